@@ -1,0 +1,126 @@
+package simulator
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+)
+
+// The tokens accepted by default. Hetzner's provider insists on 64 characters.
+const (
+	Token         = "simulatorReadWrite0000000000000000000000000000000000000000000000"
+	ReadOnlyToken = "simulatorReadOnly00000000000000000000000000000000000000000000000"
+)
+
+const (
+	basePath                 = "/v1"
+	defaultLoadBalancerQuota = 20
+)
+
+// Options configure a [Cloud]. The zero value is ready to use.
+type Options struct {
+	// ActionTime is how long an action stays running. With zero it is returned already finished.
+	ActionTime time.Duration
+	// Tokens replaces [Token] as the read-write tokens. [ReadOnlyToken] stays valid.
+	Tokens []string
+	// RateLimit is the number of requests an hour: 3600 if zero, unlimited if negative.
+	RateLimit int
+	// LoadBalancerQuota is the most load balancers the project may hold: 20 if zero.
+	LoadBalancerQuota int
+}
+
+// Cloud is one Hetzner Cloud project. It is an [http.Handler] that serves the API under /v1.
+type Cloud struct {
+	tokens   []string
+	quota    int
+	server   *http.Server
+	endpoint string
+
+	mu       sync.Mutex
+	project  *project
+	actions  actionLog
+	bucket   bucket
+	faults   faults
+	requests []Request
+}
+
+// New returns an empty project that listens nowhere.
+func New(opts Options) *Cloud {
+	tokens := slices.Clone(opts.Tokens)
+	if len(tokens) == 0 {
+		tokens = []string{Token}
+	}
+	return &Cloud{
+		tokens:  tokens,
+		quota:   cmp.Or(opts.LoadBalancerQuota, defaultLoadBalancerQuota),
+		project: &project{lastID: idFloor},
+		actions: actionLog{duration: opts.ActionTime},
+		bucket:  newBucket(opts.RateLimit, time.Now()),
+	}
+}
+
+// Start returns an empty project that listens on a free loopback port. It panics if there is none.
+func Start(opts Options) *Cloud {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		panic(fmt.Sprintf("simulator: Start: %v", err))
+	}
+	c := New(opts)
+	c.endpoint = "http://" + listener.Addr().String() + basePath
+	c.server = &http.Server{Handler: c, ReadHeaderTimeout: time.Minute}
+	go func() { _ = c.server.Serve(listener) }() // Ends with Close.
+	return c
+}
+
+// Endpoint is the value for HCLOUD_ENDPOINT. It is empty unless the Cloud came from [Start].
+func (c *Cloud) Endpoint() string { return c.endpoint }
+
+// Close stops listening and drops open connections. The project can still be inspected.
+func (c *Cloud) Close() {
+	if c.server != nil {
+		_ = c.server.Close() // Nothing is left to do about a listener that will not close.
+	}
+}
+
+// SetActionTime sets how long the actions that start from now on stay running.
+func (c *Cloud) SetActionTime(d time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.actions.duration = d
+}
+
+// Client returns a client that stands for a person at Hetzner's console.
+// It calls the Cloud in memory, and its requests are not logged, faulted or rate limited.
+func (c *Cloud) Client() *hcloud.Client {
+	return hcloud.NewClient(
+		hcloud.WithEndpoint("http://127.0.0.1"+basePath),
+		hcloud.WithToken(Token),
+		hcloud.WithHTTPClient(&http.Client{Transport: console{c}}),
+		hcloud.WithPollOpts(hcloud.PollOpts{BackoffFunc: hcloud.ConstantBackoff(5 * time.Millisecond)}),
+	)
+}
+
+// console is a transport that skips the network and everything in front of the handlers.
+type console struct{ cloud *Cloud }
+
+func (t console) RoundTrip(r *http.Request) (*http.Response, error) {
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	req, err := readRequest(r)
+	if err != nil {
+		return nil, err
+	}
+	w := httptest.NewRecorder()
+	t.cloud.handle(req, Fault{}, true).write(w)
+	response := w.Result()
+	response.Request = r
+	return response, nil
+}

@@ -1,0 +1,155 @@
+package simulator
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
+)
+
+const (
+	primaryMode = "primary"
+	defaultTTL  = 3600
+)
+
+var nameServers = []string{"ns1.simulator.invalid.", "ns2.simulator.invalid."}
+
+var zoneRoutes = []route{
+	{"GET /zones", listZones},
+	{"POST /zones", with(createZone)},
+	{"GET /zones/*", on(pathZone, getZone)},
+	{"PUT /zones/*", onWith(pathZone, updateZone)},
+	{"DELETE /zones/*", on(pathZone, deleteZone)},
+	{"POST /zones/*/actions/change_ttl", onWith(pathZone, changeZoneTTL)},
+	{"POST /zones/*/actions/change_protection", onWith(pathZone, protectZone)},
+}
+
+type zone struct {
+	identity
+	Mode               string                                      `json:"mode"`
+	TTL                int                                         `json:"ttl"`
+	PrimaryNameServers []schema.ZoneCreateRequestPrimaryNameserver `json:"primary_nameservers,omitempty"`
+	RRSets             []*rrset                                    `json:"rrsets,omitempty"`
+	Protected          bool                                        `json:"protected,omitempty"`
+}
+
+func (*zone) kind() string { return "zone" }
+
+// pathZone takes a name as well as an ID.
+func pathZone(c *call) (*zone, error) {
+	if z := c.Zones.named(c.args[0]); z != nil {
+		return z, nil
+	}
+	return c.Zones.findInPath(c.args[0])
+}
+
+// wireZone overrides the field in which the client's type would write an empty TSIG algorithm.
+type wireZone struct {
+	schema.Zone
+	PrimaryNameServers []schema.ZoneCreateRequestPrimaryNameserver `json:"primary_nameservers,omitempty"`
+}
+
+func (z *zone) render() wireZone {
+	records := 0
+	for _, set := range z.RRSets {
+		records += len(set.Records)
+	}
+	return wireZone{
+		Zone: schema.Zone{
+			ID: z.ID, Name: z.Name, Labels: wireLabels(z.Labels), Created: z.Created,
+			Mode: z.Mode, TTL: z.TTL, RecordCount: records, Status: "ok", Registrar: "other",
+			Protection: schema.ZoneProtection{Delete: z.Protected},
+			AuthoritativeNameservers: schema.ZoneAuthoritativeNameservers{
+				Assigned: nameServers, Delegated: nameServers, DelegationStatus: "valid", DelegationLastCheck: z.Created,
+			},
+		},
+		PrimaryNameServers: z.PrimaryNameServers,
+	}
+}
+
+func listZones(c *call) (reply, error) {
+	return list(c, filter(c.Zones, func(z *zone) bool { return c.wants("mode", z.Mode) }), (*zone).render)
+}
+
+func getZone(_ *call, z *zone) (reply, error) { return ok(object{"zone": z.render()}) }
+
+func createZone(c *call, in schema.ZoneCreateRequest) (reply, error) {
+	z, err := c.addZone(in)
+	if err != nil {
+		return reply{}, err
+	}
+	return c.actCreated("create_zone", referTo(z), object{"zone": z.render()}, func() { c.Zones.remove(z) })
+}
+
+func (p *project) addZone(in schema.ZoneCreateRequest) (*zone, error) {
+	z := &zone{Mode: in.Mode, TTL: valueOr(in.TTL, defaultTTL), PrimaryNameServers: in.PrimaryNameservers}
+	err := cmp.Or(
+		p.Zones.checkNameFree(in.Name), checkLabels(valueOf(in.Labels)),
+		checkOneOf("mode", z.Mode, primaryMode, "secondary"), checkTTL(in.TTL),
+	)
+	switch {
+	case err != nil:
+		return nil, err
+	case in.Zonefile != "":
+		return nil, notSimulated("zone files")
+	case !isDomainName(in.Name) || in.Name != strings.ToLower(in.Name):
+		return nil, invalid("name", "%q is not a lower-case domain name without a trailing dot", in.Name)
+	case (z.Mode == primaryMode) != (len(z.PrimaryNameServers) == 0):
+		return nil, invalid("primary_nameservers", "are required for a secondary zone and allowed for no other")
+	case z.Mode == primaryMode:
+		z.RRSets = apexRRSets()
+	}
+	for _, wanted := range in.RRSets {
+		set, err := z.newRRSet(wanted)
+		if err != nil {
+			return nil, err
+		}
+		z.RRSets = append(z.RRSets, set)
+	}
+	z.identity = p.newIdentity(in.Name, valueOf(in.Labels))
+	p.Zones.add(z)
+	return z, nil
+}
+
+// apexRRSets are those that every primary zone starts with.
+func apexRRSets() []*rrset {
+	return []*rrset{
+		{Name: apex, Type: "SOA", Records: []record{{Value: nameServers[0] + " dns.simulator.invalid. 1 86400 10800 3600000 3600"}}},
+		{Name: apex, Type: "NS", Records: mapped(nameServers, func(name string) record { return record{Value: name} })},
+	}
+}
+
+func checkTTL(ttl *int) error { return checkRange("ttl", valueOr(ttl, defaultTTL), 60, math.MaxInt32) }
+
+func (z *zone) checkPrimary() error {
+	if z.Mode != primaryMode {
+		return refuse("incorrect_zone_mode", "only a primary zone can be edited")
+	}
+	return nil
+}
+
+func updateZone(c *call, z *zone, in schema.ZoneUpdateRequest) (reply, error) {
+	if err := c.Zones.update(z, identityUpdate{Labels: valueOf(in.Labels)}); err != nil {
+		return reply{}, err
+	}
+	return getZone(c, z)
+}
+
+func deleteZone(c *call, z *zone) (reply, error) {
+	if z.Protected {
+		return reply{}, protected("zone")
+	}
+	return c.act("delete_zone", func() { c.Zones.remove(z) }, referTo(z))
+}
+
+func changeZoneTTL(c *call, z *zone, in schema.ZoneChangeTTLRequest) (reply, error) {
+	if err := cmp.Or(z.checkPrimary(), checkTTL(&in.TTL)); err != nil {
+		return reply{}, err
+	}
+	return c.act("change_ttl", func() { z.TTL = in.TTL }, referTo(z))
+}
+
+func protectZone(c *call, z *zone, in schema.ZoneChangeProtectionRequest) (reply, error) {
+	return c.act("change_protection", func() { z.Protected = valueOr(in.Delete, z.Protected) }, referTo(z))
+}
