@@ -38,8 +38,6 @@ func (n *network) newRoute(in schema.NetworkRoute) (networkRoute, error) {
 		err = overLimit("routes_per_network", maxRoutes)
 	case destination != everywhere && (!isPrivateRange(destination) || destination.Contains(publicGateway)):
 		err = invalid("destination", "%s must be %s or a private range without %s", destination, everywhere, publicGateway)
-	case !n.IPRange.Contains(gateway):
-		err = invalid("gateway", "%s is outside %s", gateway, n.IPRange)
 	case gateway == n.gateway() || gateway == publicGateway || gatewaySubnet.isVSwitch():
 		err = invalid("gateway", "%s is reserved or behind a vSwitch", gateway)
 	default:
