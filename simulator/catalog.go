@@ -124,7 +124,7 @@ func (p *project) loadBalancerTypes() catalog[schema.LoadBalancerType] {
 		if slices.Contains(p.DeprecatedTypes, name) {
 			// Always announced today, so that the type stays on sale however old a snapshot is.
 			today := time.Now().UTC().Truncate(24 * time.Hour)
-			t.Deprecated = new(today.Format(time.RFC3339))
+			t.Deprecated = new(today.Format(time.RFC3339)) //nolint:staticcheck // Older clients read only this field.
 			t.Deprecation = &schema.DeprecationInfo{Announced: today, UnavailableAfter: today.AddDate(0, 3, 0)}
 		}
 		return t
