@@ -1,0 +1,81 @@
+package input
+
+import (
+	"reflect"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+// Encode is the inverse of [Decode]. It leaves out nil values and fields that are not set.
+func Encode[T any](source T) property.Map {
+	return encode(reflect.ValueOf(source)).AsMap()
+}
+
+func encode(from reflect.Value) property.Value {
+	addressable := reflect.New(from.Type())
+	addressable.Elem().Set(from)
+	switch typed := addressable.Interface().(type) {
+	case field:
+		return encodeField(typed)
+	case *property.Map:
+		return property.New(*typed)
+	}
+
+	switch from.Kind() {
+	case reflect.Bool:
+		return property.New(from.Bool())
+	case reflect.String:
+		return property.New(from.String())
+	case reflect.Int, reflect.Int64:
+		return property.New(float64(from.Int()))
+	case reflect.Struct:
+		return encodeStruct(from)
+	default:
+		return encodeContainer(from)
+	}
+}
+
+func encodeField(f field) property.Value {
+	value, meta := f.parts()
+	switch {
+	case !meta.Set:
+		return property.Value{}
+	case meta.Unknown:
+		return property.New(property.Computed).WithSecret(meta.Secret)
+	default:
+		return encode(reflect.ValueOf(value).Elem()).WithSecret(meta.Secret)
+	}
+}
+
+func encodeStruct(from reflect.Value) property.Value {
+	members := map[string]property.Value{}
+	for member, value := range from.Fields() {
+		if name := member.Tag.Get("pulumi"); name != "" {
+			if encoded := encode(value); !encoded.IsNull() {
+				members[name] = encoded
+			}
+		}
+	}
+	return property.New(members)
+}
+
+func encodeContainer(from reflect.Value) property.Value {
+	switch {
+	case from.IsNil():
+		return property.Value{}
+	case from.Kind() == reflect.Slice:
+		items := make([]property.Value, from.Len())
+		for i := range items {
+			items[i] = encode(from.Index(i))
+		}
+		return property.New(items)
+	case from.Kind() == reflect.Map:
+		entries := map[string]property.Value{}
+		for key, value := range from.Seq2() {
+			entries[key.String()] = encode(value)
+		}
+		return property.New(entries)
+	default:
+		return encode(from.Elem())
+	}
+}

@@ -1,0 +1,80 @@
+package input
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+)
+
+const redacted = "[secret]"
+
+// A word keeps its dots, so that an address or a host name is one word.
+var word = regexp.MustCompile(`[\pL\pN_]+(\.[\pL\pN_]+)*`)
+
+// A Redactor hides secret inputs in messages. It works word by word and ignores case, because
+// values reach messages cleaned, reordered, and as parts of names and selectors.
+type Redactor struct{ secrets map[string]bool }
+
+// NewRedactor returns a Redactor for the secrets among properties.
+func NewRedactor(properties property.Map) Redactor {
+	r := Redactor{secrets: map[string]bool{}}
+	r.collect(property.New(properties), false)
+	return r
+}
+
+func (r Redactor) collect(value property.Value, secret bool) {
+	secret = secret || value.Secret()
+	switch {
+	case value.IsArray():
+		for _, item := range value.AsArray().All {
+			r.collect(item, secret)
+		}
+	case value.IsMap():
+		for _, item := range value.AsMap().All {
+			r.collect(item, secret)
+		}
+	case secret && value.IsString():
+		r.Conceal(value.AsString())
+	case secret && value.IsNumber():
+		r.Conceal(describe(value))
+	}
+}
+
+// Conceal hides text too from now on. It is for values that are computed from secrets.
+func (r Redactor) Conceal(text string) {
+	for _, w := range word.FindAllString(strings.ToLower(text), -1) {
+		r.secrets[w] = true
+	}
+}
+
+// Redact returns text without its secret words.
+func (r Redactor) Redact(text string) string {
+	return word.ReplaceAllStringFunc(text, func(w string) string {
+		if r.secrets[strings.ToLower(w)] {
+			return redacted
+		}
+		return w
+	})
+}
+
+// Sprintf is [fmt.Sprintf] with secrets hidden in the arguments. The format is left alone, or a
+// secret selector such as role=worker would take the word "role" out of every sentence.
+func (r Redactor) Sprintf(format string, args ...any) string {
+	hidden := make([]any, len(args))
+	for i, arg := range args {
+		hidden[i] = redactedArg{r, arg}
+	}
+	return fmt.Sprintf(format, hidden...)
+}
+
+type redactedArg struct {
+	redactor Redactor
+	value    any
+}
+
+func (a redactedArg) Format(out fmt.State, verb rune) {
+	_, _ = io.WriteString(out, a.redactor.Redact(fmt.Sprintf(fmt.FormatString(out, verb), a.value)))
+}

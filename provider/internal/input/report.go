@@ -1,0 +1,78 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Report gathers everything there is to say about a set of inputs, so that users get it at once.
+// Each message starts with its input's path, gives the values involved, and ends with the remedy.
+type Report struct {
+	Redactor
+	Problems, Warnings, Notes []string
+	// Malformed is true once a value has been rejected.
+	Malformed bool
+}
+
+// Refuse records a problem that must stop the run.
+func (r *Report) Refuse(at Meta, format string, args ...any) { r.add(&r.Problems, at, format, args) }
+
+// Warn records something that may be a mistake, or that interrupts traffic.
+func (r *Report) Warn(at Meta, format string, args ...any) { r.add(&r.Warnings, at, format, args) }
+
+// Note records something worth knowing.
+func (r *Report) Note(at Meta, format string, args ...any) { r.add(&r.Notes, at, format, args) }
+
+// Reject refuses a value that cannot be used at all. The value becomes unknown, so that later
+// checks pass over it instead of reporting its consequences.
+func (r *Report) Reject(at *Meta, format string, args ...any) {
+	r.Refuse(*at, format, args...)
+	at.Set, at.Unknown, r.Malformed = true, true, true
+}
+
+// Branch returns an empty report that hides the same secrets, for checks that run side by side.
+func (r *Report) Branch() *Report { return &Report{Redactor: r.Redactor} }
+
+// Merge adds a branch's findings to r.
+func (r *Report) Merge(branch *Report) {
+	r.Problems = append(r.Problems, branch.Problems...)
+	r.Warnings = append(r.Warnings, branch.Warnings...)
+	r.Notes = append(r.Notes, branch.Notes...)
+}
+
+// Err lists all problems, and is nil if there are none.
+func (r *Report) Err() error {
+	switch len(r.Problems) {
+	case 0:
+		return nil
+	case 1:
+		return errors.New(r.Problems[0])
+	default:
+		return fmt.Errorf("%d problems:\n  - %s", len(r.Problems), strings.Join(r.Problems, "\n  - "))
+	}
+}
+
+func (r *Report) add(to *[]string, at Meta, format string, args []any) {
+	message := r.Sprintf(format, args...)
+	if at.Path != "" {
+		message = at.Path + ": " + message
+	}
+	if !slices.Contains(*to, message) {
+		*to = append(*to, message)
+	}
+}
+
+// Enumerate joins items for a message, and counts those beyond the first few.
+func Enumerate[T any](items []T) string {
+	const shown = 12
+	texts := make([]string, 0, shown)
+	for _, item := range items[:min(len(items), shown)] {
+		texts = append(texts, fmt.Sprint(item))
+	}
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(items)-shown)
+	}
+	return strings.Join(texts, ", ")
+}

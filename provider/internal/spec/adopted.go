@@ -1,0 +1,99 @@
+package spec
+
+import (
+	"maps"
+	"time"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+// Adopted is a load balancer as it was when it was taken over. It stands in for the defaults from
+// then on, so it is stored in state.
+type Adopted struct {
+	ID               int64                  `pulumi:"id"`
+	Name             input.Field[string]    `pulumi:"name"`
+	Type             input.Field[string]    `pulumi:"type"`
+	Algorithm        input.Field[Algorithm] `pulumi:"algorithm"`
+	SubnetID         input.Field[string]    `pulumi:"subnetId"`
+	PublicInterface  input.Field[bool]      `pulumi:"publicInterface"`
+	DeleteProtection input.Field[bool]      `pulumi:"deleteProtection"`
+	Labels           map[string]string      `pulumi:"labels"`
+	Services         []Service              `pulumi:"services"`
+	Targets          []Target               `pulumi:"targets"`
+}
+
+// Adopt describes lb, which is in the given subnet, or in none if that is empty.
+func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
+	adopted := &Adopted{
+		ID:              lb.ID,
+		Name:            input.Of(lb.Name),
+		Type:            input.Of(lb.LoadBalancerType.Name),
+		Algorithm:       input.Of(Algorithm(lb.Algorithm.Type)),
+		PublicInterface: input.Of(lb.PublicNet.Enabled),
+		Labels:          maps.Clone(lb.Labels),
+		Targets:         TargetsOf(lb),
+	}
+	delete(adopted.Labels, OwnerLabel)
+	delete(adopted.Labels, ControllerLabel)
+	if subnetID != "" {
+		adopted.SubnetID = input.Of(subnetID)
+	}
+	// No protection is not inherited, or a hand-over to the cloud controller would go without it.
+	if lb.Protection.Delete {
+		adopted.DeleteProtection = input.Of(true)
+	}
+	for _, live := range lb.Services {
+		adopted.Services = append(adopted.Services, adoptService(live))
+	}
+	return adopted
+}
+
+func adoptService(live hcloud.LoadBalancerService) Service {
+	service := Service{
+		ListenPort:      input.Of(live.ListenPort),
+		DestinationPort: input.Of(live.DestinationPort),
+		Protocol:        input.Of(Protocol(live.Protocol)),
+		ProxyProtocol:   input.Of(live.Proxyprotocol),
+		HealthCheck:     input.Of(adoptCheck(live)),
+	}
+	if service.Protocol.Value == TCP {
+		return service
+	}
+	service.HTTP = input.Of(HTTPSettings{
+		StickySessions: input.Of(live.HTTP.StickySessions),
+		CookieName:     input.Of(live.HTTP.CookieName),
+		CookieLifetime: seconds(live.HTTP.CookieLifetime),
+		RedirectHTTP:   input.Of(live.HTTP.RedirectHTTP),
+		TimeoutIdle:    seconds(live.HTTP.TimeoutIdle),
+	})
+	for _, certificate := range live.HTTP.Certificates {
+		service.CertificateIDs = input.Of(append(service.CertificateIDs.Value, input.Of(FormatID(certificate.ID))))
+	}
+	return service
+}
+
+func adoptCheck(service hcloud.LoadBalancerService) HealthCheck {
+	live := service.HealthCheck
+	check := HealthCheck{
+		Protocol: input.Of(Protocol(live.Protocol)),
+		Interval: seconds(live.Interval),
+		Timeout:  seconds(live.Timeout),
+		Retries:  input.Of(live.Retries),
+	}
+	// A check on the destination port should follow that port when it changes.
+	if live.Port != service.DestinationPort {
+		check.Port = input.Of(live.Port)
+	}
+	if live.HTTP != nil {
+		check.Path = input.Of(live.HTTP.Path)
+		check.Domain = input.Of(live.HTTP.Domain)
+		check.Response = input.Of(live.HTTP.Response)
+		check.StatusCodes = input.ListOf(live.HTTP.StatusCodes...)
+		check.TLS = input.Of(live.HTTP.TLS)
+	}
+	return check
+}
+
+func seconds(d time.Duration) input.Field[int] { return input.Of(int(d.Seconds())) }

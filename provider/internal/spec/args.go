@@ -1,0 +1,137 @@
+package spec
+
+import "github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+
+// The comments in this file, enums.go and outputs.go are the package's schema: `make generate`
+// turns them into schema.json, the SDKs' documentation and the reference.
+
+// Args are the inputs of a ClusterLoadBalancer.
+type Args struct {
+	// The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
+	ClusterName input.Field[string] `pulumi:"clusterName" required:"true"`
+	// What the load balancer is for. It picks the default name, services and selector.
+	Role input.Field[Role] `pulumi:"role" default:"control-plane"`
+	// The Kubernetes distribution, which picks the control plane's ports and health check.
+	Distribution input.Field[Distribution] `pulumi:"distribution"`
+	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
+	Name input.Field[string] `pulumi:"name"`
+	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and
+	// reaches its targets over their public addresses.
+	SubnetID input.Field[string] `pulumi:"subnetId"`
+	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
+	PrivateIP input.Field[string] `pulumi:"privateIp"`
+	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes.
+	// At most 2,000.
+	ExcludeIPs input.List[string] `pulumi:"excludeIps"`
+	// The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the
+	// cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+	Location input.Field[string] `pulumi:"location"`
+	// The Hetzner load balancer type. Defaults to `lb11`.
+	Type input.Field[string] `pulumi:"type"`
+	// How connections are spread over the targets. Defaults to `round_robin`.
+	Algorithm input.Field[Algorithm] `pulumi:"algorithm"`
+	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+	PublicInterface input.Field[bool] `pulumi:"publicInterface"`
+	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces
+	// the load balancer.
+	PrimaryIPv4ID input.Field[string] `pulumi:"primaryIpv4Id"`
+	// The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces
+	// the load balancer.
+	PrimaryIPv6ID input.Field[string] `pulumi:"primaryIpv6Id"`
+	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+	Labels input.Field[map[string]input.Field[string]] `pulumi:"labels"`
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+	DeleteProtection input.Field[bool] `pulumi:"deleteProtection"`
+	// Listeners, merged into the role's default services by `listenPort`. At most 100.
+	Services input.List[Service] `pulumi:"services"`
+	// Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress.
+	DefaultServices input.Field[bool] `pulumi:"defaultServices" default:"true"`
+	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or
+	// target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+	LabelSelectors input.List[string] `pulumi:"labelSelectors"`
+	// IDs of servers that become targets. At most 500.
+	ServerIDs input.List[string] `pulumi:"serverIds"`
+	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
+	TargetIPs input.List[string] `pulumi:"targetIps"`
+	// Ingress only: whether control planes take ingress traffic too.
+	IncludeControlPlanes input.Field[bool] `pulumi:"includeControlPlanes" default:"false"`
+	// Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on
+	// the Kubernetes Service.
+	CloudControllerManaged input.Field[bool] `pulumi:"cloudControllerManaged" default:"false"`
+	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
+	Hostname input.Field[string] `pulumi:"hostname"`
+	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+	DNSZone input.Field[string] `pulumi:"dnsZone"`
+	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
+	Adopt input.Field[string] `pulumi:"adopt"`
+	// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+	WaitForHealthy input.Field[WaitForHealthy] `pulumi:"waitForHealthy"`
+}
+
+// Service is a port that the load balancer listens on.
+type Service struct {
+	// The port that clients connect to.
+	ListenPort input.Field[int] `pulumi:"listenPort" required:"true"`
+	// The port on the targets. Defaults to `listenPort`.
+	DestinationPort input.Field[int] `pulumi:"destinationPort"`
+	// The protocol that clients speak. Defaults to `tcp`. With `https`, TLS ends at the load balancer.
+	Protocol input.Field[Protocol] `pulumi:"protocol"`
+	// Whether to send the PROXY protocol header to the targets. Defaults to false.
+	ProxyProtocol input.Field[bool] `pulumi:"proxyProtocol"`
+	// How targets are probed. Each field that is left out keeps its default.
+	HealthCheck input.Field[HealthCheck] `pulumi:"healthCheck"`
+	// Settings for `http` and `https` services.
+	HTTP input.Field[HTTPSettings] `pulumi:"http"`
+	// For `https`: the IDs of existing certificates. At most 100.
+	CertificateIDs input.List[string] `pulumi:"certificateIds"`
+	// For `https`: the domains of one certificate that Hetzner issues and renews. They must be in Hetzner DNS. At most 200.
+	ManagedCertificateDomains input.List[string] `pulumi:"managedCertificateDomains"`
+}
+
+// HealthCheck is the probe that decides which targets get a service's traffic.
+type HealthCheck struct {
+	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and
+	// when an HTTP field is set, and otherwise to `tcp`.
+	Protocol input.Field[Protocol] `pulumi:"protocol"`
+	// The port to probe. Defaults to the service's `destinationPort`.
+	Port input.Field[int] `pulumi:"port"`
+	// Seconds between probes, from 3 to 60. Defaults to 15.
+	Interval input.Field[int] `pulumi:"interval"`
+	// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+	Timeout input.Field[int] `pulumi:"timeout"`
+	// How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
+	Retries input.Field[int] `pulumi:"retries"`
+	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
+	Path input.Field[string] `pulumi:"path"`
+	// The Host header to send. By default there is none.
+	Domain input.Field[string] `pulumi:"domain"`
+	// Text that the response body must contain.
+	Response input.Field[string] `pulumi:"response"`
+	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the
+	// Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+	StatusCodes input.List[string] `pulumi:"statusCodes"`
+	// Whether to probe over TLS. Defaults to true for the Kubernetes API, and otherwise to false.
+	TLS input.Field[bool] `pulumi:"tls"`
+}
+
+// HTTPSettings are the options of a service that speaks HTTP.
+type HTTPSettings struct {
+	// Whether a cookie keeps each client on one target. Defaults to false.
+	StickySessions input.Field[bool] `pulumi:"stickySessions"`
+	// The name of that cookie. Defaults to `HCLBSTICKY`.
+	CookieName input.Field[string] `pulumi:"cookieName"`
+	// That cookie's lifetime in seconds, from 30 to 86,400. Defaults to 300.
+	CookieLifetime input.Field[int] `pulumi:"cookieLifetime"`
+	// For `https`: whether to redirect requests on port 80, which can then have no service. Defaults to false.
+	RedirectHTTP input.Field[bool] `pulumi:"redirectHttp"`
+	// Seconds after which an idle connection is closed, from 30 to 300. Defaults to 50.
+	TimeoutIdle input.Field[int] `pulumi:"timeoutIdle"`
+}
+
+// WaitForHealthy is the condition that `pulumi up` waits for.
+type WaitForHealthy struct {
+	// How many targets must pass the health check of every service. Defaults to 1.
+	MinTargets input.Field[int] `pulumi:"minTargets"`
+	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
+	Timeout input.Field[string] `pulumi:"timeout"`
+}

@@ -1,0 +1,205 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/address"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+// Longer lists are refused unread. Each limit lies above what Hetzner's largest type allows.
+const (
+	maxExclusions   = 2000
+	maxLabels       = 200
+	maxServices     = 100
+	maxTargets      = 500
+	maxCertificates = 100
+	maxDomains      = 200
+)
+
+// clean checks each input by itself, and rewrites it in its one canonical spelling.
+func (a *Args) clean(c cleaner) {
+	c.require(&a.ClusterName, `Set it to the cluster's name, such as "prod".`)
+	c.text(&a.ClusterName, labelValue)
+	oneOf(c, &a.Role, ControlPlane, Ingress)
+	oneOf(c, &a.Distribution, Kubeadm, K3s, Rke2, K0s, Talos)
+	oneOf(c, &a.Algorithm, RoundRobin, LeastConnections)
+	c.text(&a.Name, atMost(128))
+	c.text(&a.Adopt, atMost(128))
+	c.text(&a.SubnetID, subnetID)
+	c.text(&a.PrivateIP, ipv4)
+	c.text(&a.Location, lowerCase)
+	c.text(&a.Type, lowerCase)
+	c.text(&a.PrimaryIPv4ID, hetznerID)
+	c.text(&a.PrimaryIPv6ID, hetznerID)
+	c.text(&a.Hostname, hostname)
+	c.text(&a.DNSZone, zoneNameOrID)
+	c.texts(&a.ExcludeIPs, maxExclusions, exclusion)
+	c.texts(&a.LabelSelectors, maxTargets, CleanSelector)
+	c.texts(&a.ServerIDs, maxTargets, hetznerID)
+	c.texts(&a.TargetIPs, maxTargets, anyIP)
+	c.labels(&a.Labels)
+	c.between(&a.WaitForHealthy.Value.MinTargets, 1, maxTargets)
+	c.text(&a.WaitForHealthy.Value.Timeout, duration)
+
+	limit(c, &a.Services, maxServices)
+	for i := range a.Services.Value {
+		a.Services.Value[i].Value.clean(c)
+	}
+}
+
+// A rule returns the canonical form of a text. Its error completes a sentence that starts with the text.
+type rule func(string) (string, error)
+
+type cleaner struct{ *input.Report }
+
+func (c cleaner) require(f *input.Field[string], remedy string) {
+	if !f.Set || Is(*f, "") {
+		c.Reject(&f.Meta, "is required. "+remedy)
+	}
+}
+
+// text takes an empty string for an input that was left out, as configuration often supplies one.
+func (c cleaner) text(f *input.Field[string], clean rule) {
+	if Is(*f, "") {
+		f.Set = false
+	}
+	c.apply(f, clean)
+}
+
+func (c cleaner) texts(list *input.List[string], most int, clean rule) {
+	limit(c, list, most)
+	for i := range list.Value {
+		c.apply(&list.Value[i], clean)
+	}
+}
+
+func (c cleaner) apply(f *input.Field[string], clean rule) {
+	if !f.Known() {
+		return
+	}
+	cleaned, err := clean(f.Value)
+	switch {
+	case err != nil && f.Secret:
+		// A rule's reason may quote other forms of the value.
+		c.Reject(&f.Meta, "%q %s", f.Value, addressLike.ReplaceAllString(err.Error(), "[secret]"))
+	case err != nil:
+		c.Reject(&f.Meta, "%q %s", f.Value, err)
+	case f.Secret:
+		c.Conceal(cleaned)
+	}
+	f.Value = cleaned
+}
+
+func (c cleaner) between(f *input.Field[int], low, high int) {
+	if f.Known() && (f.Value < low || f.Value > high) {
+		c.Reject(&f.Meta, fmt.Sprintf("%%d is out of range. Use a number from %d to %d.", low, high), f.Value)
+	}
+}
+
+// limit also takes an empty list for one that was left out.
+func limit[T any](c cleaner, list *input.List[T], most int) {
+	list.Set = len(list.Value) > 0
+	if len(list.Value) > most {
+		c.Reject(&list.Meta, "has %d entries, and the limit is %d. Remove some.", len(list.Value), most)
+		list.Value = nil
+	}
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+func oneOf[T ~string](c cleaner, f *input.Field[T], valid ...T) {
+	if Is(*f, "") {
+		f.Set = false
+	}
+	if !f.Known() {
+		return
+	}
+	for _, value := range valid {
+		if strings.EqualFold(separators.Replace(string(f.Value)), separators.Replace(string(value))) {
+			f.Value = value
+			return
+		}
+	}
+	c.Reject(&f.Meta, "%q is not valid. Use one of: "+input.Enumerate(valid)+".", f.Value)
+}
+
+// advice is a rule's error: whole sentences for users, which Go's conventions for errors do not fit.
+func advice(text string) error { return errors.New(text) }
+
+func lowerCase(text string) (string, error) { return strings.ToLower(text), nil }
+
+func atMost(length int) rule {
+	return func(text string) (string, error) {
+		if utf8.RuneCountInString(text) > length {
+			return "", advice(fmt.Sprintf("is too long. Use at most %d characters.", length))
+		}
+		return text, nil
+	}
+}
+
+func matching(pattern, otherwise string) rule {
+	valid := regexp.MustCompile(pattern)
+	return func(text string) (string, error) {
+		if !valid.MatchString(text) {
+			return "", advice(otherwise)
+		}
+		return text, nil
+	}
+}
+
+func hetznerID(text string) (string, error) {
+	id, ok := ParseID(text)
+	if !ok {
+		return "", advice("is not a Hetzner ID. Use the resource's id output, which is a number.")
+	}
+	return FormatID(id), nil
+}
+
+func subnetID(text string) (string, error) {
+	subnet, ok := ParseSubnet(text)
+	if !ok {
+		return "", advice("is not a subnet ID. Use the id output of an hcloud.NetworkSubnet, which reads <network ID>-<CIDR>.")
+	}
+	return subnet.String(), nil
+}
+
+var addressLike = regexp.MustCompile(`\d+(\.\d+){3}`)
+
+func ipv4(text string) (string, error) {
+	addr, err := netip.ParseAddr(text)
+	if err != nil || !addr.Is4() {
+		return "", advice("is not an IPv4 address. Give one address of the subnet, with no prefix length.")
+	}
+	return addr.String(), nil
+}
+
+func anyIP(text string) (string, error) {
+	addr, err := netip.ParseAddr(text)
+	if err != nil || !addr.IsGlobalUnicast() || addr.Zone() != "" {
+		return "", advice("is not a server's IP address. Give one address, with no prefix length.")
+	}
+	return addr.Unmap().String(), nil
+}
+
+func exclusion(text string) (string, error) {
+	excluded, err := address.ParseRange(text)
+	if err != nil {
+		return "", advice(err.Error() + ". Write one address, a CIDR with no host bits, or <first>-<last>.")
+	}
+	return excluded.String(), nil
+}
+
+func duration(text string) (string, error) {
+	length, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil || length <= 0 {
+		return "", advice("is not a positive duration. Give a number and its unit, such as 90s or 5m.")
+	}
+	return length.String(), nil
+}

@@ -1,0 +1,103 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+const (
+	exclusionLabel   = "node.kubernetes.io/exclude-from-external-load-balancers"
+	annotationPrefix = "load-balancer.hetzner.cloud/"
+)
+
+// Deployed is what only the cloud can say of a load balancer.
+type Deployed struct {
+	ID, Location, IPv4, IPv6, PrivateIP input.Field[string]
+}
+
+// Outputs returns the component's outputs. Each is unknown or secret only if what it is made from is.
+func (s *Spec) Outputs(d Deployed) Outputs {
+	if public := s.PublicInterface; !Is(public, true) {
+		d.IPv4, d.IPv6 = input.Of("", public.Mark), input.Of("", public.Mark)
+	}
+	if !s.SubnetID.Set {
+		d.PrivateIP = input.Of("")
+	}
+
+	sans := input.Of([]string{})
+	var hosts []input.Field[string]
+	for _, host := range []input.Field[string]{s.Hostname, d.IPv4, d.IPv6, d.PrivateIP} {
+		if host.Set && !Is(host, "") {
+			hosts = append(hosts, host)
+			sans = input.Of(append(sans.Value, host.Value), sans.Mark, host.Mark)
+		}
+	}
+	outputs := Outputs{
+		LoadBalancerID: d.ID, Name: s.Name, Location: d.Location, IPv4: d.IPv4, IPv6: d.IPv6, PrivateIP: d.PrivateIP,
+		Endpoint:               s.url(cmp.Or(hosts...)),
+		PrivateEndpoint:        s.url(d.PrivateIP),
+		CertSans:               sans,
+		ServiceAnnotations:     s.serviceAnnotations(d),
+		ControlPlaneNodeLabels: input.Of(map[string]string{}, s.IncludeControlPlanes.Mark),
+	}
+	// Never "false": up to Kubernetes 1.33 the key's presence excludes the node.
+	if !s.IncludeControlPlanes.Value {
+		outputs.ControlPlaneNodeLabels.Value[exclusionLabel] = "true"
+	}
+	return outputs
+}
+
+// url points at the role's main port if the load balancer has it, and otherwise at its lowest.
+func (s *Spec) url(host input.Field[string]) input.Field[string] {
+	if host.Value == "" || host.Unknown {
+		return input.Of("", host.Mark)
+	}
+	ports, port := s.Ports(), APIPort
+	if s.Role.Value == Ingress {
+		port = HTTPSPort
+	}
+	mark := input.Join(host.Mark, s.Role.Mark)
+	if len(s.Listeners) > 0 && !slices.Contains(ports, port) {
+		lowest := s.Listeners[0].ListenPort
+		port, mark = lowest.Value, input.Join(mark, lowest.Mark)
+	}
+
+	switch service, _ := onPort(s.Listeners, input.Of(port)); {
+	case port == HTTPPort && service.Protocol.Value != HTTPS:
+		return input.Of("http://"+host.Value, mark)
+	case service.Protocol.Value == HTTP:
+		return input.Of("http://"+host.Value+":"+strconv.Itoa(port), mark)
+	case port == HTTPSPort:
+		return input.Of("https://"+host.Value, mark)
+	default:
+		return input.Of("https://"+host.Value+":"+strconv.Itoa(port), mark)
+	}
+}
+
+// serviceAnnotations repeat everything that the cloud controller would otherwise take from its
+// cluster-wide defaults and impose on the load balancer.
+func (s *Spec) serviceAnnotations(d Deployed) input.Field[map[string]string] {
+	annotations := input.Of(map[string]string{}, s.CloudControllerManaged.Mark)
+	if !s.CloudControllerManaged.Value {
+		return annotations
+	}
+	for name, value := range map[string]input.Field[string]{
+		"name":                   s.Name,
+		"location":               d.Location,
+		"type":                   s.Type,
+		"algorithm-type":         input.Of(string(s.Algorithm.Value), s.Algorithm.Mark),
+		"use-private-ip":         input.Of(strconv.FormatBool(s.SubnetID.Set)),
+		"private-ipv4":           d.PrivateIP,
+		"disable-public-network": input.Of(strconv.FormatBool(!s.PublicInterface.Value), s.PublicInterface.Mark),
+		"hostname":               s.Hostname,
+	} {
+		annotations.Mark = input.Join(annotations.Mark, value.Mark)
+		if value.Value != "" {
+			annotations.Value[annotationPrefix+name] = value.Value
+		}
+	}
+	return annotations
+}

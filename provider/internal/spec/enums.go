@@ -1,0 +1,41 @@
+package spec
+
+// Role is what a load balancer does for its cluster.
+type Role string
+
+// The roles.
+const (
+	ControlPlane Role = "control-plane" // Serves the Kubernetes API from the control plane nodes.
+	Ingress      Role = "ingress"       // Serves HTTP and HTTPS from the worker nodes.
+)
+
+// Distribution is a Kubernetes distribution whose control plane ports are known.
+type Distribution string
+
+// The distributions.
+const (
+	Kubeadm Distribution = "kubeadm" // Port 6443, healthy on status 200 only.
+	K3s     Distribution = "k3s"     // Port 6443.
+	Rke2    Distribution = "rke2"    // Ports 6443 and 9345.
+	K0s     Distribution = "k0s"     // Ports 6443, 8132 and 9443.
+	Talos   Distribution = "talos"   // Port 6443.
+)
+
+// Algorithm is a way to spread connections over targets.
+type Algorithm string
+
+// The algorithms.
+const (
+	RoundRobin       Algorithm = "round_robin"       // Each target in turn.
+	LeastConnections Algorithm = "least_connections" // The target with the fewest open connections.
+)
+
+// Protocol is what a service or a health check speaks.
+type Protocol string
+
+// The protocols.
+const (
+	TCP   Protocol = "tcp"   // Plain TCP.
+	HTTP  Protocol = "http"  // HTTP.
+	HTTPS Protocol = "https" // HTTP over TLS.
+)

@@ -1,0 +1,89 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+const maxStatusCodes = 20
+
+var (
+	checkPath   = matching(`^/\S{0,255}$`, "is not a path. Start with '/', and use up to 256 characters and no spaces.")
+	checkDomain = matching(`^[^\s%\\]{1,128}$`, `is not a Host header. Use up to 128 characters and no spaces, '%' or '\'.`)
+	statusCode  = matching(`^([1-5?][0-9?]{2}|([1-5?][0-9?]?)?\*)$`, "is not a status code. Use one such as 200, 2?? or 3*.")
+)
+
+func (h *HealthCheck) clean(c cleaner) {
+	oneOf(c, &h.Protocol, TCP, HTTP, HTTPS)
+	c.between(&h.Port, 1, maxPort)
+	c.between(&h.Interval, 3, 60)
+	c.between(&h.Timeout, 1, 60)
+	c.between(&h.Retries, 1, 5)
+	c.text(&h.Path, checkPath)
+	c.text(&h.Domain, checkDomain)
+	c.text(&h.Response, atMost(256))
+	c.texts(&h.StatusCodes, maxStatusCodes, statusCode)
+	sortSet(&h.StatusCodes)
+}
+
+// apiCheck probes the Kubernetes API. Only kubeadm answers anonymous probes; the others say 401,
+// which shows that the API server answers but not that it is ready.
+func apiCheck(distribution input.Field[Distribution]) HealthCheck {
+	codes := input.ListOf("200", "401")
+	if distribution.Value == Kubeadm {
+		codes = input.ListOf("200")
+	}
+	codes.Mark = distribution.Mark
+	return HealthCheck{Protocol: input.Of(HTTP), TLS: input.Of(true), Path: input.Of("/readyz"), StatusCodes: codes}
+}
+
+// httpFields returns the fields that are set and only make sense for an HTTP probe.
+func (h HealthCheck) httpFields() []input.Meta {
+	fields := []input.Meta{h.Path.Meta, h.Domain.Meta, h.Response.Meta, h.StatusCodes.Meta}
+	if !Is(h.TLS, false) {
+		fields = append(fields, h.TLS.Meta)
+	}
+	return slices.DeleteFunc(fields, func(field input.Meta) bool { return !field.Set })
+}
+
+// over completes h as the check of service. Its protocol is then tcp or http, as Hetzner requires.
+func (h HealthCheck) over(base HealthCheck, service Service) HealthCheck {
+	if len(h.httpFields()) > 0 {
+		h.Protocol = h.Protocol.Or(HTTP)
+	}
+	if Is(h.Protocol, HTTPS) {
+		h.TLS = h.TLS.Else(input.Of(true, h.Protocol.Mark))
+	}
+	h.Protocol = h.Protocol.Else(base.Protocol).Else(service.Protocol)
+	if h.Protocol.Value == HTTPS {
+		h.Protocol.Value = HTTP
+	}
+
+	h.Port = h.Port.Else(base.Port).Else(service.DestinationPort)
+	h.Interval = h.Interval.Else(base.Interval).Or(15)
+	h.Timeout = h.Timeout.Else(input.Of(min(base.Timeout.Or(10).Value, h.Interval.Value), h.Interval.Mark))
+	h.Retries = h.Retries.Else(base.Retries).Or(3)
+	h.Path = h.Path.Else(base.Path).Or("/")
+	h.Domain = h.Domain.Else(base.Domain).Or("")
+	h.Response = h.Response.Else(base.Response).Or("")
+	h.StatusCodes = h.StatusCodes.Else(base.StatusCodes).Else(input.ListOf("2??", "3??"))
+	h.TLS = h.TLS.Else(base.TLS).Or(false)
+	return h
+}
+
+// checkAgainst refuses what the user wrote in h that the completed check cannot honour.
+func (h HealthCheck) checkAgainst(complete HealthCheck, report *input.Report) {
+	if timeout, interval := complete.Timeout, complete.Interval; timeout.Known() && interval.Known() && timeout.Value > interval.Value {
+		report.Refuse(timeout.Meta, "%d is above the interval of %d seconds. Lower the timeout, or raise the interval.",
+			timeout.Value, interval.Value)
+	}
+	if Is(h.Protocol, HTTPS) && Is(h.TLS, false) {
+		report.Refuse(h.TLS.Meta, `false contradicts protocol "https". Remove it, or set protocol to "http".`)
+	}
+	for _, field := range h.httpFields() {
+		if Is(h.Protocol, TCP) && field.Known() {
+			report.Refuse(field, `has no meaning for a "tcp" check. Remove it, or set the check's protocol to "http".`)
+		}
+	}
+}

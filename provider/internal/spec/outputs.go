@@ -1,0 +1,31 @@
+package spec
+
+import "github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+
+// Outputs are the outputs of a ClusterLoadBalancer.
+type Outputs struct {
+	// The load balancer's ID in Hetzner.
+	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
+	// The load balancer's name in Hetzner.
+	Name input.Field[string] `pulumi:"name"`
+	// The location that the load balancer is in.
+	Location input.Field[string] `pulumi:"location"`
+	// The public IPv4 address. Empty while `publicInterface` is false.
+	IPv4 input.Field[string] `pulumi:"ipv4"`
+	// The public IPv6 address. Empty while `publicInterface` is false.
+	IPv6 input.Field[string] `pulumi:"ipv6"`
+	// The private address. Empty without a subnet.
+	PrivateIP input.Field[string] `pulumi:"privateIp"`
+	// The URL for clients: `https://<host>:6443` for a control plane, `https://<host>` for ingress. The host is
+	// `hostname`, else the public IPv4 address, else the private address.
+	Endpoint input.Field[string] `pulumi:"endpoint"`
+	// The same URL on the private address, for the cluster's nodes. Empty without a subnet.
+	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`
+	// Every name and address of the load balancer, for the API server's certificate.
+	CertSans input.Field[[]string] `pulumi:"certSans"`
+	// With `cloudControllerManaged`: the annotations that make a Kubernetes Service take this load balancer.
+	ServiceAnnotations input.Field[map[string]string] `pulumi:"serviceAnnotations"`
+	// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or
+	// none with `includeControlPlanes`.
+	ControlPlaneNodeLabels input.Field[map[string]string] `pulumi:"controlPlaneNodeLabels"`
+}

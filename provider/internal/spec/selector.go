@@ -1,0 +1,70 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const maxSelectorLength = 1000
+
+var (
+	presenceTerm   = regexp.MustCompile(`^(!?)\s*([^\s!=(),]+)$`)
+	comparisonTerm = regexp.MustCompile(`^([^\s!=(),]+)\s*(==?|!=)\s*([^\s!=(),]*)$`)
+	setTerm        = regexp.MustCompile(`^([^\s!=(),]+)\s+((?i:in|notin))\s*\(([^()]+)\)$`)
+)
+
+// CleanSelector returns a label selector's canonical spelling: its terms sorted, with no optional
+// spaces. The spelling names a child resource, so it is part of the state format.
+func CleanSelector(text string) (string, error) {
+	var terms []string
+	for _, term := range splitTerms(text) {
+		if term = strings.TrimSpace(term); term == "" {
+			continue
+		}
+		cleaned, ok := cleanTerm(term)
+		if !ok {
+			return "", advice("is not a label selector. Join terms such as key=value, key!=value, key, !key and " +
+				"key in (a,b) with commas. Keys and values are those of Hetzner labels.")
+		}
+		terms = append(terms, cleaned)
+	}
+	if len(terms) == 0 {
+		return "", advice("has no term. Give one, such as role=worker.")
+	}
+	return atMost(maxSelectorLength)(joinSorted(terms))
+}
+
+// splitTerms splits at the commas outside parentheses.
+func splitTerms(selector string) []string {
+	inSet := false
+	return strings.FieldsFunc(selector, func(r rune) bool {
+		inSet = r == '(' || inSet && r != ')'
+		return r == ',' && !inSet
+	})
+}
+
+func cleanTerm(term string) (string, bool) {
+	if m := presenceTerm.FindStringSubmatch(term); m != nil {
+		return m[1] + m[2], isLabel(m[2], "")
+	}
+	if m := comparisonTerm.FindStringSubmatch(term); m != nil {
+		return m[1] + strings.Replace(m[2], "==", "=", 1) + m[3], isLabel(m[1], m[3])
+	}
+	m := setTerm.FindStringSubmatch(term)
+	if m == nil {
+		return "", false
+	}
+	values := strings.Split(m[3], ",")
+	for i, value := range values {
+		if values[i] = strings.TrimSpace(value); values[i] == "" || !isLabel(m[1], values[i]) {
+			return "", false
+		}
+	}
+	return m[1] + " " + strings.ToLower(m[2]) + " (" + joinSorted(values) + ")", true
+}
+
+func joinSorted(items []string) string {
+	slices.Sort(items)
+	return strings.Join(slices.Compact(items), ",")
+}

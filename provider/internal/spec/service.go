@@ -1,0 +1,193 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+// Ports with a meaning of their own.
+const (
+	APIPort   = 6443
+	HTTPPort  = 80
+	HTTPSPort = 443
+	maxPort   = 65535
+)
+
+var extraPorts = map[Distribution][]int{Rke2: {9345}, K0s: {8132, 9443}}
+
+var cookieName = matching("^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$",
+	"is not a cookie name. Use up to 100 letters, digits, '-' and '_'.")
+
+func (s *Service) clean(c cleaner) {
+	if !s.ListenPort.Set {
+		c.Reject(&s.ListenPort.Meta, "is required. Set it to the port that clients connect to.")
+	}
+	c.between(&s.ListenPort, 1, maxPort)
+	c.between(&s.DestinationPort, 1, maxPort)
+	oneOf(c, &s.Protocol, TCP, HTTP, HTTPS)
+	s.HealthCheck.Value.clean(c)
+	c.text(&s.HTTP.Value.CookieName, cookieName)
+	c.between(&s.HTTP.Value.CookieLifetime, 30, 86400)
+	c.between(&s.HTTP.Value.TimeoutIdle, 30, 300)
+	c.texts(&s.CertificateIDs, maxCertificates, hetznerID)
+	c.texts(&s.ManagedCertificateDomains, maxDomains, certificateDomain)
+	sortSet(&s.CertificateIDs)
+	sortSet(&s.ManagedCertificateDomains)
+}
+
+// sortSet takes order and repetition out of a list in which they mean nothing.
+func sortSet(list *input.List[string]) {
+	slices.SortStableFunc(list.Value, func(a, b input.Field[string]) int { return strings.Compare(a.Value, b.Value) })
+	list.Value = slices.CompactFunc(list.Value, func(a, b input.Field[string]) bool { return a.Known() && Is(b, a.Value) })
+}
+
+// Redirects reports whether the service is known to answer on port 80 as well.
+func (s Service) Redirects() bool { return Is(s.Protocol, HTTPS) && Is(s.HTTP.Value.RedirectHTTP, true) }
+
+// OnPort80 reports whether the service is known to use port 80, by itself or for its redirect.
+func (s Service) OnPort80() bool { return Is(s.ListenPort, HTTPPort) || s.Redirects() }
+
+// Ports returns the listen ports that are known.
+func (s *Spec) Ports() []int {
+	var ports []int
+	for _, service := range s.Listeners {
+		if service.ListenPort.Known() {
+			ports = append(ports, service.ListenPort.Value)
+		}
+	}
+	return ports
+}
+
+func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
+	if Is(s.CloudControllerManaged, true) {
+		return nil
+	}
+	var declared []Service
+	for _, item := range s.Services.Value {
+		service := item.Value
+		if first, repeated := onPort(declared, service.ListenPort); repeated {
+			report.Refuse(service.ListenPort.Meta, "port %d is also given in "+first.ListenPort.Path+". Merge the two services.",
+				service.ListenPort.Value)
+			continue
+		}
+		declared = append(declared, service)
+	}
+
+	// A default service is a declared one with nothing but its port set. Port 80 gives way to an adopted redirect.
+	redirected := slices.ContainsFunc(adopted.Services, func(was Service) bool {
+		now, _ := onPort(declared, was.ListenPort)
+		return was.Redirects() && now.over(was).Redirects()
+	})
+	for _, port := range s.defaultPorts() {
+		if _, given := onPort(declared, port); !given && (!redirected || port.Value != HTTPPort) {
+			declared = append(declared, Service{ListenPort: port})
+		}
+	}
+
+	services := make([]Service, len(declared))
+	for i, service := range declared {
+		services[i] = service.over(s.baseFor(service.ListenPort, adopted))
+		service.checkAgainst(services[i], report)
+	}
+	checkRedirects(services, report)
+	slices.SortStableFunc(services, func(a, b Service) int { return cmp.Compare(a.ListenPort.Value, b.ListenPort.Value) })
+	return services
+}
+
+func onPort(services []Service, port input.Field[int]) (Service, bool) {
+	for _, service := range services {
+		if port.Known() && Is(service.ListenPort, port.Value) {
+			return service, true
+		}
+	}
+	return Service{}, false
+}
+
+func (s *Spec) defaultPorts() []input.Field[int] {
+	switch {
+	case Is(s.DefaultServices, false):
+		return nil
+	case s.Role.Unknown:
+		return []input.Field[int]{input.Of(0, s.Role.Mark)}
+	case s.Role.Value == Ingress:
+		return input.ListOf(HTTPPort, HTTPSPort).Value
+	default:
+		return input.ListOf(append([]int{APIPort}, extraPorts[s.Distribution.Value]...)...).Value
+	}
+}
+
+// baseFor returns what the fields of the service on port default to, before Hetzner's own defaults.
+func (s *Spec) baseFor(port input.Field[int], adopted *Adopted) Service {
+	if was, ok := onPort(adopted.Services, port); ok {
+		return was
+	}
+	if Is(port, APIPort) && Is(s.Role, ControlPlane) && !Is(s.DefaultServices, false) {
+		return Service{HealthCheck: input.Of(apiCheck(s.Distribution))}
+	}
+	return Service{}
+}
+
+// over completes s: what it leaves unset comes from base, and otherwise is Hetzner's default.
+// Nothing is left to the hcloud provider, which would keep a removed field's old value.
+func (s Service) over(base Service) Service {
+	s.DestinationPort = s.DestinationPort.Else(base.DestinationPort).Else(s.ListenPort)
+	s.Protocol = s.Protocol.Else(base.Protocol).Or(TCP)
+	s.ProxyProtocol = s.ProxyProtocol.Else(base.ProxyProtocol).Or(false)
+	s.HealthCheck.Value = s.HealthCheck.Value.over(base.HealthCheck.Value, s)
+	if !s.ManagedCertificateDomains.Set && Is(s.Protocol, HTTPS) {
+		s.CertificateIDs = s.CertificateIDs.Else(base.CertificateIDs)
+	}
+
+	http, was := &s.HTTP.Value, base.HTTP.Value
+	http.StickySessions = http.StickySessions.Else(was.StickySessions).Or(false)
+	http.CookieName = http.CookieName.Else(was.CookieName).Or("HCLBSTICKY")
+	http.CookieLifetime = http.CookieLifetime.Else(was.CookieLifetime).Or(300)
+	http.TimeoutIdle = http.TimeoutIdle.Else(was.TimeoutIdle).Or(50)
+	if Is(s.Protocol, HTTPS) {
+		http.RedirectHTTP = http.RedirectHTTP.Else(was.RedirectHTTP)
+	}
+	http.RedirectHTTP = http.RedirectHTTP.Or(false)
+	return s
+}
+
+// checkAgainst refuses what the user wrote in s that the completed service cannot honour.
+func (s Service) checkAgainst(complete Service, report *input.Report) {
+	s.HealthCheck.Value.checkAgainst(complete.HealthCheck.Value, report)
+	protocol := complete.Protocol
+	switch {
+	case protocol.Unknown:
+		return
+	case protocol.Value == HTTPS:
+		if !complete.CertificateIDs.Set && !complete.ManagedCertificateDomains.Set {
+			report.Refuse(protocol.Meta, `"https" needs a certificate. Set certificateIds or managedCertificateDomains, `+
+				`or use "tcp" to pass TLS through to the targets.`)
+		}
+		return
+	case protocol.Value == TCP && s.HTTP.Known():
+		report.Refuse(s.HTTP.Meta, `has no meaning for a "tcp" service. Remove it, or set protocol to "http" or "https".`)
+	case Is(s.HTTP.Value.RedirectHTTP, true):
+		report.Refuse(s.HTTP.Value.RedirectHTTP.Meta, `true has no meaning for an "http" service. Set it on the "https" service.`)
+	}
+	for _, certificates := range []input.Meta{s.CertificateIDs.Meta, s.ManagedCertificateDomains.Meta} {
+		if certificates.Known() {
+			report.Refuse(certificates, `has no meaning for a %q service. Remove it, or set protocol to "https".`, protocol.Value)
+		}
+	}
+}
+
+func checkRedirects(services []Service, report *input.Report) {
+	_, occupied := onPort(services, input.Of(HTTPPort))
+	for _, service := range services {
+		if !service.Redirects() {
+			continue
+		}
+		if occupied {
+			report.Refuse(service.HTTP.Value.RedirectHTTP.Meta, "the redirect of port %d needs port 80, which another service "+
+				"uses. Remove redirectHttp or that service; defaultServices: false removes the default one.", service.ListenPort.Value)
+		}
+		occupied = true
+	}
+}

@@ -1,0 +1,89 @@
+// Package spec turns a ClusterLoadBalancer's inputs into a declaration that is typed, cleaned,
+// defaulted and checked. It is pure: what takes a look at the cloud is in package preflight.
+package spec
+
+import (
+	"net/netip"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/address"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+// A Spec is a declared load balancer. Its Args are clean and hold their defaults.
+type Spec struct {
+	Args
+	// Listeners are Args.Services merged with the default ones, complete and ordered by port.
+	Listeners []Service
+	// Targets are all selectors, servers and addresses, the default ones included.
+	Targets []input.Field[Target]
+}
+
+// Parse reads a component's inputs. Those left unset take their value from adopted, which may be nil.
+func Parse(inputs property.Map, adopted *Adopted) (*Spec, *input.Report) {
+	args, report := input.Decode[Args](inputs)
+	if adopted == nil {
+		adopted = &Adopted{}
+	}
+	s := &Spec{Args: args}
+	s.clean(cleaner{report})
+	s.applyDefaults(adopted)
+	s.Listeners = s.listeners(adopted, report)
+	s.Targets = s.targets(adopted)
+	s.checkRole(report)
+	s.checkNetwork(report)
+	s.checkDNS(report)
+	return s, report
+}
+
+func (s *Spec) applyDefaults(adopted *Adopted) {
+	s.Role = s.Role.Or(ControlPlane)
+	s.DefaultServices = s.DefaultServices.Or(true)
+	s.IncludeControlPlanes = s.IncludeControlPlanes.Or(false)
+	s.CloudControllerManaged = s.CloudControllerManaged.Or(false)
+
+	// This default is part of the state format: it never changes.
+	name := input.Of(s.ClusterName.Value+"-"+string(s.Role.Value), s.ClusterName.Mark, s.Role.Mark)
+	s.Name = s.Name.Else(adopted.Name).Else(name)
+	s.SubnetID = s.SubnetID.Else(adopted.SubnetID)
+	s.Type = s.Type.Else(adopted.Type).Or("lb11")
+	s.Algorithm = s.Algorithm.Else(adopted.Algorithm).Or(RoundRobin)
+	s.PublicInterface = s.PublicInterface.Else(adopted.PublicInterface).Or(true)
+	s.DeleteProtection = s.DeleteProtection.Else(adopted.DeleteProtection).Else(s.CloudControllerManaged)
+	s.Labels = s.labels(adopted)
+
+	if wait := &s.WaitForHealthy; wait.Set {
+		wait.Value.MinTargets = wait.Value.MinTargets.Or(1)
+		wait.Value.Timeout = wait.Value.Timeout.Or("5m")
+	}
+}
+
+// Subnet returns the declared subnet, and false if there is none or it is not known yet.
+func (s *Spec) Subnet() (Subnet, bool) {
+	subnet, ok := ParseSubnet(s.SubnetID.Value)
+	return subnet, ok && s.SubnetID.Known()
+}
+
+// Pin returns the declared private address, and false if there is none or it is not known yet.
+func (s *Spec) Pin() (netip.Addr, bool) {
+	pin, err := netip.ParseAddr(s.PrivateIP.Value)
+	return pin, err == nil && s.PrivateIP.Known()
+}
+
+// Exclusions returns the ranges among excludeIps that are known.
+func Exclusions(excludeIPs []string) []address.Range {
+	var ranges []address.Range
+	for _, text := range excludeIPs {
+		if r, err := address.ParseRange(text); err == nil {
+			ranges = append(ranges, r)
+		}
+	}
+	return ranges
+}
+
+// PrivateOnly reports whether the public interface is known to be off.
+func (s *Spec) PrivateOnly() bool { return Is(s.PublicInterface, false) }
+
+// Is reports whether f is known to hold value.
+func Is[T comparable](f input.Field[T], value T) bool { return f.Known() && f.Value == value }

@@ -1,0 +1,147 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+// A TargetKind says how a target names its servers.
+type TargetKind = hcloud.LoadBalancerTargetType
+
+// The kinds of target.
+const (
+	SelectorTarget = hcloud.LoadBalancerTargetTypeLabelSelector
+	ServerTarget   = hcloud.LoadBalancerTargetTypeServer
+	IPTarget       = hcloud.LoadBalancerTargetTypeIP
+)
+
+// A Target is one entry in a load balancer's list of targets.
+type Target struct {
+	Kind TargetKind `pulumi:"kind"`
+	// Value is the selector, server ID or address, as Hetzner has it or will get it.
+	Value string `pulumi:"value"`
+	// Private says that servers are reached over the network. It is false for an IP target.
+	Private bool `pulumi:"private"`
+}
+
+// TargetOf describes a live target.
+func TargetOf(live hcloud.LoadBalancerTarget) Target {
+	switch live.Type {
+	case SelectorTarget:
+		return Target{live.Type, live.LabelSelector.Selector, live.UsePrivateIP}
+	case ServerTarget:
+		return Target{live.Type, FormatID(live.Server.Server.ID), live.UsePrivateIP}
+	default:
+		return Target{Kind: live.Type, Value: live.IP.IP}
+	}
+}
+
+// TargetsOf describes a live load balancer's targets.
+func TargetsOf(lb *hcloud.LoadBalancer) []Target {
+	var targets []Target
+	for _, live := range lb.Targets {
+		targets = append(targets, TargetOf(live))
+	}
+	return targets
+}
+
+// Same reports whether Hetzner takes t and other for one target, of which it allows only one.
+func (t Target) Same(other Target) bool { return t.Kind == other.Kind && t.Value == other.Value }
+
+// In reports whether targets has one that is the same as t.
+func (t Target) In(targets []Target) bool { return slices.ContainsFunc(targets, t.Same) }
+
+// Canonical returns Value in the spelling that the cleaned inputs have.
+func (t Target) Canonical() string {
+	if t.Kind == SelectorTarget {
+		if cleaned, err := CleanSelector(t.Value); err == nil {
+			return cleaned
+		}
+	}
+	return t.Value
+}
+
+func (t Target) String() string {
+	switch t.Kind {
+	case SelectorTarget:
+		return fmt.Sprintf("selector %q", t.Value)
+	case ServerTarget:
+		return "server " + t.Value
+	default:
+		return "address " + t.Value
+	}
+}
+
+// KnownTargets returns the declared targets that are known.
+func (s *Spec) KnownTargets() []Target {
+	var targets []Target
+	for _, target := range s.Targets {
+		if target.Known() {
+			targets = append(targets, target.Value)
+		}
+	}
+	return targets
+}
+
+// ClusterSelector matches all of the cluster's servers.
+func (s *Spec) ClusterSelector() string { return "cluster=" + s.ClusterName.Value }
+
+func (s *Spec) targets(adopted *Adopted) []input.Field[Target] {
+	if Is(s.CloudControllerManaged, true) {
+		return nil
+	}
+	var targets []input.Field[Target]
+	add := func(kind TargetKind, items []input.Field[string]) {
+		for _, item := range items {
+			target := input.Field[Target]{Value: s.target(kind, item.Value, adopted), Meta: item.Meta}
+			repeats := func(other input.Field[Target]) bool { return other.Known() && other.Value.Same(target.Value) }
+			if target.Unknown || !slices.ContainsFunc(targets, repeats) {
+				targets = append(targets, target)
+			}
+		}
+	}
+	add(SelectorTarget, s.LabelSelectors.Value)
+	add(SelectorTarget, s.roleSelectors())
+	add(ServerTarget, s.ServerIDs.Value)
+	add(IPTarget, s.TargetIPs.Value)
+	return targets
+}
+
+// target keeps an adopted target's spelling and route, since Hetzner changes either only by
+// removing the target and adding it again.
+func (s *Spec) target(kind TargetKind, value string, adopted *Adopted) Target {
+	target := Target{Kind: kind, Value: value, Private: s.SubnetID.Set && kind != IPTarget}
+	for _, was := range adopted.Targets {
+		if was.Kind == kind && was.Canonical() == value {
+			target.Value = was.Value
+			if !was.Private && adopted.SubnetID.Set && !s.PrivateOnly() {
+				target.Private = false
+			}
+		}
+	}
+	return target
+}
+
+func (s *Spec) roleSelectors() []input.Field[string] {
+	var selectors []input.Field[string]
+	add := func(at input.Meta, role string) {
+		selector := input.Of(s.ClusterSelector()+",role="+role, s.ClusterName.Mark, s.Role.Mark, at.Mark)
+		selector.Path = at.Path
+		selectors = append(selectors, selector)
+	}
+	switch {
+	case s.LabelSelectors.Set || s.ServerIDs.Set || s.TargetIPs.Set:
+	case s.Role.Value == Ingress:
+		add(s.LabelSelectors.Meta, "worker")
+	default:
+		add(s.LabelSelectors.Meta, "control-plane")
+	}
+	if !Is(s.IncludeControlPlanes, false) {
+		add(s.IncludeControlPlanes.Meta, "control-plane")
+	}
+	return selectors
+}
