@@ -1,0 +1,96 @@
+package cloud
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// Current reads a load balancer as it is now, and fails if it is gone.
+func (p *Project) Current(ctx context.Context, id int64) (*hcloud.LoadBalancer, error) {
+	lb, _, err := p.Client.LoadBalancer.GetByID(ctx, id)
+	if err == nil && lb == nil {
+		err = fmt.Errorf("load balancer %d no longer exists: run `pulumi up --refresh` to make it again", id)
+	}
+	return lb, err
+}
+
+// Await returns a function that takes the results of a write, and waits for its action to end.
+func (p *Project) Await(ctx context.Context) func(*hcloud.Action, *hcloud.Response, error) error {
+	return func(action *hcloud.Action, _ *hcloud.Response, err error) error {
+		if err != nil {
+			return err
+		}
+		return p.Client.Action.WaitFor(ctx, action)
+	}
+}
+
+// ServiceOn returns lb's service on a port, or nil.
+func ServiceOn(lb *hcloud.LoadBalancer, port int) *hcloud.LoadBalancerService {
+	if i := slices.IndexFunc(lb.Services, func(s hcloud.LoadBalancerService) bool { return s.ListenPort == port }); i >= 0 {
+		return &lb.Services[i]
+	}
+	return nil
+}
+
+// AddTarget starts adding a target.
+func (p *Project) AddTarget(ctx context.Context, lb *hcloud.LoadBalancer, t spec.Target) (*hcloud.Action, *hcloud.Response, error) {
+	client := &p.Client.LoadBalancer
+	switch t.Kind {
+	case spec.SelectorTarget:
+		return client.AddLabelSelectorTarget(ctx, lb, hcloud.LoadBalancerAddLabelSelectorTargetOpts{Selector: t.Value, UsePrivateIP: &t.Private})
+	case spec.ServerTarget:
+		server := &hcloud.Server{ID: spec.ID(t.Value)}
+		return client.AddServerTarget(ctx, lb, hcloud.LoadBalancerAddServerTargetOpts{Server: server, UsePrivateIP: &t.Private})
+	default:
+		return client.AddIPTarget(ctx, lb, hcloud.LoadBalancerAddIPTargetOpts{IP: net.ParseIP(t.Value)})
+	}
+}
+
+// RemoveTarget starts removing a target.
+func (p *Project) RemoveTarget(ctx context.Context, lb *hcloud.LoadBalancer, t spec.Target) (*hcloud.Action, *hcloud.Response, error) {
+	client := &p.Client.LoadBalancer
+	switch t.Kind {
+	case spec.SelectorTarget:
+		return client.RemoveLabelSelectorTarget(ctx, lb, t.Value)
+	case spec.ServerTarget:
+		return client.RemoveServerTarget(ctx, lb, &hcloud.Server{ID: spec.ID(t.Value)})
+	default:
+		return client.RemoveIPTarget(ctx, lb, net.ParseIP(t.Value))
+	}
+}
+
+// Remove takes services and targets off a load balancer, if it has them.
+func (p *Project) Remove(ctx context.Context, id int64, ports []int, targets []spec.Target) error {
+	if len(ports)+len(targets) == 0 {
+		return nil
+	}
+	return p.Retry(ctx, func() error {
+		lb, _, err := p.Client.LoadBalancer.GetByID(ctx, id)
+		if lb == nil {
+			return err
+		}
+		for _, port := range ports {
+			if ServiceOn(lb, port) == nil {
+				continue
+			}
+			if err := p.Await(ctx)(p.Client.LoadBalancer.DeleteService(ctx, lb, port)); err != nil {
+				return fmt.Errorf("removing the service on port %d: %w", port, err)
+			}
+		}
+		for _, target := range targets {
+			if !target.In(spec.TargetsOf(lb)) {
+				continue
+			}
+			if err := p.Await(ctx)(p.RemoveTarget(ctx, lb, target)); err != nil {
+				return fmt.Errorf("removing %s: %w", target, err)
+			}
+		}
+		return nil
+	})
+}

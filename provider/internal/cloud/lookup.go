@@ -1,0 +1,113 @@
+package cloud
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+)
+
+// Look-ups are made once a run and shared by all components, since the rate limit is the whole
+// project's. An answer may therefore be old: call [Project.Forget] and look again before refusing.
+// None of them lists all of a project's servers. Those for one thing return nil if it does not exist.
+
+type lookupKey struct {
+	kind string
+	of   any
+}
+
+func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(context.Context) (T, error)) (T, error) {
+	// The answer serves other callers too, so it must not die with this one.
+	ctx = context.WithoutCancel(ctx)
+	once, _ := p.lookups.LoadOrStore(key, sync.OnceValues(func() (answer T, err error) {
+		try := func() error { answer, err = read(ctx); return err }
+		err = p.explain(retry(ctx, readAttempts, try, Transient))
+		return answer, err
+	}))
+	return once.(func() (T, error))()
+}
+
+func lookupByID[T any](
+	ctx context.Context, p *Project, kind string, id int64, get func(context.Context, int64) (T, *hcloud.Response, error),
+) (T, error) {
+	return lookup(ctx, p, lookupKey{kind, id}, func(ctx context.Context) (T, error) {
+		answer, _, err := get(ctx, id)
+		return answer, err
+	})
+}
+
+// Forget makes every look-up ask again.
+func (p *Project) Forget() { p.lookups.Clear() }
+
+// LoadBalancers lists the project's load balancers. There are few: Hetzner's default quota is 20.
+func (p *Project) LoadBalancers(ctx context.Context) ([]*hcloud.LoadBalancer, error) {
+	return lookup(ctx, p, lookupKey{kind: "load balancers"}, p.Client.LoadBalancer.All)
+}
+
+// LoadBalancer picks one from [Project.LoadBalancers], which lacks those made since.
+func (p *Project) LoadBalancer(ctx context.Context, id int64) (*hcloud.LoadBalancer, error) {
+	all, err := p.LoadBalancers(ctx)
+	return Find(all, func(lb *hcloud.LoadBalancer) bool { return lb.ID == id }), err
+}
+
+// Types lists the load balancer types.
+func (p *Project) Types(ctx context.Context) ([]*hcloud.LoadBalancerType, error) {
+	return lookup(ctx, p, lookupKey{kind: "types"}, p.Client.LoadBalancerType.All)
+}
+
+// Locations lists the locations in Hetzner's order.
+func (p *Project) Locations(ctx context.Context) ([]*hcloud.Location, error) {
+	return lookup(ctx, p, lookupKey{kind: "locations"}, p.Client.Location.All)
+}
+
+// Servers lists the servers that a selector matches.
+func (p *Project) Servers(ctx context.Context, selector string) ([]*hcloud.Server, error) {
+	return lookup(ctx, p, lookupKey{"servers", selector}, func(ctx context.Context) ([]*hcloud.Server, error) {
+		return p.Client.Server.AllWithOpts(ctx, hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{LabelSelector: selector, PerPage: 50}})
+	})
+}
+
+// Server gets one server.
+func (p *Project) Server(ctx context.Context, id int64) (*hcloud.Server, error) {
+	return lookupByID(ctx, p, "server", id, p.Client.Server.GetByID)
+}
+
+// Certificate gets one certificate.
+func (p *Project) Certificate(ctx context.Context, id int64) (*hcloud.Certificate, error) {
+	return lookupByID(ctx, p, "certificate", id, p.Client.Certificate.GetByID)
+}
+
+// PrimaryIP gets one Primary IP.
+func (p *Project) PrimaryIP(ctx context.Context, id int64) (*hcloud.PrimaryIP, error) {
+	return lookupByID(ctx, p, "primary IP", id, p.Client.PrimaryIP.GetByID)
+}
+
+// Zones lists the project's DNS zones.
+func (p *Project) Zones(ctx context.Context) ([]*hcloud.Zone, error) {
+	return lookup(ctx, p, lookupKey{kind: "zones"}, p.Client.Zone.All)
+}
+
+// RecordSets lists a zone's record sets of one name.
+func (p *Project) RecordSets(ctx context.Context, zone *hcloud.Zone, name string) ([]*hcloud.ZoneRRSet, error) {
+	return lookup(ctx, p, lookupKey{"records of " + zone.Name, name}, func(ctx context.Context) ([]*hcloud.ZoneRRSet, error) {
+		return p.Client.Zone.AllRRSetsWithOpts(ctx, zone, hcloud.ZoneRRSetListOpts{Name: name})
+	})
+}
+
+// Find returns the first of items that matches, or nil.
+func Find[T any](items []*T, matches func(*T) bool) *T {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return nil
+}
+
+// Names returns a name for each of items.
+func Names[T any](items []T, name func(T) string) []string {
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i] = name(item)
+	}
+	return names
+}

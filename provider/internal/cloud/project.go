@@ -1,0 +1,81 @@
+// Package cloud talks to a Hetzner project: shared look-ups, retries, and errors that users can act on.
+package cloud
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+const (
+	tokenLength    = 64
+	requestTimeout = 10 * time.Second
+	tokenSources   = "the hcloud provider's token, the stack's hcloud:token or HCLOUD_TOKEN"
+)
+
+// A Connection is what the children's hcloud provider was configured with. What it leaves unset
+// comes from the environment, as it does for that provider, and so never reaches the state.
+type Connection struct {
+	Token    input.Field[string] `pulumi:"token"`
+	Endpoint input.Field[string] `pulumi:"endpoint"`
+}
+
+// Unknown reports whether the provider is configured from outputs that a preview does not have.
+func (c Connection) Unknown() bool { return c.Token.Unknown || c.Endpoint.Unknown }
+
+// A Project is one Hetzner project as this run sees it.
+type Project struct {
+	Client *hcloud.Client
+	Claims Claims
+
+	endpoint string
+	lookups  sync.Map
+}
+
+// Projects gives every resource of a run the same [Project] for the same connection.
+// The engine starts a plugin process for each preview and update, so nothing outlives a run.
+type Projects struct {
+	Version string
+	open    sync.Map
+}
+
+// Open returns the project behind a known connection. It makes no request.
+func (ps *Projects) Open(c Connection) (*Project, error) {
+	token := cmp.Or(c.Token.Value, os.Getenv("HCLOUD_TOKEN"))
+	endpoint := cmp.Or(c.Endpoint.Value, os.Getenv("HCLOUD_ENDPOINT"), hcloud.Endpoint)
+	switch {
+	case token == "":
+		return nil, errors.New("no Hetzner Cloud API token is configured: set " + tokenSources)
+	case len(token) != tokenLength:
+		return nil, errors.New("the Hetzner Cloud API token is not 64 characters long: copy all of it into " + tokenSources)
+	}
+
+	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
+		endpoint: endpoint,
+		Client: hcloud.NewClient(
+			hcloud.WithToken(token),
+			hcloud.WithEndpoint(endpoint),
+			hcloud.WithApplication("pulumi-hcloudx", ps.Version),
+			hcloud.WithHTTPClient(&http.Client{Timeout: requestTimeout}),
+			hcloud.WithPollOpts(hcloud.PollOpts{BackoffFunc: pollDelay}),
+			// The client would repeat a write blindly; Retry repeats the reasoning that led to it.
+			hcloud.WithRetryOpts(hcloud.RetryOpts{MaxRetries: 0}),
+		),
+	})
+	return project.(*Project), nil
+}
+
+// pollDelay grows by √2 where the client's default doubles. An action is seen to end at most about
+// 40% late instead of 100%, and a slow one still costs only a request every five seconds.
+func pollDelay(polls int) time.Duration {
+	const first, longest = 250 * time.Millisecond, 5 * time.Second
+	return time.Duration(min(float64(first)*math.Pow(math.Sqrt2, float64(polls)), float64(longest)))
+}

@@ -1,0 +1,107 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+)
+
+// ErrNotYet marks a failure that waiting is expected to cure.
+var ErrNotYet = errors.New("the cloud has not caught up")
+
+// A read gives up within seconds, so that a preview fails fast. A change holds on for half a
+// minute, since giving up may leave traffic interrupted.
+const (
+	readAttempts   = 6
+	changeAttempts = 9
+)
+
+var backoff = hcloud.ExponentialBackoffWithOpts(hcloud.ExponentialBackoffOpts{
+	Base: 250 * time.Millisecond, Multiplier: 2, Cap: 8 * time.Second, Jitter: true,
+})
+
+// Retry runs change until it succeeds, fails for good, or has failed too often. A failed attempt
+// may have taken effect, so change must look at the cloud before it writes.
+func (p *Project) Retry(ctx context.Context, change func() error) error {
+	return p.explain(retry(ctx, changeAttempts, change, func(err error) bool { return Transient(err) || unreachable(err) }))
+}
+
+func retry(ctx context.Context, attempts int, try func() error, worthRetrying func(error) bool) error {
+	for attempt := 1; ; attempt++ {
+		err := try()
+		if err == nil || attempt == attempts || !worthRetrying(err) || Sleep(ctx, backoff(attempt-1)) != nil {
+			return err
+		}
+	}
+}
+
+// Sleep waits for d, or returns ctx's error as soon as it has one.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// Transient reports whether the API answered err for a reason that passes, or its answer was lost.
+func Transient(err error) bool {
+	_, failedAction := errors.AsType[hcloud.ActionError](err)
+	_, noAnswer := errors.AsType[*url.Error](err)
+	return failedAction || noAnswer && !unreachable(err) ||
+		errors.Is(err, ErrNotYet) || errors.Is(err, hcloud.ErrStatusCode) ||
+		hcloud.IsError(err, hcloud.ErrorCodeConflict, hcloud.ErrorCodeLocked, hcloud.ErrorCodeRateLimitExceeded,
+			hcloud.ErrorCodeServerError, hcloud.ErrorCodeServiceError, hcloud.ErrorCodeBadGateway,
+			hcloud.ErrorCodeTimeout, "unavailable")
+}
+
+func unreachable(err error) bool {
+	request, failed := errors.AsType[*url.Error](err)
+	dial, dialled := errors.AsType[*net.OpError](err)
+	return failed && (request.Timeout() || dialled && dial.Op == "dial")
+}
+
+// HasCode reports whether a request, or the action that it started, failed with code.
+func HasCode(err error, code hcloud.ErrorCode) bool {
+	action, failedAction := errors.AsType[hcloud.ActionError](err)
+	return hcloud.IsError(err, code) || failedAction && action.Code == string(code)
+}
+
+// explain rewrites the errors that users cause or can wait out as one sentence with the remedy.
+func (p *Project) explain(err error) error {
+	request, noAnswer := errors.AsType[*url.Error](err)
+	switch {
+	case hcloud.IsError(err, hcloud.ErrorCodeUnauthorized):
+		return errors.New("the Hetzner Cloud API rejects the token: put a valid one for this project in " + tokenSources)
+	case hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly"):
+		return errors.New("the Hetzner Cloud API token is read-only: put one with Read & Write permission in " + tokenSources)
+	case hcloud.IsError(err, hcloud.ErrorCodeRateLimitExceeded):
+		return errors.New("the Hetzner project has used up its rate limit, which refills by one request a second: " +
+			"wait a minute and run again")
+	case noAnswer:
+		return fmt.Errorf("cannot reach the Hetzner Cloud API at %s (%w): check the network, "+
+			"and the hcloud provider's endpoint, hcloud:endpoint or HCLOUD_ENDPOINT", p.endpoint, request.Err)
+	default:
+		return err
+	}
+}
+
+// CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot
+// take effect: no load balancer has ID 0.
+func (p *Project) CheckWritable(ctx context.Context) error {
+	request, err := p.Client.NewRequest(ctx, http.MethodPut, "/load_balancers/0", http.NoBody)
+	if err != nil {
+		return err
+	}
+	if _, err := p.Client.Do(request, nil); hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly") {
+		return p.explain(err)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+// Command genschema prints the package's Pulumi schema. It runs from the root of the repository.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
+)
+
+const (
+	module  = "github.com/pulumihcloudx/pulumi-hcloudx"
+	summary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, at a private address that is free and stays put."
+)
+
+func main() {
+	spec, err := packageSpec()
+	if err != nil {
+		log.Fatal(err)
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(spec); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func packageSpec() (schema.PackageSpec, error) {
+	source, err := parseSource("provider/internal/spec")
+	if err != nil {
+		return schema.PackageSpec{}, err
+	}
+	inputs, outputs := source.object("Args"), source.object("Outputs")
+	outputs.Description, outputs.Required = summary, source.names("Outputs")
+
+	return schema.PackageSpec{
+		Name:        provider.Name,
+		Version:     provider.Version,
+		DisplayName: "Hetzner Cloud cluster load balancers",
+		Description: summary,
+		Keywords:    []string{"pulumi", "hetzner", "hcloud", "kubernetes", "category/cloud", "kind/component"},
+		License:     "Apache-2.0",
+		Repository:  "https://" + module,
+		Types:       source.types,
+		Resources: map[string]schema.ResourceSpec{
+			component.Token: {IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required},
+			record.Token:    internalResource("remembers a ClusterLoadBalancer's identity and what it has decided once"),
+			wiring.Token:    internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
+			guard.Token:     internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
+		},
+	}, nil
+}
+
+// internalResource describes a resource that users meet in previews. As an overlay it stays out of the SDKs.
+func internalResource(purpose string) schema.ResourceSpec {
+	return schema.ResourceSpec{ObjectTypeSpec: schema.ObjectTypeSpec{
+		Type:        "object",
+		Description: fmt.Sprintf("Internal, not for direct use. It %s.", purpose),
+		IsOverlay:   true,
+	}}
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
+)
+
+var primitives = map[string]string{"string": "string", "int": "integer", "bool": "boolean"}
+
+// A source is the Go declarations that the schema is read from, comments and all.
+type source struct {
+	docs    map[string]string
+	structs map[string]*ast.StructType
+	enums   map[string][]schema.EnumValueSpec
+	// types collects the named types that have been referred to.
+	types map[string]schema.ComplexTypeSpec
+}
+
+func parseSource(dir string) (*source, error) {
+	s := &source{
+		docs:    map[string]string{},
+		structs: map[string]*ast.StructType{},
+		enums:   map[string][]schema.EnumValueSpec{},
+		types:   map[string]schema.ComplexTypeSpec{},
+	}
+	for _, name := range []string{"args.go", "enums.go", "outputs.go"} {
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments)
+		if err != nil {
+			return nil, err
+		}
+		for _, declaration := range file.Decls {
+			if general, ok := declaration.(*ast.GenDecl); ok {
+				s.note(general)
+			}
+		}
+	}
+	return s, nil
+}
+
+func (s *source) note(declaration *ast.GenDecl) {
+	for _, spec := range declaration.Specs {
+		switch spec := spec.(type) {
+		case *ast.TypeSpec:
+			s.docs[spec.Name.Name] = prose(declaration.Doc)
+			s.structs[spec.Name.Name], _ = spec.Type.(*ast.StructType)
+		case *ast.ValueSpec:
+			enum, value := spec.Type.(*ast.Ident).Name, strings.Trim(spec.Values[0].(*ast.BasicLit).Value, `"`)
+			s.enums[enum] = append(s.enums[enum], schema.EnumValueSpec{Name: spec.Names[0].Name, Value: value, Description: prose(spec.Comment)})
+		}
+	}
+}
+
+func (s *source) object(name string) schema.ObjectTypeSpec {
+	object := schema.ObjectTypeSpec{Type: "object", Description: s.docs[name], Properties: map[string]schema.PropertySpec{}}
+	for _, field := range s.structs[name].Fields.List {
+		tag := tagOf(field)
+		property := schema.PropertySpec{TypeSpec: s.typeOf(field.Type), Description: prose(field.Doc)}
+		if text, ok := tag.Lookup("default"); ok {
+			property.Default = text
+			if flag, err := strconv.ParseBool(text); err == nil {
+				property.Default = flag
+			}
+		}
+		if tag.Get("required") != "" {
+			object.Required = append(object.Required, tag.Get("pulumi"))
+		}
+		object.Properties[tag.Get("pulumi")] = property
+	}
+	return object
+}
+
+func (s *source) names(object string) (names []string) {
+	for _, field := range s.structs[object].Fields.List {
+		names = append(names, tagOf(field).Get("pulumi"))
+	}
+	return names
+}
+
+func (s *source) typeOf(expression ast.Expr) schema.TypeSpec {
+	switch t := expression.(type) {
+	case *ast.IndexExpr:
+		if t.X.(*ast.SelectorExpr).Sel.Name == "List" {
+			return s.typeOf(&ast.ArrayType{Elt: t.Index})
+		}
+		return s.typeOf(t.Index)
+	case *ast.ArrayType:
+		return schema.TypeSpec{Type: "array", Items: new(s.typeOf(t.Elt))}
+	case *ast.MapType:
+		return schema.TypeSpec{Type: "object", AdditionalProperties: new(s.typeOf(t.Value))}
+	default:
+		return s.named(expression.(*ast.Ident).Name)
+	}
+}
+
+func (s *source) named(name string) schema.TypeSpec {
+	if primitive, ok := primitives[name]; ok {
+		return schema.TypeSpec{Type: primitive}
+	}
+	token := provider.Name + ":index:" + strings.Replace(name, "HTTP", "Http", 1)
+	reference := schema.TypeSpec{Ref: "#/types/" + token}
+	if s.structs[name] != nil {
+		s.types[token] = schema.ComplexTypeSpec{ObjectTypeSpec: s.object(name)}
+		return reference
+	}
+	s.types[token] = schema.ComplexTypeSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Type: "string", Description: s.docs[name]}, Enum: s.enums[name]}
+	// Any string is let through, so that a value from configuration needs no cast and may be typed loosely.
+	return schema.TypeSpec{Type: "string", OneOf: []schema.TypeSpec{{Type: "string"}, reference}}
+}
+
+func tagOf(field *ast.Field) reflect.StructTag {
+	return reflect.StructTag(strings.Trim(field.Tag.Value, "`"))
+}
+
+func prose(comment *ast.CommentGroup) string { return strings.Join(strings.Fields(comment.Text()), " ") }

@@ -1,0 +1,68 @@
+package component
+
+import (
+	"errors"
+
+	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// parts are the children that other children refer to.
+type parts struct {
+	hooks        hooks
+	certificates map[string]*hcloud.ManagedCertificate
+	lb           *hcloud.LoadBalancer
+	lbID         input.Field[string]
+	address      *addressChild
+}
+
+// build registers the children. The engine makes them as soon as what they refer to exists.
+func (b *builder) build() (outputs spec.Outputs, err error) {
+	var made parts
+	steps := []func(*parts) error{
+		b.registerHooks,
+		b.managedCertificates,
+		b.loadBalancer,
+		b.address,
+		b.attachment,
+		b.services,
+		b.targets,
+		b.reverseDNS,
+		b.records,
+	}
+	for _, step := range steps {
+		if err := step(&made); err != nil {
+			return outputs, err
+		}
+	}
+
+	ipv4, ipv4Err := await[string](b.ctx, made.lb.Ipv4)
+	ipv6, ipv6Err := await[string](b.ctx, made.lb.Ipv6)
+	privateIP, privateErr := await[string](b.ctx, made.address.IP)
+	if err := errors.Join(ipv4Err, ipv6Err, privateErr); err != nil {
+		return outputs, err
+	}
+	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
+	outputs = b.spec.Outputs(spec.Deployed{ID: made.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP})
+	return outputs, b.guard(&made, privateIP)
+}
+
+// add notes a child that has been registered.
+func (b *builder) add(child pulumi.Resource, err error) error {
+	b.children = append(b.children, child)
+	return err
+}
+
+// owner is the label value that marks the component's cloud resources.
+func (b *builder) owner() input.Field[string] {
+	return input.Of(b.memory.Owner, input.Mark{Unknown: b.memory.Owner == ""})
+}
+
+func (b *builder) ownerLabel() pulumi.StringMap {
+	return pulumi.StringMap{spec.OwnerLabel: text(b.owner())}
+}
+
+func after(resources ...pulumi.Resource) pulumi.ResourceOption { return pulumi.DependsOn(resources) }

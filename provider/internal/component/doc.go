@@ -1,0 +1,26 @@
+// Package component constructs a ClusterLoadBalancer:
+//
+//	inputs → spec → record → preflight → children → outputs
+//
+// No child is registered inside an Apply. Inputs are decoded into plain values that are marked as
+// unknown or secret, and turned back into Pulumi inputs only at the edge, so a preview lists every
+// child whatever it knows.
+//
+// The children's names start with the component's and are keyed by what they are. They are stored
+// in users' state, so they never change:
+//
+//	<name>-record                  record.Resource
+//	<name>-certificate-<digest>    hcloud.ManagedCertificate, by domains
+//	<name>                         hcloud.LoadBalancer
+//	<name>-address                 wiring.Resource
+//	<name>-network                 hcloud.LoadBalancerNetwork
+//	<name>-service-<port>          hcloud.LoadBalancerService
+//	<name>-selector-<digest>       hcloud.LoadBalancerTarget
+//	<name>-server-<ID>             hcloud.LoadBalancerTarget
+//	<name>-ip-<digest>             hcloud.LoadBalancerTarget
+//	<name>-rdns-ipv4, -rdns-ipv6   hcloud.Rdns
+//	<name>-dns-a, -dns-aaaa        hcloud.ZoneRrset
+//	<name>-guard                   guard.Resource
+//
+// Names are never secret, so text that may be appears only as a digest.
+package component

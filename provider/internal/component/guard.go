@@ -1,0 +1,98 @@
+package component
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// protectedSuffix is on the guard's name while it is protected. That name is the only part of the
+// engine's refusal to destroy that can tell users the way out.
+const protectedSuffix = " (to lift: set deleteProtection to false and run pulumi up)"
+
+func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
+	name, otherName := b.name+"-guard", b.name+"-guard"+protectedSuffix
+	options := []pulumi.ResourceOption{after(b.children...)}
+	if spec.Is(b.spec.DeleteProtection, true) {
+		name, otherName = otherName, name
+		options = append(options, pulumi.Protect(true))
+	}
+	options = append(options, pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(otherName)}}))
+
+	inputs := b.withConnection(input.Encode(b.guardInputs(made, privateIP)))
+	register := func(ctx *pulumi.Context) (*pulumi.CustomResourceState, error) {
+		child := &pulumi.CustomResourceState{}
+		return child, ctx.RegisterResource(guard.Token, name, inputs, child, b.options(options...))
+	}
+	if b.spec.WaitForHealthy.Set && !b.ctx.DryRun() {
+		return b.inBackground(register, b.Guards.Expect(made.lbID.Value))
+	}
+	_, err := register(b.ctx)
+	return err
+}
+
+func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.Inputs {
+	s := b.spec
+	inputs := guard.Inputs{LoadBalancerID: made.lbID, Ports: input.Of(s.Ports()), Wait: s.WaitForHealthy}
+	for _, service := range s.Listeners {
+		inputs.Ports.Mark = input.Join(inputs.Ports.Mark, service.ListenPort.Mark)
+	}
+	if !s.WaitForHealthy.Set {
+		return inputs
+	}
+
+	_, retired := b.memory.Retired(b.findings.Kept(), s)
+	inputs.Retired = input.Of(retired, b.targetSecrecy())
+	decisive := input.Encode(struct {
+		ID         input.Field[string]        `pulumi:"id"`
+		PrivateIP  input.Field[string]        `pulumi:"privateIp"`
+		Services   []spec.Service             `pulumi:"services"`
+		Targets    []input.Field[spec.Target] `pulumi:"targets"`
+		MinTargets input.Field[int]           `pulumi:"minTargets"`
+	}{made.lbID, privateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
+	inputs.Revision = input.Of(
+		digest(fmt.Sprint(resource.ToResourcePropertyMap(decisive).Mappable())),
+		input.Mark{Unknown: decisive.HasComputed(), Secret: decisive.HasSecrets()},
+	)
+	return inputs
+}
+
+// inBackground registers a child without waiting for it to be made.
+//
+// A component's outputs reach the program only when its context has nothing left to wait for, and
+// the servers that the guard waits for may need those outputs to boot. So the guard goes through a
+// context of its own. The engine finishes every step that it has begun, and this returns as soon as
+// it has, so the program cannot end without it.
+func (b *builder) inBackground(register func(*pulumi.Context) (*pulumi.CustomResourceState, error), begun <-chan struct{}) error {
+	ctx, err := pulumi.NewContext(context.WithoutCancel(b.ctx.Context()), pulumi.RunInfo{
+		Project:      b.ctx.Project(),
+		Stack:        b.ctx.Stack(),
+		Organization: b.ctx.Organization(),
+		MonitorAddr:  b.request.MonitorEndpoint,
+	})
+	if err != nil {
+		return err
+	}
+	child, err := register(ctx)
+	if err != nil {
+		return err
+	}
+
+	ended := make(chan error, 1)
+	go func() {
+		_, err := await[pulumi.URN](ctx, child.URN())
+		ended <- err
+	}()
+	select {
+	case <-begun:
+		return nil
+	case err := <-ended:
+		return err
+	}
+}

@@ -1,0 +1,127 @@
+package component
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// hooks run just before the engine creates or updates a child. Only then is it certain what the
+// state holds, and that the run is not one that skips the child. None is a delete hook, which
+// would make `pulumi destroy` need the program.
+type hooks struct {
+	admit, makeRoom, clearLeftover, reissue []*pulumi.ResourceHook
+}
+
+func (h hooks) beforeWriting() pulumi.ResourceOption {
+	return pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: h.makeRoom, BeforeUpdate: h.makeRoom})
+}
+
+func (b *builder) registerHooks(made *parts) error {
+	var errs []error
+	register := func(name string, inPreview bool, run func(context.Context, *pulumi.ResourceHookArgs) error) []*pulumi.ResourceHook {
+		hook, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+digest(b.urn), func(args *pulumi.ResourceHookArgs) error {
+			if err := run(b.ctx.Context(), args); err != nil {
+				return errors.New(b.report.Redact(err.Error()))
+			}
+			return nil
+		}, &pulumi.ResourceHookOptions{OnDryRun: inPreview})
+		errs = append(errs, err)
+		return []*pulumi.ResourceHook{hook}
+	}
+
+	removeObstacles := sync.OnceValue(func() error {
+		lb, obstacles := b.findings.Kept(), b.findings.Obstacles
+		if lb == nil {
+			return nil
+		}
+		return b.project.Remove(b.ctx.Context(), lb.ID, obstacles.Ports, obstacles.Targets)
+	})
+	made.hooks = hooks{
+		admit:         register("admit", b.findings.Own.Proof == record.Presumed && !b.findings.Replaced, b.admit),
+		makeRoom:      register("make room for", false, func(context.Context, *pulumi.ResourceHookArgs) error { return removeObstacles() }),
+		clearLeftover: register("clear leftovers of", false, b.clearLeftover),
+		reissue:       register("reissue for", false, b.reissue),
+	}
+	return errors.Join(errs...)
+}
+
+// admit runs before a load balancer is created. One that preflight took for the component's own
+// and that still exists is then known not to be in the state.
+func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+	own := b.findings.Own
+	if own.LoadBalancer == nil {
+		return b.project.CheckWritable(ctx)
+	}
+	return b.project.Retry(ctx, func() error {
+		lb, _, err := b.project.Client.LoadBalancer.GetByID(ctx, own.ID)
+		if lb == nil {
+			return err
+		}
+		refusal := b.report.Branch()
+		if own.Proof == record.Presumed {
+			preflight.RefuseName(refusal, b.spec.Name, lb)
+		} else {
+			refusal.Refuse(b.spec.Adopt.Meta, `%s in %s was made by this component, but is missing from the stack's state. `+
+				`Set adopt to "%d" to take it back, or delete it.`, cloud.DescribeLoadBalancer(lb), lb.Location.Name, lb.ID)
+		}
+		return refusal.Err()
+	})
+}
+
+// clearLeftover deletes what an earlier run made without learning of it, so that it can be made again.
+func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookArgs) error {
+	client := b.project.Client
+	switch child.Type.Name() {
+	case "LoadBalancerService":
+		port := int(plain(child, "listenPort").NumberValue())
+		if lb := b.findings.Kept(); lb != nil && cloud.ServiceOn(lb, port) != nil {
+			return b.project.Remove(ctx, lb.ID, []int{port}, nil)
+		}
+		return nil
+	case "ManagedCertificate":
+		return b.project.Retry(ctx, func() error {
+			certificate, _, err := client.Certificate.GetByName(ctx, plain(child, "name").StringValue())
+			if certificate != nil {
+				_, err = client.Certificate.Delete(ctx, certificate)
+			}
+			return err
+		})
+	default:
+		zone, kind := &hcloud.Zone{Name: plain(child, "zone").StringValue()}, hcloud.ZoneRRSetType(plain(child, "type").StringValue())
+		return b.project.Retry(ctx, func() error {
+			set, _, err := client.Zone.GetRRSetByNameAndType(ctx, zone, plain(child, "name").StringValue(), kind)
+			if set == nil || set.Labels[spec.OwnerLabel] != b.memory.Owner {
+				return err
+			}
+			deleted, response, err := client.Zone.DeleteRRSet(ctx, set)
+			return b.project.Await(ctx)(deleted.Action, response, err)
+		})
+	}
+}
+
+// reissue asks again for a certificate that could not be issued, which the hcloud provider never does.
+func (b *builder) reissue(ctx context.Context, child *pulumi.ResourceHookArgs) error {
+	certificate, err := b.project.Certificate(ctx, spec.ID(string(child.ID)))
+	if certificate == nil || certificate.Status == nil || !certificate.Status.IsFailed() {
+		return err
+	}
+	return b.project.Await(ctx)(b.project.Client.Certificate.RetryIssuance(ctx, certificate))
+}
+
+func plain(child *pulumi.ResourceHookArgs, name resource.PropertyKey) resource.PropertyValue {
+	value := child.NewInputs[name]
+	for value.IsSecret() {
+		value = value.SecretValue().Element
+	}
+	return value
+}

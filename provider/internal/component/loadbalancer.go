@@ -1,0 +1,96 @@
+package component
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+func (b *builder) loadBalancer(made *parts) (err error) {
+	s := b.spec
+	labels, labelOption := b.labels()
+	args := &hcloud.LoadBalancerArgs{
+		Name:             text(s.Name),
+		LoadBalancerType: text(s.Type),
+		Location:         text(b.location()),
+		Algorithm:        hcloud.LoadBalancerAlgorithmArgs{Type: text(s.Algorithm)},
+		Labels:           labels,
+		DeleteProtection: flag(s.DeleteProtection),
+	}
+	if s.PrimaryIPv4ID.Set {
+		args.Ipv4Id = numericID(text(s.PrimaryIPv4ID))
+	}
+	if s.PrimaryIPv6ID.Set {
+		args.Ipv6Id = numericID(text(s.PrimaryIPv6ID))
+	}
+
+	options := []pulumi.ResourceOption{
+		labelOption,
+		// A successor needs the same name and private address.
+		pulumi.DeleteBeforeReplace(true),
+		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.admit, BeforeUpdate: made.hooks.makeRoom}),
+	}
+	// A certificate that cannot be issued stops the run before there is anything to pay for.
+	for _, key := range slices.Sorted(maps.Keys(made.certificates)) {
+		options = append(options, after(made.certificates[key]))
+	}
+	if s.SubnetID.Secret || s.PrivateIP.Secret {
+		options = append(options, pulumi.AdditionalSecretOutputs([]string{"networkId", "networkIp"}))
+	}
+	if b.imports() {
+		options = append(options, pulumi.Import(pulumi.ID(spec.FormatID(b.findings.Own.ID))))
+	}
+
+	if made.lb, err = hcloud.NewLoadBalancer(b.ctx, b.name, args, b.options(options...)); err != nil {
+		return err
+	}
+	made.lbID, err = await[string](b.ctx, made.lb.ID().ToStringOutput())
+	return b.add(made.lb, err)
+}
+
+// imports reports whether the live load balancer may be missing from the state: because it is being
+// adopted, or because the reply to its creation was lost. If it is not missing, importing does nothing.
+func (b *builder) imports() bool {
+	lb := b.findings.Kept()
+	if lb == nil || b.findings.Own.Proof == record.Presumed {
+		return false
+	}
+	return b.spec.Adopt.Set || len(lb.PrivateNet)+len(lb.Services)+len(lb.Targets) == 0
+}
+
+func (b *builder) location() input.Field[string] {
+	return b.spec.Location.Else(input.Of(b.memory.Location, input.Mark{Unknown: b.memory.Location == ""}))
+}
+
+// labels returns the labels, and the option that hides the cloud controller's label from diffs.
+// Hetzner replaces all labels at once, so that label is not hidden but sent along when others change.
+func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
+	declared := maps.Clone(b.spec.Labels.Value)
+	declared[spec.OwnerLabel] = b.owner()
+	option := pulumi.IgnoreChanges([]string{`labels["` + spec.ControllerLabel + `"]`})
+	if lb := b.findings.Kept(); lb != nil && lb.Labels[spec.ControllerLabel] != "" {
+		declared[spec.ControllerLabel] = input.Of(lb.Labels[spec.ControllerLabel])
+		if !maps.EqualFunc(declared, lb.Labels, spec.Is) {
+			option = pulumi.Composite()
+		}
+	}
+
+	labels := pulumi.StringMap{}
+	for key, value := range declared {
+		labels[key] = text(value)
+	}
+	switch mark := b.spec.Labels.Mark; {
+	case mark.Unknown:
+		return lift(map[string]string{}, mark).(pulumi.StringMapOutput), option
+	case mark.Secret:
+		return pulumi.ToSecret(labels).(pulumi.StringMapOutput), option
+	default:
+		return labels, option
+	}
+}

@@ -1,0 +1,120 @@
+package component
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// lift turns a marked value into an output of its type.
+func lift[T any](value T, mark input.Mark) pulumi.Output {
+	source := pulumi.ToOutput(true)
+	if mark.Unknown {
+		source = pulumi.UnsafeUnknownOutput(nil)
+	}
+	output := pulumi.All(source).ApplyT(func([]any) T { return value })
+	if mark.Secret {
+		return pulumi.ToSecret(output)
+	}
+	return output
+}
+
+func text[T ~string](f input.Field[T]) pulumi.StringOutput {
+	return lift(string(f.Value), f.Mark).(pulumi.StringOutput)
+}
+
+func texts(list input.List[string]) pulumi.StringArrayOutput {
+	flat := input.Flatten(list)
+	return lift(flat.Value, flat.Mark).(pulumi.StringArrayOutput)
+}
+
+func number(f input.Field[int]) pulumi.IntOutput { return lift(f.Value, f.Mark).(pulumi.IntOutput) }
+
+func flag(f input.Field[bool]) pulumi.BoolOutput { return lift(f.Value, f.Mark).(pulumi.BoolOutput) }
+
+// numericID converts an ID for the hcloud inputs that take numbers.
+func numericID(id pulumi.StringInput) pulumi.IntOutput {
+	return id.ToStringOutput().ApplyT(func(id string) int { return int(spec.ID(id)) }).(pulumi.IntOutput)
+}
+
+// await is the inverse of lift. It blocks until the resource behind output has been dealt with.
+func await[T any](ctx *pulumi.Context, output pulumi.Output) (input.Field[T], error) {
+	result, err := internals.UnsafeAwaitOutput(ctx.Context(), output)
+	value, _ := result.Value.(T)
+	return input.Of(value, input.Mark{Unknown: !result.Known, Secret: result.Secret}), err
+}
+
+func toInputs(properties property.Map) pulumi.Map {
+	inputs := pulumi.Map{}
+	for key, value := range properties.All {
+		inputs[key] = toInput(value)
+	}
+	return inputs
+}
+
+func toInput(value property.Value) pulumi.Input {
+	var converted pulumi.Input
+	switch {
+	case value.IsComputed():
+		converted = pulumi.UnsafeUnknownOutput(nil)
+	case value.IsMap():
+		converted = toInputs(value.AsMap())
+	case value.IsArray():
+		items := pulumi.Array{}
+		for _, item := range value.AsArray().All {
+			items = append(items, toInput(item))
+		}
+		converted = items
+	case value.IsString():
+		converted = pulumi.String(value.AsString())
+	case value.IsNumber():
+		converted = pulumi.Float64(value.AsNumber())
+	case value.IsBool():
+		converted = pulumi.Bool(value.AsBool())
+	default:
+		return nil
+	}
+	if value.Secret() {
+		return pulumi.ToSecret(converted)
+	}
+	return converted
+}
+
+func toProperties(values map[string]any) property.Map {
+	return resource.FromResourcePropertyMap(resource.NewPropertyMapFromMap(values))
+}
+
+// dependenciesOf lists the resources that any part of inputs comes from.
+func dependenciesOf(inputs property.Map) []resource.URN {
+	var urns []resource.URN
+	var visit func(property.Value)
+	visit = func(value property.Value) {
+		urns = append(urns, value.Dependencies()...)
+		if value.IsMap() {
+			for _, member := range value.AsMap().All {
+				visit(member)
+			}
+		} else if value.IsArray() {
+			for _, item := range value.AsArray().All {
+				visit(item)
+			}
+		}
+	}
+	visit(property.New(inputs))
+	slices.Sort(urns)
+	return slices.Compact(urns)
+}
+
+// digest stands for text in a child's name.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:6])
+}

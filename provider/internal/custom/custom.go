@@ -1,0 +1,164 @@
+// Package custom serves the component's internal resources. Each of them updates in place and is
+// never replaced, so it needs to answer only two questions: what would change, and make it so.
+package custom
+
+import (
+	"context"
+	"errors"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi-go-provider/middleware"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+// ConnectionKey is the input that holds a [cloud.Connection]. It is never compared and never
+// copied to the outputs, so a new token is no change.
+const ConnectionKey = "connection"
+
+// A Resource has inputs I and state S, both structs that package input can decode.
+type Resource[I, S any] interface {
+	// Changes names the inputs that the state, or the cloud, does not match.
+	Changes(context.Context, Step[I, S]) ([]string, error)
+	// Apply creates or updates. The state it returns is stored even beside an error.
+	Apply(context.Context, Step[I, S]) (S, error)
+}
+
+// An Observer is a Resource that wants to know as soon as the engine has its registration.
+type Observer[I any] interface{ Registered(I) }
+
+// A Deleter is a Resource that has a say in its deletion.
+type Deleter[I, S any] interface {
+	Delete(context.Context, Step[I, S]) error
+}
+
+// A Step is one operation on a resource.
+type Step[I, S any] struct {
+	URN               resource.URN
+	Inputs, OldInputs I
+	// State is zero when the resource is being created.
+	State   S
+	Preview bool
+	// Project is nil in a preview that does not know the connection.
+	Project *cloud.Project
+	// Report's warnings and notes are shown after Apply.
+	Report *input.Report
+}
+
+// Serve adapts r to the provider's protocol.
+func Serve[I, S any](projects *cloud.Projects, r Resource[I, S]) middleware.CustomResource {
+	return server[I, S]{projects, r}
+}
+
+type server[I, S any] struct {
+	projects *cloud.Projects
+	resource Resource[I, S]
+}
+
+func (s server[I, S]) step(urn resource.URN, inputs, oldInputs, state property.Map) (step Step[I, S], err error) {
+	step.URN = urn
+	step.OldInputs, _ = input.Decode[I](oldInputs.Delete(ConnectionKey))
+	step.State, _ = input.Decode[S](reveal(state))
+	step.Inputs, step.Report = input.Decode[I](inputs.Delete(ConnectionKey))
+	if err := step.Report.Err(); err != nil {
+		return step, err
+	}
+	if !inputs.Get(ConnectionKey).IsMap() {
+		return step, errors.New("this resource is internal to ClusterLoadBalancer: use that component instead")
+	}
+	if connection, _ := input.Decode[cloud.Connection](inputs.Get(ConnectionKey).AsMap()); !connection.Unknown() {
+		step.Project, err = s.projects.Open(connection)
+	}
+	return step, err
+}
+
+func (s server[I, S]) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+	if observer, ok := s.resource.(Observer[I]); ok {
+		inputs, _ := input.Decode[I](req.Inputs)
+		observer.Registered(inputs)
+	}
+	return p.CheckResponse{Inputs: req.Inputs}, nil
+}
+
+func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffResponse, error) {
+	step, err := s.step(req.Urn, req.Inputs, req.OldInputs, req.State)
+	if err != nil {
+		return p.DiffResponse{}, err
+	}
+	changes, err := s.resource.Changes(ctx, step)
+	diff := map[string]p.PropertyDiff{}
+	for _, name := range changes {
+		diff[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
+	}
+	exposed := holdsSecrets(req.Inputs) && !req.State.HasSecrets()
+	return p.DiffResponse{HasChanges: len(diff) > 0 || exposed, DetailedDiff: diff}, redact(step.Report, err)
+}
+
+func (s server[I, S]) Create(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
+	updated, err := s.Update(ctx, p.UpdateRequest{Urn: req.Urn, Inputs: req.Properties, DryRun: req.DryRun})
+	return p.CreateResponse{ID: req.Urn.Name(), Properties: updated.Properties, PartialState: updated.PartialState}, err
+}
+
+func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.UpdateResponse, error) {
+	step, err := s.step(req.Urn, req.Inputs, req.OldInputs, req.State)
+	if err != nil {
+		return p.UpdateResponse{}, err
+	}
+	step.Preview = req.DryRun
+	state, err := s.resource.Apply(ctx, step)
+	for _, warning := range step.Report.Warnings {
+		p.GetLogger(ctx).Warning(warning)
+	}
+	for _, note := range step.Report.Notes {
+		p.GetLogger(ctx).Info(note)
+	}
+
+	response := p.UpdateResponse{Properties: input.Encode(state)}
+	if holdsSecrets(req.Inputs) {
+		for name, value := range response.Properties.All {
+			response.Properties = response.Properties.Set(name, value.WithSecret(true))
+		}
+	}
+	if err != nil && !req.DryRun {
+		// Reasons are stored in the clear, so they give no detail.
+		response.PartialState = &p.InitializationFailed{Reasons: []string{"the last update did not finish"}}
+	}
+	return response, redact(step.Report, err)
+}
+
+// Read changes nothing: state here is memory, which must outlast whatever happens in the cloud.
+// Changes looks at the cloud on every run instead.
+func (server[I, S]) Read(_ context.Context, req p.ReadRequest) (p.ReadResponse, error) {
+	return p.ReadResponse{ID: req.ID, Properties: req.Properties, Inputs: req.Inputs}, nil
+}
+
+func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
+	deleter, ok := s.resource.(Deleter[I, S])
+	if !ok {
+		return nil
+	}
+	step, err := s.step(req.Urn, req.OldInputs, req.OldInputs, req.Properties)
+	if err != nil {
+		return err
+	}
+	return redact(step.Report, deleter.Delete(ctx, step))
+}
+
+func holdsSecrets(inputs property.Map) bool { return inputs.Delete(ConnectionKey).HasSecrets() }
+
+func reveal(state property.Map) property.Map {
+	for name, value := range state.All {
+		state = state.Set(name, value.WithSecret(false))
+	}
+	return state
+}
+
+func redact(report *input.Report, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(report.Redact(err.Error()))
+}

@@ -1,0 +1,165 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/address"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// maxMembers is how many servers and load balancers a network holds. The API does not tell.
+const maxMembers = 100
+
+func locationName(l *hcloud.Location) string { return l.Name }
+
+// location checks that the location exists and lies in the subnet's zone.
+func (c check) location(ctx context.Context) error {
+	s, lb := c.Spec, c.Kept()
+	id, hasSubnet := s.Subnet()
+	stays := lb != nil && (!hasSubnet || cloud.AddressIn(lb, id).IsValid())
+	// A location that is decided in this run is decided within the zone.
+	decided := c.Own.LoadBalancer == nil && !s.Location.Set && !s.PrimaryIPv4ID.Set && !s.PrimaryIPv6ID.Set
+	if stays || decided || c.Memory.Location == "" {
+		return nil
+	}
+
+	locations, err := c.Project.Locations(ctx)
+	if err != nil {
+		return err
+	}
+	location := cloud.Find(locations, func(l *hcloud.Location) bool { return l.Name == c.Memory.Location })
+	if location == nil {
+		c.Refuse(s.Location.Meta, "%q is not a Hetzner location. Use one of: %s.",
+			c.Memory.Location, input.Enumerate(cloud.Names(locations, locationName)))
+		return nil
+	}
+	if !hasSubnet {
+		return nil
+	}
+	_, subnet, err := c.Project.Subnet(ctx, id)
+	if subnet != nil && subnet.NetworkZone != location.NetworkZone {
+		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool { return l.NetworkZone != subnet.NetworkZone })
+		c.Refuse(s.Location.Meta, "%s is in network zone %s, but subnet %s is in %s. Set location to one of: %s; or use another subnet.",
+			location.Name, location.NetworkZone, id.Range, subnet.NetworkZone, input.Enumerate(cloud.Names(inZone, locationName)))
+	}
+	return err
+}
+
+// subnet checks that the subnet exists and has an address for the load balancer.
+func (c check) subnet(ctx context.Context) error {
+	s := c.Spec
+	id, ok := s.Subnet()
+	if !ok {
+		return nil
+	}
+	pin, pinned := s.Pin()
+	if pinned && c.Project.Claims.Pin(id.NetworkID, pin, c.Claimant) != "" {
+		c.Refuse(s.PrivateIP.Meta, "another ClusterLoadBalancer in this stack pins %s too. Change or remove one of the pins.", pin)
+	}
+	if current := cloud.AddressIn(c.Own.LoadBalancer, id); current.IsValid() && (!pinned || pin == current) {
+		if !pinned && slices.ContainsFunc(c.exclusions(), func(r address.Range) bool { return r.Contains(current) }) {
+			c.Warn(s.ExcludeIPs.Meta, "covers %s, where the load balancer already is and stays. Set privateIp to move it.", current)
+		}
+		return nil
+	}
+
+	network, subnet, err := c.Project.Subnet(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case network == nil:
+		c.Refuse(s.SubnetID.Meta, "the project has no network with ID %d. Check the ID, and that the token is this project's.", id.NetworkID)
+	case !id.Range.IsValid():
+		c.Refuse(s.SubnetID.Meta, "%d is the ID of network %q, not of a subnet. Use one of its subnets: %s.", network.ID, network.Name, usable(network))
+	case subnet == nil:
+		c.Refuse(s.SubnetID.Meta, "network %q has no subnet %s. Use one of its subnets: %s.", network.Name, id.Range, usable(network))
+	case subnet.Type == hcloud.NetworkSubnetTypeVSwitch:
+		c.Refuse(s.SubnetID.Meta, "%s is a vSwitch subnet, which cannot hold a load balancer. Use a cloud subnet: %s.", id.Range, usable(network))
+	default:
+		return c.room(ctx, network, id)
+	}
+	return nil
+}
+
+func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet) error {
+	s := c.Spec
+	var own []int64
+	if c.Own.LoadBalancer != nil {
+		own = append(own, c.Own.ID)
+	}
+	occupancy, err := c.Project.Occupancy(ctx, network, id.Range, c.exclusions(), own...)
+	if err != nil {
+		return err
+	}
+	if len(occupancy.Members) >= maxMembers {
+		c.Refuse(s.SubnetID.Meta, "network %q is full: it has %d members, and Hetzner allows %d servers and load balancers together. "+
+			"Remove one, or use another network.", network.Name, len(occupancy.Members), maxMembers)
+	}
+
+	spareTop := s.Role.Value == spec.Ingress
+	if pin, pinned := s.Pin(); pinned && !occupancy.Free(pin) {
+		occupancy.RefusePin(ctx, c.Report, s.PrivateIP.Meta, pin, spareTop)
+	}
+	if s.PrivateIP.Set {
+		return nil
+	}
+	c.Project.Claims.Settle(func(name string) bool {
+		named := cloud.Find(c.all, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name })
+		return cloud.AddressIn(named, id).IsValid()
+	})
+	if _, ok := c.Project.Claims.Choose(cloud.Counting, s.Name.Value, network.ID, occupancy.Pool, spareTop); !ok {
+		occupancy.RefuseFull(ctx, c.Report, s.SubnetID.Meta)
+	}
+	return nil
+}
+
+func (c check) exclusions() []address.Range { return spec.Exclusions(input.Flatten(c.Spec.ExcludeIPs).Value) }
+
+// usable lists the IDs of the subnets that can hold a load balancer.
+func usable(network *hcloud.Network) string {
+	var ids []string
+	for _, subnet := range network.Subnets {
+		if subnet.Type != hcloud.NetworkSubnetTypeVSwitch {
+			ids = append(ids, spec.Subnet{NetworkID: network.ID, Range: cloud.Prefix(subnet.IPRange)}.String())
+		}
+	}
+	return orNone(ids)
+}
+
+func (c check) primaryIPs(ctx context.Context) error {
+	if c.Kept() != nil {
+		return nil
+	}
+	if err := c.primaryIP(ctx, c.Spec.PrimaryIPv4ID, hcloud.PrimaryIPTypeIPv4); err != nil {
+		return err
+	}
+	return c.primaryIP(ctx, c.Spec.PrimaryIPv6ID, hcloud.PrimaryIPTypeIPv6)
+}
+
+func (c check) primaryIP(ctx context.Context, id input.Field[string], version hcloud.PrimaryIPType) error {
+	if !id.Known() {
+		return nil
+	}
+	ip, err := c.Project.PrimaryIP(ctx, spec.ID(id.Value))
+	switch {
+	case err != nil:
+		return err
+	case ip == nil:
+		c.Refuse(id.Meta, "the project has no Primary IP with ID %s. Use the id output of an hcloud.PrimaryIp.", id.Value)
+	case ip.Type != version:
+		c.Refuse(id.Meta, "Primary IP %s (%s) is of type %s. Use one of type %s.", id.Value, ip.IP, ip.Type, version)
+	case ip.AssigneeID != 0 && (c.Own.LoadBalancer == nil || ip.AssigneeID != c.Own.ID):
+		c.Refuse(id.Meta, "Primary IP %s (%s) is assigned to %s %d. Unassign it, or use another.", id.Value, ip.IP, ip.AssigneeType, ip.AssigneeID)
+	case ip.Blocked:
+		c.Refuse(id.Meta, "Hetzner has blocked Primary IP %s (%s). Use another.", id.Value, ip.IP)
+	case c.Memory.Location != "" && ip.Location.Name != c.Memory.Location:
+		c.Refuse(id.Meta, "Primary IP %s (%s) is in %s, and the load balancer in %s. Set location, or use a Primary IP from there.",
+			id.Value, ip.IP, ip.Location.Name, c.Memory.Location)
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package preflight
+
+import (
+	"context"
+	"net/netip"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// targets checks that the load balancer can reach what it is given. A selector is only ever warned
+// of, since nodes may come later.
+func (c check) targets(ctx context.Context) error {
+	for _, target := range c.Spec.Targets {
+		var err error
+		switch {
+		case !target.Known():
+		case target.Value.Kind == spec.SelectorTarget:
+			err = c.selector(ctx, target)
+		case c.reaches(target.Value):
+		case target.Value.Kind == spec.ServerTarget:
+			err = c.server(ctx, target)
+		default:
+			err = c.dedicatedServer(ctx, target)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reaches reports whether the load balancer has target already, over the network that it stays in.
+func (c check) reaches(target spec.Target) bool {
+	lb := c.Kept()
+	if lb == nil || !slices.Contains(spec.TargetsOf(lb), target) {
+		return false
+	}
+	subnet, ok := c.Spec.Subnet()
+	return !ok || lb.PrivateNetFor(&hcloud.Network{ID: subnet.NetworkID}) != nil
+}
+
+// unreachable says why a server can get no traffic as target, and what to do. It is empty if it can.
+func (c check) unreachable(target spec.Target, server *hcloud.Server) (reason, remedy string) {
+	subnet, known := c.Spec.Subnet()
+	inNetwork := func(attached hcloud.ServerPrivateNet) bool { return attached.Network.ID == subnet.NetworkID }
+	switch {
+	case target.Private && known && !slices.ContainsFunc(server.PrivateNet, inNetwork):
+		return c.Sprintf("outside network %d", subnet.NetworkID), "Attach servers to the network to make them targets."
+	case !target.Private && server.PublicNet.IPv4.IsUnspecified():
+		return "without a public IPv4 address", "Set subnetId to reach servers over a network."
+	default:
+		return "", ""
+	}
+}
+
+func (c check) selector(ctx context.Context, target input.Field[spec.Target]) error {
+	servers, err := c.Project.Servers(ctx, target.Value.Value)
+	if err != nil {
+		return err
+	}
+	if len(servers) == 0 {
+		c.Warn(target.Meta, "%q matches no server. That is fine if the nodes come later; otherwise note that "+
+			"selectors see Hetzner's server labels, not Kubernetes node labels.", target.Value.Value)
+	}
+	var missed []string
+	var reason, remedy string
+	for _, server := range servers {
+		if why, fix := c.unreachable(target.Value, server); why != "" {
+			missed, reason, remedy = append(missed, server.Name), why, fix
+		}
+	}
+	if len(missed) > 0 {
+		c.Warn(target.Meta, "%q matches servers "+reason+", which get no traffic: %s. "+remedy, target.Value.Value, input.Enumerate(missed))
+	}
+	return nil
+}
+
+func (c check) server(ctx context.Context, target input.Field[spec.Target]) error {
+	server, err := c.Project.Server(ctx, spec.ID(target.Value.Value))
+	if err != nil {
+		return err
+	}
+	if server == nil {
+		c.Refuse(target.Meta, "the project has no server with ID %s. Remove it from the list, or correct it.", target.Value.Value)
+	} else if reason, remedy := c.unreachable(target.Value, server); reason != "" {
+		c.refuseIf(!c.Early, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
+	}
+	return nil
+}
+
+// dedicatedServer checks a private address. Whether a public one is the user's, only Hetzner knows.
+func (c check) dedicatedServer(ctx context.Context, target input.Field[spec.Target]) error {
+	subnet, ok := c.Spec.Subnet()
+	if !ok || !spec.IsPrivate(target.Value.Value) {
+		return nil
+	}
+	network, err := c.Project.Network(ctx, subnet.NetworkID)
+	inVSwitch := func(s hcloud.NetworkSubnet) bool {
+		return s.Type == hcloud.NetworkSubnetTypeVSwitch && cloud.Prefix(s.IPRange).Contains(netip.MustParseAddr(target.Value.Value))
+	}
+	if network != nil && !slices.ContainsFunc(network.Subnets, inVSwitch) {
+		c.refuseIf(!c.Early, target.Meta, "%s is in no vSwitch subnet of network %q. Only dedicated servers can be targets by address: "+
+			"give cloud servers in serverIds or labelSelectors.", target.Value.Value, network.Name)
+	}
+	return err
+}
+
+// undeclaredTargets are those that someone else has added. They stay.
+func (c check) undeclaredTargets() []hcloud.LoadBalancerTarget {
+	if c.Kept() == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.Own.Targets), func(t hcloud.LoadBalancerTarget) bool {
+		return spec.TargetOf(t).In(c.Memory.Targets)
+	})
+}

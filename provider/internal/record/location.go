@@ -1,0 +1,126 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// decideLocation returns where a new load balancer goes: where its Primary IPs are, else where it
+// was, else where most targets are, else most of the cluster's servers, else the zone's first
+// location. It returns nothing while an input that matters is unknown, or wrong.
+func decideLocation(ctx context.Context, project *cloud.Project, s *spec.Spec, previous string) (string, error) {
+	if s.SubnetID.Unknown || s.PrimaryIPv4ID.Unknown || s.PrimaryIPv6ID.Unknown {
+		return previous, nil
+	}
+	for _, id := range []input.Field[string]{s.PrimaryIPv4ID, s.PrimaryIPv6ID} {
+		if id.Set {
+			primary, err := project.PrimaryIP(ctx, spec.ID(id.Value))
+			if primary == nil {
+				return previous, err
+			}
+			return primary.Location.Name, nil
+		}
+	}
+
+	var (
+		zone    hcloud.NetworkZone
+		targets = make([][]*hcloud.Server, len(s.Targets))
+		reads   errgroup.Group
+	)
+	reads.Go(func() (err error) { zone, err = zoneOf(ctx, project, s); return err })
+	for i, target := range s.Targets {
+		reads.Go(func() (err error) { targets[i], err = serversOf(ctx, project, target); return err })
+	}
+	if err := reads.Wait(); err != nil || s.SubnetID.Set && zone == "" {
+		return previous, err
+	}
+	return pickLocation(ctx, project, s, zone, previous, slices.Concat(targets...))
+}
+
+func pickLocation(
+	ctx context.Context, project *cloud.Project, s *spec.Spec, zone hcloud.NetworkZone, previous string, targets []*hcloud.Server,
+) (string, error) {
+	if previous != "" {
+		if kept, err := firstLocation(ctx, project, zone, previous); kept != "" || err != nil {
+			return kept, err
+		}
+	}
+	if s.ClusterName.Unknown || slices.ContainsFunc(s.Targets, func(t input.Field[spec.Target]) bool { return t.Unknown }) {
+		return "", nil
+	}
+	if busiest := busiestLocation(targets, zone); busiest != "" {
+		return busiest, nil
+	}
+	cluster, err := project.Servers(ctx, s.ClusterSelector())
+	if busiest := busiestLocation(cluster, zone); busiest != "" || err != nil {
+		return busiest, err
+	}
+	return firstLocation(ctx, project, zone, "")
+}
+
+func zoneOf(ctx context.Context, project *cloud.Project, s *spec.Spec) (hcloud.NetworkZone, error) {
+	id, ok := s.Subnet()
+	if !ok {
+		return "", nil
+	}
+	_, subnet, err := project.Subnet(ctx, id)
+	if subnet == nil {
+		return "", err
+	}
+	return subnet.NetworkZone, nil
+}
+
+func serversOf(ctx context.Context, project *cloud.Project, target input.Field[spec.Target]) ([]*hcloud.Server, error) {
+	switch {
+	case target.Unknown || target.Value.Kind == spec.IPTarget:
+		return nil, nil
+	case target.Value.Kind == spec.SelectorTarget:
+		return project.Servers(ctx, target.Value.Value)
+	}
+	server, err := project.Server(ctx, spec.ID(target.Value.Value))
+	if server == nil {
+		return nil, err
+	}
+	return []*hcloud.Server{server}, nil
+}
+
+func within(zone hcloud.NetworkZone, location *hcloud.Location) bool {
+	return zone == "" || location.NetworkZone == zone
+}
+
+// busiestLocation breaks a tie in favour of the location that Hetzner lists first.
+func busiestLocation(servers []*hcloud.Server, zone hcloud.NetworkZone) string {
+	var candidates []*hcloud.Location
+	counts, counted := map[string]int{}, map[int64]bool{}
+	for _, server := range servers {
+		if within(zone, server.Location) && !counted[server.ID] {
+			candidates = append(candidates, server.Location)
+			counts[server.Location.Name]++
+			counted[server.ID] = true
+		}
+	}
+	if len(candidates) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(candidates, func(a, b *hcloud.Location) int {
+		return cmp.Or(cmp.Compare(counts[a.Name], counts[b.Name]), cmp.Compare(b.ID, a.ID))
+	}).Name
+}
+
+// firstLocation returns the zone's first location, or the first one with a name if that is given.
+func firstLocation(ctx context.Context, project *cloud.Project, zone hcloud.NetworkZone, name string) (string, error) {
+	locations, err := project.Locations(ctx)
+	first := cloud.Find(locations, func(l *hcloud.Location) bool { return within(zone, l) && (name == "" || l.Name == name) })
+	if first == nil {
+		return "", err
+	}
+	return first.Name, nil
+}

@@ -1,0 +1,129 @@
+package record
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// Token is the resource's type.
+const Token = "hcloudx:index:Record"
+
+// Inputs are the component's own.
+type Inputs struct {
+	Declared property.Map `pulumi:"declared"`
+}
+
+// State is the resource's one output.
+type State struct {
+	Memory Memory `pulumi:"memory"`
+}
+
+// Resource keeps a [Memory]. It reads the cloud and never writes to it.
+type Resource struct{}
+
+type step = custom.Step[Inputs, State]
+
+// Changes reports a change only if there is something new to remember.
+func (Resource) Changes(ctx context.Context, step step) ([]string, error) {
+	old := step.State.Memory
+	next, err := remember(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	declaresMore := slices.ContainsFunc(next.Ports, func(port int) bool { return !slices.Contains(old.Ports, port) }) ||
+		slices.ContainsFunc(next.Targets, func(t spec.Target) bool { return !t.In(old.Targets) })
+	// Forgetting what is gone can wait, or the run after each removal would show a change.
+	next.Ports, next.Targets = old.Ports, old.Targets
+	if declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
+		return []string{"declared"}, nil
+	}
+	return nil, nil
+}
+
+// Apply remembers.
+func (Resource) Apply(ctx context.Context, step step) (State, error) {
+	memory, err := remember(ctx, step)
+	if err != nil {
+		return step.State, err
+	}
+	if memory.Owner == "" && !step.Preview {
+		memory.Owner = strings.ToLower(rand.Text())
+	}
+	return State{memory}, nil
+}
+
+func remember(ctx context.Context, step step) (Memory, error) {
+	m := step.State.Memory
+	if step.Project == nil {
+		return m, nil
+	}
+	all, err := step.Project.LoadBalancers(ctx)
+	if err != nil {
+		return m, err
+	}
+	if m.Owner == "" {
+		m.Strangers = nil
+		for _, lb := range all {
+			m.Strangers = append(m.Strangers, lb.ID)
+		}
+	}
+
+	now, _ := spec.Parse(step.Inputs.Declared, nil)
+	before, _ := spec.Parse(step.OldInputs.Declared, nil)
+	if err := m.rememberAdoption(ctx, step.Project, all, before, now); err != nil {
+		return m, err
+	}
+
+	s, _ := spec.Parse(step.Inputs.Declared, m.Adopted)
+	lb := m.Find(all, s.Name.Value).LoadBalancer
+	m.rememberDeclared(lb, s)
+	switch {
+	case s.Location.Set:
+		m.Location = s.Location.Value
+	case lb != nil:
+		m.Location = lb.Location.Name
+	case m.Location == "" || before.Location.Set || !samePlacement(before, now):
+		if before.Location.Set {
+			m.Location = ""
+		}
+		m.Location, err = decideLocation(ctx, step.Project, s, m.Location)
+	}
+	return m, err
+}
+
+func samePlacement(a, b *spec.Spec) bool {
+	return a.SubnetID.Value == b.SubnetID.Value &&
+		a.PrimaryIPv4ID.Value == b.PrimaryIPv4ID.Value && a.PrimaryIPv6ID.Value == b.PrimaryIPv6ID.Value
+}
+
+func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {
+	m.Rebuilds = maps.Collect(maps.All(m.Rebuilds))
+	for _, service := range s.Listeners {
+		if lb == nil || !service.ListenPort.Known() {
+			continue
+		}
+		port := service.ListenPort.Value
+		times, _ := m.Rebuilt(port)
+		switch live := cloud.ServiceOn(lb, port); {
+		case live == nil && slices.Contains(m.Ports, port):
+			m.Rebuilds[strconv.Itoa(port)] = times + 1
+		case live != nil && service.Protocol.Known() && string(live.Protocol) != string(service.Protocol.Value):
+			m.Rebuilds[strconv.Itoa(port)] = times
+		}
+	}
+
+	ports, targets := m.Retired(lb, s)
+	m.Ports, m.Targets = append(ports, s.Ports()...), append(targets, s.KnownTargets()...)
+}

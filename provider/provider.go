@@ -1,0 +1,57 @@
+// Package provider is the hcloudx plugin: the ClusterLoadBalancer component, and the three internal
+// resources that it composes with those of pulumi-hcloud.
+package provider
+
+import (
+	"context"
+
+	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi-go-provider/middleware"
+	"github.com/pulumi/pulumi-go-provider/middleware/cancel"
+	"github.com/pulumi/pulumi-go-provider/middleware/dispatch"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	plugin "github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
+)
+
+// The package's name and version. The version is in the source, so that a build from a clone has it.
+const (
+	Name    = "hcloudx"
+	Version = "0.1.0"
+)
+
+// Serve runs the plugin until the engine ends it.
+func Serve(ctx context.Context, schema string) error {
+	return plugin.MainContext(ctx, Name, func(host *plugin.HostClient) (pulumirpc.ResourceProviderServer, error) {
+		inner, err := p.RawServer(Name, Version, newProvider(schema))(host)
+		return &server{ResourceProviderServer: inner}, err
+	})
+}
+
+func newProvider(schema string) p.Provider {
+	projects, guards := &cloud.Projects{Version: Version}, &guard.Resource{}
+	base := p.Provider{
+		GetSchema: func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
+			return p.GetSchemaResponse{Schema: schema}, nil
+		},
+		// There is no configuration, so a new version of the plugin replaces nothing.
+		DiffConfig: func(context.Context, p.DiffRequest) (p.DiffResponse, error) { return p.DiffResponse{}, nil },
+	}
+	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
+		Components: map[tokens.Type]middleware.ComponentResource{
+			component.Token: component.Constructor{Projects: projects, Guards: guards},
+		},
+		Customs: map[tokens.Type]middleware.CustomResource{
+			record.Token: custom.Serve(projects, record.Resource{}),
+			wiring.Token: custom.Serve(projects, wiring.Resource{}),
+			guard.Token:  custom.Serve(projects, guards),
+		},
+	}))
+}

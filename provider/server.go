@@ -1,0 +1,63 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+)
+
+// server completes requests with what pulumi-go-provider does not pass on.
+type server struct {
+	pulumirpc.ResourceProviderServer
+	// reference names this instance of the provider to the engine.
+	reference string
+}
+
+func (s *server) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest) (*pulumirpc.ConfigureResponse, error) {
+	if req.GetUrn() != "" {
+		s.reference = req.GetUrn() + "::" + req.GetId()
+	}
+	return s.ResourceProviderServer.Configure(ctx, req)
+}
+
+func (s *server) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	// The internal children share look-ups and claims with their component, so they must be served
+	// by this very process, whichever version or provider the program asked for.
+	if s.reference != "" {
+		if req.Providers == nil {
+			req.Providers = map[string]string{}
+		}
+		req.Providers[Name] = s.reference
+	}
+	for _, alias := range req.GetAliases() {
+		if partial := alias.GetSpec(); partial != nil {
+			alias.Alias = &pulumirpc.Alias_Urn{Urn: string(aliasURN(req, partial))}
+		}
+	}
+	return s.ResourceProviderServer.Construct(ctx, req)
+}
+
+// aliasURN spells out an alias such as {name: "old"}. pulumi-go-provider drops all but URNs.
+func aliasURN(req *pulumirpc.ConstructRequest, alias *pulumirpc.Alias_Spec) resource.URN {
+	parent := resource.URN(cmp.Or(alias.GetParentUrn(), req.GetParent()))
+	if alias.GetNoParent() {
+		parent = ""
+	}
+	return resource.CreateURN(
+		cmp.Or(alias.GetName(), req.GetName()),
+		cmp.Or(alias.GetType(), req.GetType()),
+		parentUnlessStack(parent),
+		cmp.Or(alias.GetProject(), req.GetProject()),
+		cmp.Or(alias.GetStack(), req.GetStack()),
+	)
+}
+
+// parentUnlessStack drops the stack, whose type is not part of its children's URNs.
+func parentUnlessStack(parent resource.URN) resource.URN {
+	if parent != "" && parent.QualifiedType() == resource.RootStackType {
+		return ""
+	}
+	return parent
+}
