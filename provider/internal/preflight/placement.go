@@ -118,7 +118,9 @@ func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet
 	return nil
 }
 
-func (c check) exclusions() []address.Range { return spec.Exclusions(input.Flatten(c.Spec.ExcludeIPs).Value) }
+func (c check) exclusions() []address.Range {
+	return spec.Exclusions(input.Flatten(c.Spec.ExcludeIPs).Value)
+}
 
 // usable lists the IDs of the subnets that can hold a load balancer.
 func usable(network *hcloud.Network) string {

@@ -15,7 +15,9 @@ func OnPort80(service hcloud.LoadBalancerService) bool {
 	return service.ListenPort == spec.HTTPPort || service.HTTP.RedirectHTTP
 }
 
-func (c check) declaresPort80() bool { return slices.ContainsFunc(c.Spec.Listeners, spec.Service.OnPort80) }
+func (c check) declaresPort80() bool {
+	return slices.ContainsFunc(c.Spec.Listeners, spec.Service.OnPort80)
+}
 
 // services checks the declared services against those that the load balancer has.
 func (c check) services(context.Context) error {

@@ -45,7 +45,9 @@ func sortSet(list *input.List[string]) {
 }
 
 // Redirects reports whether the service is known to answer on port 80 as well.
-func (s Service) Redirects() bool { return Is(s.Protocol, HTTPS) && Is(s.HTTP.Value.RedirectHTTP, true) }
+func (s Service) Redirects() bool {
+	return Is(s.Protocol, HTTPS) && Is(s.HTTP.Value.RedirectHTTP, true)
+}
 
 // OnPort80 reports whether the service is known to use port 80, by itself or for its redirect.
 func (s Service) OnPort80() bool { return Is(s.ListenPort, HTTPPort) || s.Redirects() }

@@ -120,4 +120,6 @@ func tagOf(field *ast.Field) reflect.StructTag {
 	return reflect.StructTag(strings.Trim(field.Tag.Value, "`"))
 }
 
-func prose(comment *ast.CommentGroup) string { return strings.Join(strings.Fields(comment.Text()), " ") }
+func prose(comment *ast.CommentGroup) string {
+	return strings.Join(strings.Fields(comment.Text()), " ")
+}
