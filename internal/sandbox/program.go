@@ -1,0 +1,53 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+)
+
+// Program is a Pulumi YAML program. Strings in it may hold references such as "${api.privateIp}".
+type Program struct {
+	Config    map[string]any      `json:"config,omitempty"`
+	Variables map[string]any      `json:"variables,omitempty"`
+	Resources map[string]Resource `json:"resources,omitempty"`
+	Outputs   map[string]any      `json:"outputs,omitempty"`
+}
+
+// Resource is a resource of a [Program].
+type Resource struct {
+	Type       string         `json:"type"`
+	Properties map[string]any `json:"properties,omitempty"`
+	Options    map[string]any `json:"options,omitempty"`
+}
+
+// ComponentType is the type of the component under test.
+const ComponentType = "hcloudx:index:ClusterLoadBalancer"
+
+// Secret marks a value of a [Program] as secret.
+func Secret(value any) map[string]any { return map[string]any{"fn::secret": value} }
+
+// SetProgram replaces the stack's program.
+func (s *Stack) SetProgram(program Program) error {
+	type plugin struct {
+		Name string `json:"name"`
+		Path string `json:"path"`
+	}
+	project := struct {
+		Name    string              `json:"name"`
+		Runtime string              `json:"runtime"`
+		Plugins map[string][]plugin `json:"plugins"`
+		Program
+	}{
+		Name:    ProjectName,
+		Runtime: "yaml",
+		// Pulumi would find these on PATH too, but with a warning for each.
+		Plugins: map[string][]plugin{"providers": {{"hcloud", s.bin}, {"hcloudx", s.bin}}},
+		Program: program,
+	}
+	source, err := json.MarshalIndent(project, "", "  ") // JSON is YAML.
+	if err != nil {
+		return fmt.Errorf("encoding the program: %w", err)
+	}
+	return writeFile(filepath.Join(s.Dir(), "Pulumi.yaml"), source)
+}
