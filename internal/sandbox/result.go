@@ -38,7 +38,7 @@ type Step struct {
 
 func (s Step) String() string { return s.Op + " " + s.Type + " " + s.Name }
 
-// Diagnostic is a message from the engine or a plugin.
+// Diagnostic is a message from the engine or a plugin. Debug messages are left out.
 type Diagnostic struct {
 	Severity string // info, info#err, warning or error.
 	URN      string // Empty if it concerns no resource.
@@ -95,7 +95,7 @@ func (r *Result) record(event apitype.EngineEvent) {
 		r.Steps = append(r.Steps, newStep(event.ResourcePreEvent.Metadata))
 	case event.ResOutputsEvent != nil:
 		r.finishStep(event.ResOutputsEvent.Metadata)
-	case event.DiagnosticEvent != nil:
+	case event.DiagnosticEvent != nil && event.DiagnosticEvent.Severity != "debug":
 		d := event.DiagnosticEvent
 		r.Diagnostics = append(r.Diagnostics, Diagnostic{Severity: d.Severity, URN: d.URN, Message: strings.TrimSpace(d.Message)})
 	}

@@ -1,0 +1,53 @@
+SHELL := bash
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+
+# scripts/need installs here. What is on PATH already comes first.
+export PATH := $(PATH):$(CURDIR)/.cache/conda/bin:$(CURDIR)/.cache/bin
+
+PULUMI_VERSION := 3.246.0
+CLI := bin/pulumi bin/pulumi-language-yaml
+TOOLS := $(CLI) bin/pulumi-resource-hcloud bin/terraform-provider-hcloud
+# What a run of the engine needs. An installed Pulumi saves compiling the CLI.
+ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(PULUMI_VERSION) && echo yes),,$(CLI))
+
+.PHONY: build tools test demo lint conformance clean
+
+# internal/sandbox builds with the same flags.
+build:
+	@echo "Building the plugin. The first time, this takes a few minutes."
+	go build -buildvcs=false -ldflags="-s -w" -o bin/pulumi-resource-hcloudx .
+
+tools: $(TOOLS)
+
+test: build $(ENGINE)
+	@echo "Testing. The package tests/ runs the real Pulumi engine, and takes several minutes."
+	go test -timeout 60m ./...
+
+demo: build $(ENGINE)
+	@go run ./internal/cmd/demo
+
+lint:
+	@scripts/need golangci-lint
+	go vet -tags conformance ./...
+	golangci-lint run ./...
+	cd tools && go vet ./... && golangci-lint run --config ../.golangci.yml ./...
+
+conformance:
+	@scripts/need tofu
+	@echo "Compiling Hetzner's acceptance tests, then running them against the simulator."
+	go test -tags conformance -timeout 30m ./tests/conformance
+
+clean:
+	rm -rf bin dist .cache
+
+bin/pulumi: package := github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
+bin/pulumi-language-yaml: package := github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
+bin/pulumi-resource-hcloud: package := ./pulumi-resource-hcloud
+bin/pulumi-resource-hcloud: $(wildcard tools/pulumi-resource-hcloud/*.go)
+bin/terraform-provider-hcloud: package := github.com/hetznercloud/terraform-provider-hcloud
+
+$(TOOLS): tools/go.mod tools/go.sum
+	@echo "Compiling $@ from source. This happens once; all the tools together take about ten minutes on two cores."
+	go build -C tools -o ../$@ \
+		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(PULUMI_VERSION)" $(package)

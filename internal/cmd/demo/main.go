@@ -1,0 +1,153 @@
+// Command demo gives a running cluster its API load balancer, with the real Pulumi engine and a
+// simulated Hetzner Cloud. It needs no account. Run it with `make demo`.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "The demo failed:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+
+	cloud := simulator.Start(simulator.Options{})
+	defer cloud.Close()
+	dir, err := os.MkdirTemp("", "hcloudx-demo")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	stack, err := sandbox.New(dir, sandbox.Options{Bin: "bin", Env: sandbox.Project(cloud.Endpoint(), simulator.Token)})
+	if err != nil {
+		return err
+	}
+	defer stack.Close()
+
+	d := &demo{cloud: cloud, stack: stack}
+	for i, step := range []struct {
+		title string
+		run   func(context.Context) error
+	}{
+		{"A cluster that has run for months, in a simulated Hetzner project", d.setScene},
+		{"The program", d.declare},
+		{"pulumi preview", d.preview},
+		{"pulumi up", d.up},
+		{"pulumi up, again", d.upAgain},
+		{"pulumi destroy", d.destroy},
+	} {
+		fmt.Printf("\n== %d. %s\n\n", i+1, step.title)
+		if err := step.run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const (
+	clusterName = "prod"
+	subnet      = "10.255.0.0/16"
+)
+
+type demo struct {
+	cloud   *simulator.Cloud
+	stack   *sandbox.Stack
+	network int64
+}
+
+func (d *demo) setScene(context.Context) error {
+	d.network = d.cloud.AddNetwork(simulator.Network{
+		Name: clusterName, IPRange: "10.0.0.0/8", Subnets: []simulator.Subnet{{IPRange: subnet}},
+	})
+	d.cloud.AddLoadBalancer(simulator.LoadBalancer{Name: "traefik", Network: d.network, IP: "10.255.0.1"})
+	for i := range 3 {
+		d.cloud.AddServer(simulator.Server{
+			Name: fmt.Sprint("cp-", i+1), Network: d.network,
+			Labels: map[string]string{"cluster": clusterName, "role": "control-plane"},
+		})
+	}
+	d.showSubnet()
+	return nil
+}
+
+func (d *demo) declare(context.Context) error {
+	subnetID := fmt.Sprintf("%d-%s", d.network, subnet)
+	fmt.Printf("  api:\n    type: %s\n    properties:\n      clusterName: %s\n      subnetId: %s\n",
+		sandbox.ComponentType, clusterName, subnetID)
+	return d.stack.SetProgram(sandbox.Program{
+		Resources: map[string]sandbox.Resource{
+			"api": {Type: sandbox.ComponentType, Properties: map[string]any{"clusterName": clusterName, "subnetId": subnetID}},
+		},
+		Outputs: map[string]any{
+			"endpoint": "${api.endpoint}", "privateEndpoint": "${api.privateEndpoint}",
+			"certSans": "${api.certSans}", "loadBalancerId": "${api.loadBalancerId}",
+		},
+	})
+}
+
+func (d *demo) preview(ctx context.Context) error { return showResult(d.stack.Preview(ctx)) }
+
+func (d *demo) up(ctx context.Context) error {
+	if err := showResult(d.stack.Up(ctx)); err != nil {
+		return err
+	}
+	outputs, err := d.stack.Outputs()
+	if err != nil {
+		return err
+	}
+	showOutputs(outputs)
+	for _, lb := range d.cloud.LoadBalancers() {
+		if fmt.Sprint(lb.ID) == outputs["loadBalancerId"] {
+			d.showLoadBalancer(lb)
+			fmt.Println()
+			d.showSubnet()
+			return nil
+		}
+	}
+	return fmt.Errorf("the project has no load balancer %v", outputs["loadBalancerId"])
+}
+
+func (d *demo) upAgain(ctx context.Context) error {
+	d.cloud.ClearRequests()
+	result := d.stack.Up(ctx)
+	if err := showResult(result); err != nil {
+		return err
+	}
+	changes, writes := len(result.Changes()), len(d.cloud.Writes())
+	report := fmt.Sprintf("%d changes and %d writes to Hetzner", changes, writes)
+	if changes+writes > 0 {
+		return fmt.Errorf("an unchanged program made %s", report)
+	}
+	fmt.Printf("  %s.\n", report)
+	return nil
+}
+
+func (d *demo) destroy(ctx context.Context) error {
+	if err := showResult(d.stack.Destroy(ctx)); err != nil {
+		return err
+	}
+	var left []string
+	for _, lb := range d.cloud.LoadBalancers() {
+		left = append(left, lb.Name)
+	}
+	if len(left) != 1 {
+		return fmt.Errorf("only the scene's load balancer should be left, but the project has [%s]", strings.Join(left, ", "))
+	}
+	fmt.Println()
+	d.showSubnet()
+	return nil
+}
