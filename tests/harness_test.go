@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -126,7 +127,10 @@ func (s *stack) failed(result sandbox.Result, fragments ...string) {
 	s.t.Helper()
 	require.Error(s.t, result.Err, result.Output)
 	for _, fragment := range fragments {
-		assert.Contains(s.t, result.Output, fragment)
+		// assert.Contains would print the whole output on one line.
+		if !strings.Contains(result.Output, fragment) {
+			assert.Fail(s.t, fmt.Sprintf("the output lacks %q", fragment), result.Output)
+		}
 	}
 }
 
