@@ -66,27 +66,22 @@ func (p *Project) RemoveTarget(ctx context.Context, lb *hcloud.LoadBalancer, t s
 }
 
 // Remove takes services and targets off a load balancer, if it has them.
-func (p *Project) Remove(ctx context.Context, id int64, ports []int, targets []spec.Target) error {
-	if len(ports)+len(targets) == 0 {
+func (p *Project) Remove(ctx context.Context, id int64, unwanted spec.Inventory) error {
+	if unwanted.Empty() {
 		return nil
 	}
 	return p.Retry(ctx, func() error {
 		lb, _, err := p.Client.LoadBalancer.GetByID(ctx, id)
-		if lb == nil {
+		if err != nil {
 			return err
 		}
-		for _, port := range ports {
-			if ServiceOn(lb, port) == nil {
-				continue
-			}
+		present := unwanted.Within(spec.InventoryOf(lb))
+		for _, port := range present.Ports {
 			if err := p.Await(ctx)(p.Client.LoadBalancer.DeleteService(ctx, lb, port)); err != nil {
 				return fmt.Errorf("removing the service on port %d: %w", port, err)
 			}
 		}
-		for _, target := range targets {
-			if !target.In(spec.TargetsOf(lb)) {
-				continue
-			}
+		for _, target := range present.Targets {
 			if err := p.Await(ctx)(p.RemoveTarget(ctx, lb, target)); err != nil {
 				return fmt.Errorf("removing %s: %w", target, err)
 			}

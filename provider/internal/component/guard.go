@@ -39,16 +39,13 @@ func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
 
 func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.Inputs {
 	s := b.spec
-	inputs := guard.Inputs{LoadBalancerID: made.lbID, Ports: input.Of(s.Ports()), Wait: s.WaitForHealthy}
-	for _, service := range s.Listeners {
-		inputs.Ports.Mark = input.Join(inputs.Ports.Mark, service.ListenPort.Mark)
-	}
+	former := s.Inventory()
+	former.Value = b.memory.Declared.Without(former.Value)
+	inputs := guard.Inputs{LoadBalancerID: made.lbID, Former: former, Wait: s.WaitForHealthy}
 	if !s.WaitForHealthy.Set {
 		return inputs
 	}
 
-	_, retired := b.memory.Retired(b.findings.Kept(), s)
-	inputs.Retired = input.Of(retired, b.targetSecrecy())
 	decisive := input.Encode(struct {
 		ID         input.Field[string]        `pulumi:"id"`
 		PrivateIP  input.Field[string]        `pulumi:"privateIp"`

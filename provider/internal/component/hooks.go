@@ -40,11 +40,7 @@ func (b *builder) registerHooks(made *parts) error {
 	}
 
 	removeObstacles := sync.OnceValue(func() error {
-		lb, obstacles := b.findings.Kept(), b.findings.Obstacles
-		if lb == nil {
-			return nil
-		}
-		return b.project.Remove(b.ctx.Context(), lb.ID, obstacles.Ports, obstacles.Targets)
+		return b.project.Remove(b.ctx.Context(), b.findings.KeptID(), b.findings.Obstacles)
 	})
 	made.hooks = hooks{
 		admit:         register("admit", b.findings.Own.Proof == record.Presumed && !b.findings.Replaced, b.admit),
@@ -83,11 +79,8 @@ func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookA
 	client := b.project.Client
 	switch child.Type.Name() {
 	case "LoadBalancerService":
-		port := int(plain(child, "listenPort").NumberValue())
-		if lb := b.findings.Kept(); lb != nil && cloud.ServiceOn(lb, port) != nil {
-			return b.project.Remove(ctx, lb.ID, []int{port}, nil)
-		}
-		return nil
+		leftover := spec.Inventory{Ports: []int{int(plain(child, "listenPort").NumberValue())}}
+		return b.project.Remove(ctx, b.findings.KeptID(), leftover.Within(spec.InventoryOf(b.findings.Kept())))
 	case "ManagedCertificate":
 		return b.project.Retry(ctx, func() error {
 			certificate, _, err := client.Certificate.GetByName(ctx, plain(child, "name").StringValue())

@@ -18,26 +18,18 @@ type addressChild struct {
 
 func (b *builder) address(made *parts) error {
 	s := b.spec
-	excludeIPs := input.Flatten(s.ExcludeIPs)
 	inputs := input.Encode(wiring.Inputs{
 		LoadBalancerID:  made.lbID,
 		SubnetID:        s.SubnetID,
 		PrivateIP:       s.PrivateIP,
-		ExcludeIPs:      excludeIPs,
+		ExcludeIPs:      input.Flatten(s.ExcludeIPs),
 		Role:            s.Role,
 		PublicInterface: s.PublicInterface,
-		Targets:         input.Of(s.KnownTargets(), b.targetSecrecy()),
+		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: s.Inventory().Secret}),
 	})
 	made.address = &addressChild{}
 	options := b.options(after(made.lb), made.hooks.beforeWriting())
 	return b.add(made.address, b.ctx.RegisterResource(wiring.Token, b.name+"-address", b.withConnection(inputs), made.address, options))
-}
-
-func (b *builder) targetSecrecy() (mark input.Mark) {
-	for _, target := range b.spec.Targets {
-		mark.Secret = mark.Secret || target.Secret
-	}
-	return mark
 }
 
 // attachment records the attachment that the address child has made.

@@ -6,7 +6,6 @@ package guard
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -20,19 +19,19 @@ const Token = "hcloudx:index:Guard"
 
 // Inputs describe the finished load balancer.
 type Inputs struct {
-	LoadBalancerID input.Field[string]              `pulumi:"loadBalancerId"`
-	Ports          input.Field[[]int]               `pulumi:"ports"`
-	Wait           input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
+	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
+	// Former is what the component once declared, and no longer does.
+	Former input.Field[spec.Inventory]      `pulumi:"former"`
+	Wait   input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	// Revision changes whenever health has to be shown anew. It is set only beside Wait.
 	Revision input.Field[string] `pulumi:"revision"`
-	// Retired targets are about to be removed, so their health does not count.
-	Retired input.Field[[]spec.Target] `pulumi:"retired"`
 }
 
 // State is what the last update finished.
 type State struct {
-	Ports    []int  `pulumi:"ports"`
-	Revision string `pulumi:"revision"`
+	// Removed is never removed again: if it is back, someone else has added it.
+	Removed  spec.Inventory `pulumi:"removed"`
+	Revision string         `pulumi:"revision"`
 }
 
 // Resource guards load balancers.
@@ -57,8 +56,9 @@ func (r *Resource) Registered(inputs Inputs) {
 // Changes never looks at health: a target that falls ill later is no reason to hold up other work.
 func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
 	var changes []string
-	if want := step.Inputs.Ports; want.Unknown || !slices.Equal(want.Value, step.State.Ports) {
-		changes = append(changes, "ports")
+	former, removed := step.Inputs.Former, step.State.Removed
+	if former.Unknown || !former.Value.Without(removed).Empty() || !removed.Without(former.Value).Empty() {
+		changes = append(changes, "former")
 	}
 	if want := step.Inputs.Revision; want.Unknown || want.Value != step.State.Revision {
 		changes = append(changes, "revision")
@@ -66,26 +66,28 @@ func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
 	return changes, nil
 }
 
-// Apply waits for health, and then removes the services that are no longer declared. Their child
-// resources would do that next, but they take any failed read for "already gone".
+// Apply waits for health, and then removes what is no longer declared. The engine would do that
+// next, but it does not know what an interrupted run has left, and the hcloud provider takes any
+// failed read of a service for "already gone".
 func (*Resource) Apply(ctx context.Context, step step) (State, error) {
 	want := step.Inputs
-	retired := slices.DeleteFunc(slices.Clone(step.State.Ports), func(port int) bool { return slices.Contains(want.Ports.Value, port) })
-	done := State{Ports: want.Ports.Value, Revision: want.Revision.Value}
+	retired := want.Former.Value.Without(step.State.Removed)
+	done := State{Removed: want.Former.Value, Revision: want.Revision.Value}
 	if step.Preview {
-		if len(retired) > 0 && want.Ports.Known() {
-			step.Report.Warn(input.Meta{Path: "services"}, "port %s is no longer served, which interrupts its traffic.", input.Enumerate(retired))
+		if len(retired.Ports) > 0 {
+			step.Report.Warn(input.Meta{Path: "services"}, "port %s is no longer served, which interrupts its traffic.", input.Enumerate(retired.Ports))
 		}
 		return done, nil
 	}
 
+	unfinished := State{Removed: step.State.Removed.Within(want.Former.Value)}
 	if want.Wait.Set {
 		if err := awaitHealth(ctx, step, retired); err != nil {
-			return State{Ports: slices.Concat(retired, done.Ports)}, err
+			return unfinished, err
 		}
 	}
-	if err := step.Project.Remove(ctx, spec.ID(want.LoadBalancerID.Value), retired, nil); err != nil {
-		return State{Ports: slices.Concat(retired, done.Ports)}, err
+	if err := step.Project.Remove(ctx, spec.ID(want.LoadBalancerID.Value), retired); err != nil {
+		return unfinished, err
 	}
 	return done, nil
 }

@@ -3,7 +3,6 @@ package guard
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-func awaitHealth(ctx context.Context, step step, retiredPorts []int) error {
+func awaitHealth(ctx context.Context, step step, retired spec.Inventory) error {
 	wait := step.Inputs.Wait.Value
 	timeout, err := time.ParseDuration(wait.Timeout.Value)
 	if err != nil {
@@ -39,7 +38,7 @@ func awaitHealth(ctx context.Context, step step, retiredPorts []int) error {
 			return fmt.Errorf("waitForHealthy: load balancer %d was deleted meanwhile: run `pulumi up --refresh`", id)
 		}
 
-		h := healthOf(lb, retiredPorts, step.Inputs.Retired.Value)
+		h := healthOf(lb, retired)
 		progress := fmt.Sprintf("%d of the %d targets needed are healthy", h.healthy(), wait.MinTargets.Value)
 		switch left := time.Until(deadline); {
 		case h.healthy() >= wait.MinTargets.Value:
@@ -71,13 +70,8 @@ type health struct {
 	targets []hcloud.LoadBalancerTarget
 }
 
-func healthOf(lb *hcloud.LoadBalancer, retiredPorts []int, retiredTargets []spec.Target) health {
-	var h health
-	for _, service := range lb.Services {
-		if !slices.Contains(retiredPorts, service.ListenPort) {
-			h.ports = append(h.ports, service.ListenPort)
-		}
-	}
+func healthOf(lb *hcloud.LoadBalancer, retired spec.Inventory) health {
+	h := health{ports: spec.InventoryOf(lb).Without(retired).Ports}
 	var seen []spec.Target
 	for _, entry := range lb.Targets {
 		resolved := []hcloud.LoadBalancerTarget{entry}
@@ -85,7 +79,7 @@ func healthOf(lb *hcloud.LoadBalancer, retiredPorts []int, retiredTargets []spec
 			resolved = entry.Targets
 		}
 		for _, target := range resolved {
-			if !spec.TargetOf(entry).In(retiredTargets) && !spec.TargetOf(target).In(seen) {
+			if !spec.TargetOf(entry).In(retired.Targets) && !spec.TargetOf(target).In(seen) {
 				seen, h.targets = append(seen, spec.TargetOf(target)), append(h.targets, target)
 			}
 		}

@@ -138,7 +138,8 @@ func (c check) findObstacles(need, limits load) {
 	if lb == nil || s.CloudControllerManaged.Value {
 		return
 	}
-	ports, targets := c.Memory.Retired(lb, s)
+	retired := c.Memory.Retired(lb, s)
+	ports, targets := retired.Ports, retired.Targets
 	for _, port := range ports {
 		if need.services+len(ports) > limits.services || OnPort80(*cloud.ServiceOn(lb, port)) && c.declaresPort80() {
 			c.Obstacles.Ports = append(c.Obstacles.Ports, port)

@@ -35,16 +35,11 @@ type Findings struct {
 	Own record.Own
 	// Replaced is true if Own must make way for a new load balancer.
 	Replaced bool
-	// Obstacles have to go before their successors can come, which is not the engine's order.
-	Obstacles Obstacles
+	// Obstacles are retired, and take up a slot or port that their successors need. They have to go
+	// first, which is not the engine's order.
+	Obstacles spec.Inventory
 	// Zone is the name of dnsZone, if it was found.
 	Zone string
-}
-
-// Obstacles are retired services and targets that take up a needed slot or port.
-type Obstacles struct {
-	Ports   []int
-	Targets []spec.Target
 }
 
 // Kept returns the live load balancer if it is going to stay, and otherwise nil.
@@ -53,6 +48,14 @@ func (f Findings) Kept() *hcloud.LoadBalancer {
 		return nil
 	}
 	return f.Own.LoadBalancer
+}
+
+// KeptID returns the ID of [Findings.Kept], or zero.
+func (f Findings) KeptID() int64 {
+	if lb := f.Kept(); lb != nil {
+		return lb.ID
+	}
+	return 0
 }
 
 // Run adds its verdict to report. It returns an error only if the cloud could not be read.

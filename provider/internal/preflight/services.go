@@ -47,6 +47,6 @@ func (c check) undeclaredServices() []hcloud.LoadBalancerService {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Own.Services), func(s hcloud.LoadBalancerService) bool {
-		return slices.Contains(c.Memory.Ports, s.ListenPort)
+		return slices.Contains(c.Memory.Declared.Ports, s.ListenPort)
 	})
 }

@@ -116,6 +116,6 @@ func (c check) undeclaredTargets() []hcloud.LoadBalancerTarget {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Own.Targets), func(t hcloud.LoadBalancerTarget) bool {
-		return spec.TargetOf(t).In(c.Memory.Targets)
+		return spec.TargetOf(t).In(c.Memory.Declared.Targets)
 	})
 }

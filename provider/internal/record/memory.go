@@ -9,7 +9,6 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -26,9 +25,8 @@ type Memory struct {
 	Adopt   string        `pulumi:"adopt"`
 	Adopted *spec.Adopted `pulumi:"adopted"`
 
-	// Ports and Targets are those that the component has declared, now or earlier.
-	Ports   []int         `pulumi:"ports"`
-	Targets []spec.Target `pulumi:"targets"`
+	// Declared is what the component has declared, now or earlier.
+	Declared spec.Inventory `pulumi:"declared"`
 	// Rebuilds has the ports whose service has been replaced, and counts how often each went missing.
 	Rebuilds map[string]int `pulumi:"rebuilds"`
 }
@@ -86,20 +84,6 @@ func (m Memory) Rebuilt(port int) (times int, ever bool) {
 }
 
 // Retired returns what lb still has of the services and targets that s no longer declares.
-func (m Memory) Retired(lb *hcloud.LoadBalancer, s *spec.Spec) (ports []int, targets []spec.Target) {
-	if lb == nil {
-		return nil, nil
-	}
-	declaredPorts, declaredTargets, liveTargets := s.Ports(), s.KnownTargets(), spec.TargetsOf(lb)
-	for _, port := range m.Ports {
-		if cloud.ServiceOn(lb, port) != nil && !slices.Contains(declaredPorts, port) {
-			ports = append(ports, port)
-		}
-	}
-	for _, target := range m.Targets {
-		if target.In(liveTargets) && !target.In(declaredTargets) {
-			targets = append(targets, target)
-		}
-	}
-	return ports, targets
+func (m Memory) Retired(lb *hcloud.LoadBalancer, s *spec.Spec) spec.Inventory {
+	return m.Declared.Without(s.Inventory().Value).Within(spec.InventoryOf(lb))
 }

@@ -42,10 +42,9 @@ func (Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	declaresMore := slices.ContainsFunc(next.Ports, func(port int) bool { return !slices.Contains(old.Ports, port) }) ||
-		slices.ContainsFunc(next.Targets, func(t spec.Target) bool { return !t.In(old.Targets) })
+	declaresMore := !next.Declared.Without(old.Declared).Empty()
 	// Forgetting what is gone can wait, or the run after each removal would show a change.
-	next.Ports, next.Targets = old.Ports, old.Targets
+	next.Declared = old.Declared
 	if declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
 		return []string{"declared"}, nil
 	}
@@ -117,13 +116,12 @@ func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {
 		port := service.ListenPort.Value
 		times, _ := m.Rebuilt(port)
 		switch live := cloud.ServiceOn(lb, port); {
-		case live == nil && slices.Contains(m.Ports, port):
+		case live == nil && slices.Contains(m.Declared.Ports, port):
 			m.Rebuilds[strconv.Itoa(port)] = times + 1
 		case live != nil && service.Protocol.Known() && string(live.Protocol) != string(service.Protocol.Value):
 			m.Rebuilds[strconv.Itoa(port)] = times
 		}
 	}
 
-	ports, targets := m.Retired(lb, s)
-	m.Ports, m.Targets = append(ports, s.Ports()...), append(targets, s.KnownTargets()...)
+	m.Declared = m.Retired(lb, s).With(s.Inventory().Value)
 }
