@@ -1,0 +1,181 @@
+package model_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
+	"github.com/stretchr/testify/require"
+)
+
+// checkCloud requires the cloud to equal the declaration.
+func (w *world) checkCloud() {
+	t, d := w.t, w.declared
+	lb, exists := w.own()
+	require.True(t, exists, "there is no load balancer")
+
+	role := "control-plane"
+	if d.ingress {
+		role = "ingress"
+	}
+	labels := map[string]string{"cluster": "prod", "role": role, "hcloudx/owner": lb.Labels["hcloudx/owner"]}
+	if d.team != "" {
+		labels["team"] = d.team
+	}
+	require.Equal(t, labels, lb.Labels)
+	require.Equal(t, cmp.Or(d.name, "prod-"+role), lb.Name)
+	require.Equal(t, cmp.Or(d.lbType, "lb11"), lb.LoadBalancerType.Name)
+	require.Equal(t, cmp.Or(d.algorithm, "round_robin"), lb.Algorithm.Type)
+	require.Equal(t, !d.private, lb.PublicNet.Enabled, "the public interface")
+	require.Equal(t, d.protected, lb.Protection.Delete, "protection")
+	require.Equal(t, cmp.Or(d.location, w.location, "fsn1"), lb.Location.Name)
+	w.location = lb.Location.Name
+
+	address := w.checkAddress(lb)
+	w.checkServices(lb)
+	w.checkTargets(lb)
+	w.checkDNS(lb, address)
+	outputs, err := w.stack.Outputs()
+	require.NoError(t, err)
+	require.Equal(t, map[string]any{"privateIp": address, "loadBalancerId": fmt.Sprint(lb.ID)}, outputs)
+}
+
+// checkAddress allows a move only for a new pin or subnet, or away from a stranger.
+func (w *world) checkAddress(lb schema.LoadBalancer) string {
+	t, d, earlier := w.t, w.declared, w.addresses
+	if d.subnet == nil {
+		require.Empty(t, lb.PrivateNet)
+		w.addresses = nil
+		return ""
+	}
+	require.Len(t, lb.PrivateNet, 1)
+	require.Equal(t, d.subnet.network, lb.PrivateNet[0].Network)
+	address := lb.PrivateNet[0].IP
+	w.addresses = []string{address}
+
+	usable := func(ip string) bool {
+		return d.subnet.cidr.Contains(netip.MustParseAddr(ip)) && !w.heldByStranger(d.subnet.network, ip)
+	}
+	switch {
+	case d.pin != "":
+		require.Equal(t, d.pin, address)
+	case slices.Contains(earlier, address):
+	case len(earlier) > 0 && usable(earlier[len(earlier)-1]):
+		require.Failf(t, "the address moved", "from %v to %s", earlier, address)
+	default:
+		require.Equal(t, w.bestFreeAddress(), address)
+	}
+	return address
+}
+
+func (w *world) bestFreeAddress() string {
+	d := w.declared
+	top := 1<<(32-d.subnet.cidr.Bits()) - 2
+	if d.excluding {
+		top = firstExcluded - 1
+	}
+	if d.ingress {
+		top--
+	}
+	for w.heldByStranger(d.subnet.network, hostOf(d.subnet, top)) {
+		top--
+	}
+	return hostOf(d.subnet, top)
+}
+
+func (w *world) checkServices(lb schema.LoadBalancer) {
+	want, got := map[int]service{}, map[int]service{}
+	for port, s := range w.declared.listeners() {
+		s.protocol, s.destination, s.interval = cmp.Or(s.protocol, "tcp"), cmp.Or(s.destination, port), cmp.Or(s.interval, 15)
+		want[port] = s
+	}
+	for _, live := range lb.Services {
+		s := service{protocol: live.Protocol, destination: live.DestinationPort, interval: live.HealthCheck.Interval, proxy: live.Proxyprotocol}
+		if live.HTTP != nil {
+			s.sticky, s.redirect = live.HTTP.StickySessions, live.HTTP.RedirectHTTP
+			s.managed = len(live.HTTP.Certificates) > 0 && !slices.Contains(live.HTTP.Certificates, w.certificate)
+		}
+		require.Equal(w.t, live.DestinationPort, live.HealthCheck.Port, "the check of port %d", live.ListenPort)
+		got[live.ListenPort] = s
+	}
+	require.Equal(w.t, want, got)
+}
+
+func (w *world) checkTargets(lb schema.LoadBalancer) {
+	d := w.declared
+	want := slices.Concat(d.selectors, formatIDs(d.servers...), onlyIf(d.dedicated, []string{dedicatedServer}))
+	if len(want) == 0 {
+		want = []string{"cluster=prod,role=" + cmp.Or(onlyIf(d.ingress, "worker"), "control-plane")}
+	}
+	var got []string
+	for _, target := range lb.Targets {
+		switch {
+		case target.IP != nil:
+			got = append(got, target.IP.IP)
+			continue
+		case target.Server != nil:
+			got = append(got, fmt.Sprint(target.Server.ID))
+		default:
+			got = append(got, target.LabelSelector.Selector)
+		}
+		require.Equal(w.t, d.subnet != nil, target.UsePrivateIP, "the route to %s", got[len(got)-1])
+	}
+	require.ElementsMatch(w.t, want, got)
+}
+
+func (w *world) checkDNS(lb schema.LoadBalancer, address string) {
+	d, public := w.declared, lb.PublicNet
+	if d.hostname != "" && !d.private {
+		require.Equal(w.t, []string{d.hostname, d.hostname}, []string{public.IPv4.DNSPtr, public.IPv6.DNSPtr})
+	} else {
+		require.NotContains(w.t, public.IPv4.DNSPtr+public.IPv6.DNSPtr, zoneName)
+	}
+
+	var want []string
+	if d.dns && d.private {
+		want = []string{d.hostname + " A " + address}
+	} else if d.dns {
+		want = []string{d.hostname + " A " + public.IPv4.IP, d.hostname + " AAAA " + public.IPv6.IP}
+	}
+	require.ElementsMatch(w.t, want, w.records())
+}
+
+func (w *world) records() (lines []string) {
+	addresses := hcloud.ZoneRRSetListOpts{Type: []hcloud.ZoneRRSetType{hcloud.ZoneRRSetTypeA, hcloud.ZoneRRSetTypeAAAA}}
+	sets, err := w.cloud.Client().Zone.AllRRSetsWithOpts(w.t.Context(), &hcloud.Zone{Name: zoneName}, addresses)
+	require.NoError(w.t, err)
+	for _, set := range sets {
+		for _, record := range set.Records {
+			lines = append(lines, fmt.Sprintf("%s %s %s", strings.TrimPrefix(set.Name+"."+zoneName, "@."), set.Type, record.Value))
+		}
+	}
+	return lines
+}
+
+func portsOf(lb schema.LoadBalancer) (ports []int) {
+	for _, s := range lb.Services {
+		ports = append(ports, s.ListenPort)
+	}
+	return ports
+}
+
+func (w *world) checkStrangers() { require.JSONEq(w.t, w.strangers, w.describeStrangers()) }
+
+// describeStrangers covers everything in the project that is not the component's.
+func (w *world) describeStrangers() string {
+	servers := w.cloud.Servers()
+	for i := range servers {
+		servers[i].LoadBalancers = nil // Being a target is no change to a server.
+	}
+	others := slices.DeleteFunc(w.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return lb.ID != w.strangerID })
+	certificate, _, err := w.cloud.Client().Certificate.GetByID(w.t.Context(), w.certificate)
+	require.NoError(w.t, err)
+	text, err := json.Marshal([]any{servers, others, certificate != nil})
+	require.NoError(w.t, err)
+	return string(text)
+}
