@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -11,14 +12,27 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Current reads a load balancer as it is now, and fails if it is gone.
-func (p *Project) Current(ctx context.Context, id int64) (*hcloud.LoadBalancer, error) {
-	lb, _, err := p.Client.LoadBalancer.GetByID(ctx, id)
+// ErrGone is for a load balancer that the state has and the cloud does not.
+var ErrGone = errors.New("the load balancer no longer exists: run `pulumi up --refresh` to make it again")
+
+// Current reads a load balancer as it is now. It fails with [ErrGone] if there is none.
+func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalancer, err error) {
+	err = p.read(ctx, func() error {
+		var response *hcloud.Response
+		if lb, response, err = p.Client.LoadBalancer.GetByID(ctx, id); err == nil {
+			limit := response.Meta.Ratelimit
+			p.short.Store(limit.Remaining < limit.Limit/10)
+		}
+		return err
+	})
 	if err == nil && lb == nil {
-		err = fmt.Errorf("load balancer %d no longer exists: run `pulumi up --refresh` to make it again", id)
+		err = ErrGone
 	}
 	return lb, err
 }
+
+// ShortOfRequests reports whether less than a tenth of the rate limit was left at the last [Project.Current].
+func (p *Project) ShortOfRequests() bool { return p.short.Load() }
 
 // Await returns a function that takes the results of a write, and waits for its action to end.
 func (p *Project) Await(ctx context.Context) func(*hcloud.Action, *hcloud.Response, error) error {

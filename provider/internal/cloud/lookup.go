@@ -21,8 +21,7 @@ func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(con
 	// The answer serves other callers too, so it must not die with this one.
 	ctx = context.WithoutCancel(ctx)
 	once, _ := p.lookups.LoadOrStore(key, sync.OnceValues(func() (answer T, err error) {
-		try := func() error { answer, err = read(ctx); return err }
-		err = p.explain(retry(ctx, readAttempts, try, Transient))
+		err = p.read(ctx, func() error { answer, err = read(ctx); return err })
 		return answer, err
 	}))
 	return once.(func() (T, error))()

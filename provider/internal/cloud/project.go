@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -38,6 +39,7 @@ type Project struct {
 
 	endpoint string
 	lookups  sync.Map
+	short    atomic.Bool
 }
 
 // Projects gives every resource of a run the same [Project] for the same connection.

@@ -32,6 +32,10 @@ func (p *Project) Retry(ctx context.Context, change func() error) error {
 	return p.explain(retry(ctx, changeAttempts, change, func(err error) bool { return Transient(err) || unreachable(err) }))
 }
 
+func (p *Project) read(ctx context.Context, try func() error) error {
+	return p.explain(retry(ctx, readAttempts, try, Transient))
+}
+
 func retry(ctx context.Context, attempts int, try func() error, worthRetrying func(error) bool) error {
 	for attempt := 1; ; attempt++ {
 		err := try()

@@ -41,7 +41,7 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 	s := b.spec
 	former := s.Inventory()
 	former.Value = b.memory.Declared.Without(former.Value)
-	inputs := guard.Inputs{LoadBalancerID: made.lbID, Former: former, Wait: s.WaitForHealthy}
+	inputs := guard.Inputs{LoadBalancerID: made.lbID, Owner: b.owner(), Former: former, Wait: s.WaitForHealthy}
 	if !s.WaitForHealthy.Set {
 		return inputs
 	}

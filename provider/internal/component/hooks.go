@@ -58,20 +58,19 @@ func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 	if own.LoadBalancer == nil {
 		return b.project.CheckWritable(ctx)
 	}
-	return b.project.Retry(ctx, func() error {
-		lb, _, err := b.project.Client.LoadBalancer.GetByID(ctx, own.ID)
-		if lb == nil {
-			return err
-		}
-		refusal := b.report.Branch()
-		if own.Proof == record.Presumed {
-			preflight.RefuseName(refusal, b.spec.Name, lb)
-		} else {
-			refusal.Refuse(b.spec.Adopt.Meta, `%s in %s was made by this component, but is missing from the stack's state. `+
-				`Set adopt to "%d" to take it back, or delete it.`, cloud.DescribeLoadBalancer(lb), lb.Location.Name, lb.ID)
-		}
-		return refusal.Err()
-	})
+	lb, err := b.project.Current(ctx, own.ID)
+	refusal := b.report.Branch()
+	switch {
+	case errors.Is(err, cloud.ErrGone):
+	case err != nil:
+		return err
+	case own.Proof == record.Presumed:
+		preflight.RefuseName(refusal, b.spec.Name, lb)
+	default:
+		refusal.Refuse(b.spec.Adopt.Meta, `%s in %s was made by this component, but is missing from the stack's state. `+
+			`Set adopt to "%d" to take it back, or delete it.`, cloud.DescribeLoadBalancer(lb), lb.Location.Name, lb.ID)
+	}
+	return refusal.Err()
 }
 
 // clearLeftover deletes what an earlier run made without learning of it, so that it can be made again.

@@ -5,6 +5,7 @@ package guard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -20,6 +21,7 @@ const Token = "hcloudx:index:Guard"
 // Inputs describe the finished load balancer.
 type Inputs struct {
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
+	Owner          input.Field[string] `pulumi:"owner"`
 	// Former is what the component once declared, and no longer does.
 	Former input.Field[spec.Inventory]      `pulumi:"former"`
 	Wait   input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
@@ -92,13 +94,22 @@ func (*Resource) Apply(ctx context.Context, step step) (State, error) {
 	return done, nil
 }
 
-// Delete refuses while Hetzner protects the load balancer. The hcloud provider would find that out
-// only after it had taken the load balancer apart.
+// Delete refuses if the load balancer has passed to another component, or while Hetzner protects
+// it. The hcloud provider would find that out only after it had taken the load balancer apart.
 func (*Resource) Delete(ctx context.Context, step step) error {
-	lb, err := step.Project.LoadBalancer(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
-	if lb != nil && lb.Protection.Delete {
+	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
+	switch {
+	case errors.Is(err, cloud.ErrGone):
+		return nil
+	case err != nil:
+		return err
+	case lb.Labels[spec.OwnerLabel] != "" && lb.Labels[spec.OwnerLabel] != step.Inputs.Owner.Value:
+		return fmt.Errorf("%s has been adopted by another ClusterLoadBalancer, so this one must not delete it: "+
+			"forget this one with `pulumi state delete --target-dependents <its URN>`", cloud.DescribeLoadBalancer(lb))
+	case lb.Protection.Delete:
 		return fmt.Errorf("%s is protected against deletion: set deleteProtection to false, run `pulumi up --refresh`, "+
 			"and then delete it", cloud.DescribeLoadBalancer(lb))
+	default:
+		return nil
 	}
-	return err
 }

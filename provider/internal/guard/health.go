@@ -22,20 +22,9 @@ func awaitHealth(ctx context.Context, step step, retired spec.Inventory) error {
 	deadline := time.Now().Add(timeout)
 
 	for polls := 0; ; polls++ {
-		var (
-			lb       *hcloud.LoadBalancer
-			response *hcloud.Response
-		)
-		id := spec.ID(step.Inputs.LoadBalancerID.Value)
-		err := step.Project.Retry(ctx, func() (err error) {
-			lb, response, err = step.Project.Client.LoadBalancer.GetByID(ctx, id)
-			return err
-		})
+		lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 		if err != nil {
-			return err
-		}
-		if lb == nil {
-			return fmt.Errorf("waitForHealthy: load balancer %d was deleted meanwhile: run `pulumi up --refresh`", id)
+			return fmt.Errorf("waitForHealthy: %w", err)
 		}
 
 		h := healthOf(lb, retired)
@@ -48,7 +37,7 @@ func awaitHealth(ctx context.Context, step step, retired spec.Inventory) error {
 				timeout, progress, h.explain(ctx, step.Project))
 		default:
 			p.GetLogger(ctx).InfoStatus(step.Report.Redact(fmt.Sprintf("waiting: %s, %s left", progress, left.Round(time.Second))))
-			if err := cloud.Sleep(ctx, min(left, pause(polls, response.Meta.Ratelimit))); err != nil {
+			if err := cloud.Sleep(ctx, min(left, pause(polls, step.Project.ShortOfRequests()))); err != nil {
 				return fmt.Errorf("waitForHealthy: %w", err)
 			}
 		}
@@ -57,8 +46,8 @@ func awaitHealth(ctx context.Context, step step, retired spec.Inventory) error {
 
 // pause keeps polling to a tenth of the rate limit's refill after the first few looks, and backs
 // off further when the project is short of requests.
-func pause(polls int, limit hcloud.Ratelimit) time.Duration {
-	if limit.Remaining < limit.Limit/10 {
+func pause(polls int, shortOfRequests bool) time.Duration {
+	if shortOfRequests {
 		return 30 * time.Second
 	}
 	return time.Duration(min(polls+1, 10)) * time.Second

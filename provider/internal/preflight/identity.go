@@ -25,8 +25,11 @@ func (c check) name() {
 
 // RefuseName reports that a stranger has the declared name.
 func RefuseName(report *input.Report, name input.Field[string], holder *hcloud.LoadBalancer) {
-	report.Refuse(name.Meta, `%q belongs to load balancer %d, which is not this component's. `+
-		`Set adopt to "%d" to take it over, or set name to something else.`, name.Value, holder.ID, holder.ID)
+	remedy := `Set adopt to "%d" to take it over, or set name to something else.`
+	if holder.Labels[spec.OwnerLabel] != "" {
+		remedy += " If you have renamed or moved this component, give it an alias instead."
+	}
+	report.Refuse(name.Meta, "%q belongs to load balancer %d, which is not this component's. "+remedy, name.Value, holder.ID, holder.ID)
 }
 
 func (c check) adoption() {
