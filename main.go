@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
@@ -20,6 +19,7 @@ func main() {
 		return
 	}
 	if err := provider.Serve(context.Background(), schema); err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +28,8 @@ var (
 
 func TestMain(m *testing.M) {
 	if err := sandbox.BuildPlugin(context.Background(), checkout); err != nil {
-		log.Fatal(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 	m.Run()
 }

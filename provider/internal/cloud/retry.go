@@ -84,7 +84,7 @@ func (p *Project) explain(err error) error {
 	switch {
 	case hcloud.IsError(err, hcloud.ErrorCodeUnauthorized):
 		return errors.New("the Hetzner Cloud API rejects the token: put a valid one for this project in " + tokenSources)
-	case hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly"):
+	case readOnly(err):
 		return errors.New("the Hetzner Cloud API token is read-only: put one with Read & Write permission in " + tokenSources)
 	case hcloud.IsError(err, hcloud.ErrorCodeRateLimitExceeded):
 		return errors.New("the Hetzner project has used up its rate limit, which refills by one request a second: " +
@@ -100,12 +100,17 @@ func (p *Project) explain(err error) error {
 // CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot
 // take effect: no load balancer has ID 0.
 func (p *Project) CheckWritable(ctx context.Context) error {
-	request, err := p.Client.NewRequest(ctx, http.MethodPut, "/load_balancers/0", http.NoBody)
-	if err != nil {
-		return err
-	}
-	if _, err := p.Client.Do(request, nil); hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly") {
-		return p.explain(err)
-	}
-	return nil
+	_, err := lookup(ctx, p, lookupKey{kind: "permission"}, func(ctx context.Context) (struct{}, error) {
+		request, err := p.Client.NewRequest(ctx, http.MethodPut, "/load_balancers/0", http.NoBody)
+		if err == nil {
+			_, err = p.Client.Do(request, nil)
+		}
+		if !readOnly(err) {
+			err = nil
+		}
+		return struct{}{}, err
+	})
+	return err
 }
+
+func readOnly(err error) bool { return hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly") }

@@ -126,8 +126,14 @@ func (b *builder) consultCloud(early bool) error {
 
 	var err error
 	request := preflight.Request{Project: b.project, Spec: b.spec, Memory: b.memory, Claimant: b.urn, Early: early}
-	b.findings, err = preflight.Run(b.ctx.Context(), request, b.report)
-	return err
+	if b.findings, err = preflight.Run(b.ctx.Context(), request, b.report); err != nil {
+		return err
+	}
+	// A read-only token is fine for a preview, and a refused run must not even try a write.
+	if b.ctx.DryRun() || b.findings.Own.Proof != record.Absent || len(b.report.Problems) > 0 {
+		return nil
+	}
+	return b.project.CheckWritable(b.ctx.Context())
 }
 
 // recall registers the record and waits for what it remembers.

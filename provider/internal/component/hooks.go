@@ -56,7 +56,7 @@ func (b *builder) registerHooks(made *parts) error {
 func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 	own := b.findings.Own
 	if own.LoadBalancer == nil {
-		return b.project.CheckWritable(ctx)
+		return nil
 	}
 	lb, err := b.project.Current(ctx, own.ID)
 	refusal := b.report.Branch()

@@ -122,11 +122,10 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 			response.Properties = response.Properties.Set(name, value.WithSecret(true))
 		}
 	}
-	if err != nil && !req.DryRun {
-		// Reasons are stored in the clear, so they give no detail.
-		response.PartialState = &p.InitializationFailed{Reasons: []string{"the last update did not finish"}}
+	if err = redact(step.Report, err); err != nil && !req.DryRun {
+		response.PartialState = &p.InitializationFailed{Reasons: []string{err.Error()}}
 	}
-	return response, redact(step.Report, err)
+	return response, err
 }
 
 // Read changes nothing: state here is memory, which must outlast whatever happens in the cloud.
