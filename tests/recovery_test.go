@@ -1,0 +1,108 @@
+package tests_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+func TestALostOrStaleReplyNeedsNoRefresh(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		fault simulator.Fault
+		// The hcloud provider gives up on a lost reply. The component's own writes do not.
+		failsOnce bool
+	}{
+		"lost reply to create":      {simulator.Fault{Method: http.MethodPost, Path: "/load_balancers", LoseReply: true}, true},
+		"lost reply to add_service": {simulator.Fault{Path: "/load_balancers/*/actions/add_service", LoseReply: true}, true},
+		"lost reply to attach":      {simulator.Fault{Path: anyAttach, LoseReply: true}, false},
+		"stale reads after attach":  {simulator.Fault{Path: anyAttach, StaleReads: 3}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			s := c.stack()
+			s.declare(nil)
+			c.Inject(tc.fault)
+
+			effects := c.effectsOf(func() {
+				if tc.failsOnce {
+					s.failed(s.Up(t.Context()))
+				}
+				s.up()
+			})
+
+			require.Equal(t, 1, c.FaultsStruck())
+			c.assertServesAPI("10.0.1.254")
+			assert.NotContains(t, effects, "DELETE load_balancers")
+			assert.NotContains(t, effects, "detach_from_network")
+			s.settled()
+		})
+	}
+}
+
+func TestLabelsRemovedAtTheConsoleComeBack(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(inputs{"labels": inputs{"team": "platform"}})
+	s.up()
+	original := c.loadBalancer(apiName)
+	_, _, err := c.Client().LoadBalancer.Update(t.Context(), &hcloud.LoadBalancer{ID: original.ID},
+		hcloud.LoadBalancerUpdateOpts{Labels: map[string]string{}})
+	require.NoError(t, err)
+	require.Empty(t, c.loadBalancer(apiName).Labels)
+
+	assert.Equal(t, []string{"PUT load_balancers"}, c.effectsOf(func() { s.up("--refresh") }))
+
+	assert.Equal(t, original, c.loadBalancer(apiName))
+	s.settled()
+}
+
+func TestAStrangerKeepsTheAddressThatItTookMeanwhile(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	c.deleteAtConsole(c.loadBalancer(apiName))
+	c.addStranger("squatter", "10.0.1.254")
+
+	assert.Contains(t, warningsOf(s.preview("--refresh")), `10.0.1.254 has been taken by server "squatter"`)
+	s.up("--refresh")
+
+	c.assertServesAPI("10.0.1.253")
+	assert.Equal(t, "10.0.1.253", s.output("privateIp"))
+	s.settled()
+}
+
+func TestAStrangerThatTookTheNameMeanwhileIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	c.deleteAtConsole(c.loadBalancer(apiName))
+	c.AddLoadBalancer(simulator.LoadBalancer{Name: apiName})
+	stranger := c.loadBalancer(apiName)
+
+	assert.Empty(t, c.writesDuring(func() {
+		remedy := fmt.Sprintf(`Set adopt to "%d"`, stranger.ID)
+		s.failed(s.Preview(t.Context(), "--refresh"), remedy)
+		s.failed(s.Up(t.Context(), "--refresh"), remedy)
+	}))
+
+	s.declare(inputs{"name": "prod-api"})
+	s.up()
+	assert.Equal(t, stranger, c.loadBalancer(apiName))
+	assert.Equal(t, "10.0.1.254", c.loadBalancer("prod-api").privateIP())
+	assert.Equal(t, []int{6443}, c.loadBalancer("prod-api").ports())
+	assert.Equal(t, c.controlPlanes, c.loadBalancer("prod-api").servers())
+	s.settled()
+}
