@@ -1,0 +1,197 @@
+package tests_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+const publicAPINote = "Hetzner's firewalls do not cover load balancers"
+
+// Each case sets its scene, and returns the inputs and what their refusal must say.
+var liveRefusals = map[string]func(c *cluster) (inputs, []string){
+	"things that do not exist": func(c *cluster) (inputs, []string) {
+		c.AddZone("example.com")
+		return inputs{
+				"subnetId": "7-10.0.1.0/24", "location": "fsn2", "type": "lb12", "serverIds": []string{"8"}, "primaryIpv4Id": "9",
+				"hostname": "api.example.org", "dnsZone": "example.org",
+				"services": []inputs{
+					{"listenPort": 443, "protocol": "https", "certificateIds": []string{"6"}},
+					{"listenPort": 444, "protocol": "https", "managedCertificateDomains": []string{"example.net"}},
+				},
+			}, []string{
+				"subnetId: the project has no network with ID 7",
+				`location: "fsn2" is not a Hetzner location. Use one of: fsn1, nbg1, hel1, ash, hil, sin.`,
+				`type: "lb12" is not a load balancer type. Use one of: lb11, lb21, lb31.`,
+				"serverIds[0]: the project has no server with ID 8",
+				"primaryIpv4Id: the project has no Primary IP with ID 9",
+				`dnsZone: the project has no DNS zone "example.org". Create it, or use one that it has (example.com).`,
+				"services[0].certificateIds[0]: the project has no certificate with ID 6",
+				"services[1].managedCertificateDomains[0]: example.net is in none of the project's primary DNS zones (example.com)",
+			}
+	},
+	"things in the wrong place": func(c *cluster) (inputs, []string) {
+		c.AddZone("example.com")
+		outsider := c.AddServer(simulator.Server{Name: "outsider"})
+		return inputs{
+				"location": "nbg1", "serverIds": idTexts(c.controlPlanes[0], outsider), "targetIps": []string{"10.0.1.2"},
+				"primaryIpv4Id": idText(c.AddPrimaryIP("ipv4", "hel1")), "primaryIpv6Id": idText(c.AddPrimaryIP("ipv4", "nbg1")),
+				"hostname": "api.example.org", "dnsZone": "example.com",
+			}, []string{
+				fmt.Sprintf(`serverIds[1]: server "outsider" (ID %d) is outside network %d`, outsider, c.network),
+				`targetIps[0]: 10.0.1.2 is in no vSwitch subnet of network "prod"`,
+				"primaryIpv4Id: Primary IP", "is in hel1, and the load balancer in nbg1",
+				"primaryIpv6Id: Primary IP", "is of type ipv4. Use one of type ipv6.",
+				"hostname: api.example.org lies outside zone example.com",
+			}
+	},
+	"names that are taken": func(c *cluster) (inputs, []string) {
+		// Labels like the component's own prove nothing.
+		holder := c.AddLoadBalancer(simulator.LoadBalancer{Name: apiName, Labels: map[string]string{"cluster": clusterName, "role": "control-plane"}})
+		_, _, err := c.Client().Zone.CreateRRSet(c.t.Context(), &hcloud.Zone{ID: c.AddZone("example.com")}, hcloud.ZoneRRSetCreateOpts{
+			Name: "api", Type: hcloud.ZoneRRSetTypeA, Records: []hcloud.ZoneRRSetRecord{{Value: "203.0.113.7"}},
+		})
+		require.NoError(c.t, err)
+		return inputs{"hostname": "api.example.com", "dnsZone": "example.com"}, []string{
+			fmt.Sprintf(`name: "prod-control-plane" belongs to load balancer %d`, holder),
+			fmt.Sprintf(`Set adopt to "%d" to take it over, or set name to something else.`, holder),
+			"hostname: api.example.com already has a record of type A",
+		}
+	},
+	"too much for the type": func(c *cluster) (inputs, []string) {
+		c.addWorkers(40)
+		return inputs{"role": "ingress", "services": tcpServices(4)}, []string{
+			`type: lb11 allows 25 targets, and this load balancer would have 40. Set type to "lb21"`,
+			`type: lb11 allows 5 services, and this load balancer would have 6. Set type to "lb21"`,
+		}
+	},
+	"too much for any type, in a full network": func(c *cluster) (inputs, []string) {
+		c.addWorkers(97)
+		return inputs{"type": "lb31", "services": tcpServices(30)}, []string{
+			"type: lb31 allows 30 services, and this load balancer would have 31. No type is large enough",
+			`subnetId: network "prod" is full: it has 100 members`,
+		}
+	},
+	"a network's ID": func(c *cluster) (inputs, []string) {
+		return inputs{"subnetId": idText(c.network)}, []string{
+			fmt.Sprintf(`subnetId: %d is the ID of network "prod", not of a subnet`, c.network),
+			c.subnetID + ", " + c.subnet("10.0.2.0/24"),
+		}
+	},
+	"a missing subnet, beside a mistake that needs no look at the cloud": func(c *cluster) (inputs, []string) {
+		return inputs{"subnetId": c.subnet("10.0.3.0/24"), "includeControlPlanes": true}, []string{
+			`subnetId: network "prod" has no subnet 10.0.3.0/24. Use one of its subnets: ` + c.subnetID,
+			"includeControlPlanes: true is for ingress only",
+		}
+	},
+	"a vSwitch subnet": func(c *cluster) (inputs, []string) {
+		network := idText(c.addHybridNetwork())
+		return inputs{"subnetId": network + "-10.1.9.0/24"}, []string{
+			"subnetId: 10.1.9.0/24 is a vSwitch subnet", "Use a cloud subnet: " + network + "-10.1.1.0/24.",
+		}
+	},
+	"a server that only a network could reach": func(c *cluster) (inputs, []string) {
+		hidden := c.AddServer(simulator.Server{Name: "hidden", Network: c.network, NoPublicIP: true})
+		return inputs{"subnetId": nil, "serverIds": idTexts(hidden)}, []string{
+			fmt.Sprintf(`serverIds[0]: server "hidden" (ID %d) is without a public IPv4 address. Set subnetId`, hidden),
+		}
+	},
+}
+
+func TestWhatTheCloudWouldRefuseIsRefusedFirst(t *testing.T) {
+	t.Parallel()
+	for name, arrange := range liveRefusals {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t, withSubnets("10.0.1.0/24", "10.0.2.0/24"))
+			in, want := arrange(c)
+			s := c.stack()
+			s.declare(in)
+			s.refused(want...)
+		})
+	}
+}
+
+func TestComponentsOfOneStackCannotShareANameOrAPin(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	for want, second := range map[string]inputs{
+		`name: another ClusterLoadBalancer in this stack is called "prod-control-plane" too`: nil,
+		"privateIp: another ClusterLoadBalancer in this stack pins 10.0.1.200 too":           {"role": "ingress", "privateIp": "10.0.1.200"},
+	} {
+		s.declareAll(resources{"first": c.component(inputs{"privateIp": "10.0.1.200"}), "second": c.component(second)})
+		assert.Empty(t, c.writesDuring(func() { s.failed(s.Preview(t.Context()), want) }))
+	}
+}
+
+func TestLikelyMistakesAreWarnedOfAndNotRefused(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.DeprecateLoadBalancerType("lb21")
+	c.AddServer(simulator.Server{Name: "outsider", Labels: map[string]string{"role": "control-plane"}})
+	s := c.stack()
+	s.declareAll(resources{
+		"api": c.component(inputs{
+			"type": "lb21", "labelSelectors": []string{"node-role.kubernetes.io/control-plane", "role=control-plane"},
+			"excludeIps": []string{"10.0.2.9"},
+		}),
+		"ingress": c.component(handedOver(inputs{"deleteProtection": false})),
+	})
+
+	assertWarnings(t, s.preview(),
+		`labelSelectors[0]: "node-role.kubernetes.io/control-plane" matches no server`,
+		fmt.Sprintf(`labelSelectors[1]: "role=control-plane" matches servers outside network %d, which get no traffic: outsider.`, c.network),
+		"type: lb21 is deprecated",
+		"excludeIps[0]: 10.0.2.9 lies outside subnet 10.0.1.0/24",
+		"deleteProtection: is false, so the cloud controller deletes this load balancer",
+	)
+	s.up()
+	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
+}
+
+func TestAPublicAPIIsMentionedQuietlyAtCreationOnly(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withNodes(1, 1))
+	s := c.stack()
+	s.declareAll(resources{"api": c.component(nil), "ingress": c.component(inputs{"role": "ingress"})})
+
+	created := s.up()
+
+	assert.Equal(t, 1, timesSaid(created, "info", publicAPINote), created.Output)
+	assert.Empty(t, created.Messages("warning"))
+	assert.NotContains(t, s.preview().Output, publicAPINote)
+}
+
+func TestAClusterThatOutgrowsItsLoadBalancerIsOnlyWarned(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withNodes(0, 25))
+	s := c.stack()
+	s.declare(inputs{"role": "ingress"})
+	s.up()
+
+	c.addWorkers(15)
+	s.declare(inputs{"role": "ingress", "labels": inputs{"team": "web"}})
+
+	assertWarnings(t, s.up(), `type: lb11 allows 25 targets, and this load balancer would have 40. Set type to "lb21"`)
+	assert.Equal(t, "web", c.loadBalancer(ingressName).Labels["team"])
+}
+
+// assertWarnings asserts that a command gave one warning for each fragment, and no other.
+func assertWarnings(t *testing.T, result sandbox.Result, fragments ...string) {
+	t.Helper()
+	warnings := result.Messages("warning")
+	assert.Len(t, warnings, len(fragments))
+	for _, fragment := range fragments {
+		found := slices.ContainsFunc(warnings, func(warning string) bool { return strings.Contains(warning, fragment) })
+		assert.True(t, found, "no warning says %q:\n%s", fragment, result.Output)
+	}
+}
