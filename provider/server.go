@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -23,13 +24,25 @@ func (s *server) Configure(ctx context.Context, req *pulumirpc.ConfigureRequest)
 }
 
 func (s *server) Construct(ctx context.Context, req *pulumirpc.ConstructRequest) (*pulumirpc.ConstructResponse, error) {
+	if req.GetType() == echoToken {
+		return echo(req), nil
+	}
+	if req.Providers == nil {
+		req.Providers = map[string]string{}
+	}
 	// The internal children share look-ups and claims with their component, so they must be served
 	// by this very process, whichever version or provider the program asked for.
 	if s.reference != "" {
-		if req.Providers == nil {
-			req.Providers = map[string]string{}
-		}
 		req.Providers[Name] = s.reference
+	}
+	if req.Providers[hcloudPackage] == "" && parentUnlessStack(resource.URN(req.GetParent())) != "" {
+		inherited, err := s.inheritedProvider(ctx, req)
+		if err != nil {
+			return nil, fmt.Errorf("asking for the parent's hcloud provider: %w", err)
+		}
+		if inherited != "" {
+			req.Providers[hcloudPackage] = inherited
+		}
 	}
 	for _, alias := range req.GetAliases() {
 		if partial := alias.GetSpec(); partial != nil {

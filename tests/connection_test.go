@@ -35,6 +35,14 @@ var connections = map[string]func(c *cluster, s *stack){
 			"api":     withOptions(c.component(nil), inputs{"parent": "${parent}"}),
 		})
 	},
+	"a parent's provider": func(c *cluster, s *stack) {
+		parent := sandbox.Resource{Type: "hcloud:PlacementGroup", Properties: inputs{"type": "spread"}}
+		s.declareAll(resources{
+			"hetzner": c.explicitProvider(),
+			"parent":  withOptions(parent, inputs{"provider": "${hetzner}"}),
+			"api":     withOptions(c.component(nil), inputs{"parent": "${parent}"}),
+		})
+	},
 	"stack configuration": func(c *cluster, s *stack) {
 		s.config("hcloud:token", c.token, "--secret")
 		s.config("hcloud:endpoint", c.Endpoint())

@@ -68,17 +68,19 @@ func (b *builder) location() input.Field[string] {
 	return b.spec.Location.Else(input.Of(b.memory.Location, input.Mark{Unknown: b.memory.Location == ""}))
 }
 
-// labels returns the labels, and the option that hides the cloud controller's label from diffs.
-// Hetzner replaces all labels at once, so that label is not hidden but sent along when others change.
+// labels returns the labels, and an option that keeps the cloud controller's label from showing as
+// drift. Hetzner replaces all labels at once, so that label is sent along whenever others change.
+// Ignoring its key alone would not do: after a refresh, the bridge takes that for a removal.
 func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
-	declared := maps.Clone(b.spec.Labels.Value)
+	declared, lb := maps.Clone(b.spec.Labels.Value), b.findings.Kept()
 	declared[spec.OwnerLabel] = b.owner()
-	option := pulumi.IgnoreChanges([]string{`labels["` + spec.ControllerLabel + `"]`})
-	if lb := b.findings.Kept(); lb != nil && lb.Labels[spec.ControllerLabel] != "" {
-		declared[spec.ControllerLabel] = input.Of(lb.Labels[spec.ControllerLabel])
-		if !maps.EqualFunc(declared, lb.Labels, spec.Is) {
-			option = pulumi.Composite()
-		}
+	shared := b.spec.CloudControllerManaged.Value
+	if lb != nil && lb.Labels[spec.ControllerLabel] != "" {
+		declared[spec.ControllerLabel], shared = input.Of(lb.Labels[spec.ControllerLabel]), true
+	}
+	option := pulumi.Composite()
+	if shared && !b.spec.Labels.Unknown && (lb == nil || maps.EqualFunc(declared, lb.Labels, spec.Is)) {
+		option = pulumi.IgnoreChanges([]string{"labels"})
 	}
 
 	labels := pulumi.StringMap{}

@@ -76,7 +76,7 @@ func (*Resource) Apply(ctx context.Context, step step) (State, error) {
 	retired := want.Former.Value.Without(step.State.Removed)
 	done := State{Removed: want.Former.Value, Revision: want.Revision.Value}
 	if step.Preview {
-		if len(retired.Ports) > 0 {
+		if want.Former.Known() && len(retired.Ports) > 0 {
 			step.Report.Warn(input.Meta{Path: "services"}, "port %s is no longer served, which interrupts its traffic.", input.Enumerate(retired.Ports))
 		}
 		return done, nil

@@ -146,8 +146,11 @@ func (c check) findObstacles(need, limits load) {
 		}
 	}
 	for _, live := range lb.Targets {
-		if spec.TargetOf(live).In(targets) {
+		if target := spec.TargetOf(live); target.In(targets) {
 			need.targets += slots(live)
+			if target.NeedsPublicInterface() && s.PrivateOnly() {
+				c.Obstacles.Targets = append(c.Obstacles.Targets, target)
+			}
 		}
 	}
 	if need.targets > limits.targets {

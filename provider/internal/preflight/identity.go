@@ -56,7 +56,7 @@ func (c check) adoption() {
 
 // takeover refuses what would interrupt a load balancer in the run that adopts it.
 func (c check) takeover() {
-	const remedy = " Adopting never detaches: remove this input, run `pulumi up`, and then set it."
+	const remedy = " Adopting leaves no gap in service: remove this input, run `pulumi up`, and then set it."
 	s, lb := c.Spec, c.Own.LoadBalancer
 	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) > 0 {
 		current := cloud.AddressIn(lb, subnet)
@@ -64,6 +64,12 @@ func (c check) takeover() {
 			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in subnet %s, not %s."+remedy, c.Memory.Adopted.SubnetID.Value, subnet)
 		} else if pinned && pin != current {
 			c.Refuse(s.PrivateIP.Meta, "the load balancer to adopt is at %s, not %s."+remedy, current, pin)
+		}
+	}
+	live := spec.TargetsOf(lb)
+	for _, target := range s.KnownTargets() {
+		if len(lb.PrivateNet) == 0 && target.Private && target.In(live) {
+			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in no network, so %s would be removed and added again."+remedy, target)
 		}
 	}
 	if lb.Labels[spec.OwnerLabel] != "" {

@@ -15,6 +15,11 @@ import (
 // targets checks that the load balancer can reach what it is given. A selector is only ever warned
 // of, since nodes may come later.
 func (c check) targets(ctx context.Context) error {
+	for _, live := range c.undeclaredTargets() {
+		if target := spec.TargetOf(live); target.NeedsPublicInterface() && c.Spec.PrivateOnly() {
+			c.Refuse(c.Spec.PublicInterface.Meta, "false would cut off %s, an undeclared target. Remove that target first.", target)
+		}
+	}
 	for _, target := range c.Spec.Targets {
 		var err error
 		switch {

@@ -123,13 +123,14 @@ func (s *Spec) defaultPorts() []input.Field[int] {
 
 // baseFor returns what the fields of the service on port default to, before Hetzner's own defaults.
 func (s *Spec) baseFor(port input.Field[int], adopted *Adopted) Service {
-	if was, ok := onPort(adopted.Services, port); ok {
-		return was
-	}
+	base, _ := onPort(adopted.Services, port)
 	if Is(port, APIPort) && Is(s.Role, ControlPlane) && !Is(s.DefaultServices, false) {
-		return Service{HealthCheck: input.Of(apiCheck(s.Distribution))}
+		// An adopted TCP check that is made an HTTP one must still suit the API server.
+		check, api := &base.HealthCheck.Value, apiCheck(s.Distribution)
+		check.Protocol, check.TLS = check.Protocol.Else(api.Protocol), check.TLS.Else(api.TLS)
+		check.Path, check.StatusCodes = check.Path.Else(api.Path), check.StatusCodes.Else(api.StatusCodes)
 	}
-	return Service{}
+	return base
 }
 
 // over completes s: what it leaves unset comes from base, and otherwise is Hetzner's default.

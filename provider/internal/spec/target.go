@@ -55,6 +55,9 @@ func (t Target) Same(other Target) bool { return t.Kind == other.Kind && t.Value
 // In reports whether targets has one that is the same as t.
 func (t Target) In(targets []Target) bool { return slices.ContainsFunc(targets, t.Same) }
 
+// NeedsPublicInterface reports whether t is a public address, which has no private route.
+func (t Target) NeedsPublicInterface() bool { return t.Kind == IPTarget && !IsPrivate(t.Value) }
+
 // Canonical returns Value in the spelling that the cleaned inputs have.
 func (t Target) Canonical() string {
 	if t.Kind == SelectorTarget {
