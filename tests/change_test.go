@@ -54,13 +54,13 @@ func TestListsAreKeyedByContentAndNotByPosition(t *testing.T) {
 	c := newCluster(t)
 	first, middle, last := c.controlPlanes[0], c.controlPlanes[1], c.controlPlanes[2]
 	s := c.stack()
-	s.declare(inputs{"serverIds": idStrings(first, middle, last), "services": listeningOn(8000, 9000)})
+	s.declare(inputs{"serverIds": idTexts(first, middle, last), "services": listeningOn(8000, 9000)})
 	s.up()
 
-	s.declare(inputs{"serverIds": idStrings(last, middle, first), "services": listeningOn(9000, 8000)})
+	s.declare(inputs{"serverIds": idTexts(last, middle, first), "services": listeningOn(9000, 8000)})
 	s.upChangesNothing()
 
-	s.declare(inputs{"serverIds": idStrings(last, first), "services": listeningOn(9000, 8000)})
+	s.declare(inputs{"serverIds": idTexts(last, first), "services": listeningOn(9000, 8000)})
 	writes := c.writesDuring(func() { s.change() })
 	lb := c.loadBalancer(apiName)
 	assert.Equal(t, []string{fmt.Sprintf("POST /load_balancers/%d/actions/remove_target", lb.ID)}, writes)
@@ -89,7 +89,7 @@ func TestChangingOneServiceLeavesItsNeighboursAlone(t *testing.T) {
 	assert.Equal(t, []string{"add_service", "delete_service"}, s.change("port 80 is no longer served"))
 	assert.Equal(t, []int{443, 6443, 8080, 8443}, c.loadBalancer(apiName).ports())
 
-	https := inputs{"listenPort": 443, "protocol": "https", "certificateIds": idStrings(c.AddCertificate("web"))}
+	https := inputs{"listenPort": 443, "protocol": "https", "certificateIds": idTexts(c.AddCertificate("web"))}
 	declare(inputs{"listenPort": 8080}, https, tuned)
 	assert.ElementsMatch(t, []string{"delete_service", "add_service", "update_service"}, s.change("port 443", "interrupts"))
 	assert.Equal(t, "https", c.loadBalancer(apiName).serviceOn(443).Protocol)
@@ -140,7 +140,7 @@ func TestOldServicesMakeRoomWhenTheTypeIsFull(t *testing.T) {
 func TestARedirectAndAServiceTakeTurnsOnPort80(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t, withNodes(0, 2))
-	certificates := idStrings(c.AddCertificate("web"))
+	certificates := idTexts(c.AddCertificate("web"))
 	s := c.stack()
 	declare := func(redirect bool) {
 		s.declare(inputs{"role": "ingress", "defaultServices": !redirect, "services": []inputs{

@@ -58,7 +58,7 @@ func warningsOf(result sandbox.Result) string { return strings.Join(result.Messa
 // deleteAtConsole deletes a load balancer behind Pulumi's back.
 func (c *cluster) deleteAtConsole(lb loadBalancer) {
 	c.t.Helper()
-	_, err := c.Client().LoadBalancer.Delete(c.t.Context(), &hcloud.LoadBalancer{ID: lb.ID})
+	_, _, err := c.Client().LoadBalancer.DeleteWithResult(c.t.Context(), &hcloud.LoadBalancer{ID: lb.ID})
 	require.NoError(c.t, err)
 }
 
@@ -100,15 +100,6 @@ func (lb loadBalancer) serviceOn(port int) schema.LoadBalancerService {
 		return lb.Services[i]
 	}
 	return schema.LoadBalancerService{}
-}
-
-// idStrings gives IDs in the form that inputs take.
-func idStrings(ids ...int64) []string {
-	texts := make([]string, len(ids))
-	for i, id := range ids {
-		texts[i] = fmt.Sprint(id)
-	}
-	return texts
 }
 
 // listeningOn declares a plain service on each port.

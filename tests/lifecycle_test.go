@@ -22,7 +22,10 @@ func TestRenamingInPulumiWritesNothing(t *testing.T) {
 	s.upChangesNothing()
 
 	s.declareAll(resources{"group": group, "kube": withOptions(api, inputs{"parent": "${group}", "aliases": []inputs{{"noParent": true}}})})
-	s.upChangesNothing()
+	assert.Empty(t, c.writesDuring(func() {
+		// Looking up the parent's provider starts the engine's built-in one, a step that the CLI does not show.
+		assert.Subset(t, []string{"create pulumi:providers:pulumi default"}, describe(s.up().Changes()))
+	}))
 
 	s.succeeded(s.Run(t.Context(), "stack", "rename", "live"))
 	s.Setenv("PULUMI_STACK", "live")
@@ -32,8 +35,11 @@ func TestRenamingInPulumiWritesNothing(t *testing.T) {
 func TestADeletedLoadBalancerComesBackAtItsOldAddress(t *testing.T) {
 	t.Parallel()
 	for name, mend := range map[string]func(*stack){
-		"refresh, then up": func(s *stack) { s.refresh(); s.up() },
-		"up --refresh":     func(s *stack) { s.up("--refresh") },
+		"refresh, then up": func(s *stack) {
+			require.Contains(s.t, s.refresh().Output, "deleted")
+			s.up()
+		},
+		"up --refresh": func(s *stack) { s.up("--refresh") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
