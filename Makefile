@@ -11,25 +11,60 @@ TOOLS := $(CLI) bin/pulumi-resource-hcloud bin/terraform-provider-hcloud
 # What a run of the engine needs. An installed Pulumi saves compiling the CLI.
 ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(PULUMI_VERSION) && echo yes),,$(CLI))
 
-.PHONY: build tools test demo lint conformance clean
+VERSION = $(shell bin/pulumi-resource-hcloudx --version)
+PULUMI := $(or $(shell command -v pulumi),bin/pulumi)
+
+.PHONY: build simulator tools install dist generate demo test test-sdks test-dist conformance soak bench lint clean
 
 # internal/sandbox builds with the same flags.
 build:
 	@echo "Building the plugin. The first time, this takes a few minutes."
 	go build -buildvcs=false -ldflags="-s -w" -o bin/pulumi-resource-hcloudx .
 
+simulator:
+	go build -o bin/hcloud-simulator ./simulator/cmd/hcloud-simulator
+
 tools: $(TOOLS)
+
+install: build $(filter bin/%,$(PULUMI))
+	$(PULUMI) plugin install resource hcloudx $(VERSION) --file bin/pulumi-resource-hcloudx --reinstall
+
+dist: build
+	@scripts/need goreleaser
+	@echo "Building the archives for six platforms. The first time, this takes about ten minutes on two cores."
+	VERSION=$(VERSION) goreleaser release --snapshot --clean
+
+generate:
+	scripts/generate
 
 test: build $(ENGINE)
 	@echo "Testing. The package tests/ runs the real Pulumi engine, and takes several minutes."
 	go test -timeout 60m ./...
+
+test-sdks: build $(ENGINE)
+	scripts/check-sdks
+	go test -tags examples -timeout 30m ./tests/examples
+
+test-dist: dist $(ENGINE)
+	go test -tags dist -count 1 -run Archive ./tests/install
+
+soak: build $(ENGINE)
+	@echo "Running 1,000 random steps through the engine. This takes about half an hour on two cores."
+	go test -v -count 1 -timeout 3h ./tests/model -seed $(or $(SEED),1000) -sequences 40 -steps 25
+
+bench: build $(ENGINE) bin/terraform-provider-hcloud
+	@scripts/need tofu
+	go test -run '^$$' -bench . ./provider/internal/address
+	go run ./internal/cmd/bench $(BENCH_FLAGS)
 
 demo: build $(ENGINE)
 	@go run ./internal/cmd/demo
 
 lint:
 	@scripts/need golangci-lint
-	go vet -tags conformance ./...
+	@scripts/need actionlint
+	actionlint .github/workflows/*.yml examples/github-actions/*.yml
+	go vet -tags conformance,examples,dist ./...
 	golangci-lint run ./...
 	cd tools && go vet ./... && golangci-lint run --config ../.golangci.yml ./...
 

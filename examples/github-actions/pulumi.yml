@@ -1,0 +1,79 @@
+# Copy this to .github/workflows/ of a Pulumi YAML project that uses hcloudx. In another language,
+# add a step that installs the program's dependencies before each Pulumi step.
+name: pulumi
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+env:
+  STACK: prod
+  # The repository that holds hcloudx, and the tag or commit to use.
+  HCLOUDX_REPOSITORY: pulumihcloudx/pulumi-hcloudx
+  HCLOUDX_REF: main
+
+jobs:
+  # Needs no secret, so it also runs for forks.
+  simulate:
+    runs-on: ubuntu-latest
+    env:
+      PULUMI_BACKEND_URL: file://~
+      PULUMI_CONFIG_PASSPHRASE: ""
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/checkout@v5
+        with:
+          repository: ${{ env.HCLOUDX_REPOSITORY }}
+          ref: ${{ env.HCLOUDX_REF }}
+          path: .hcloudx
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: .hcloudx/go.mod
+          cache-dependency-path: .hcloudx/go.sum
+      - uses: pulumi/actions@v6
+      - run: make -C .hcloudx install simulator
+      # Add -scene for what your program expects to exist already.
+      - name: Start the simulator
+        run: |
+          .hcloudx/bin/hcloud-simulator > "$RUNNER_TEMP/simulator.env" 2>&1 &
+          timeout 10 sh -c "until grep -q HCLOUD_TOKEN '$RUNNER_TEMP/simulator.env'; do sleep 0.1; done"
+          sed 's/^export //' "$RUNNER_TEMP/simulator.env" >> "$GITHUB_ENV"
+      # A new stack has no hcloud:token, which would win over the simulator's.
+      - name: Deploy, check that nothing is left to change, and destroy
+        run: |
+          pulumi stack init simulated
+          pulumi up --yes
+          pulumi preview --refresh --expect-no-changes
+          pulumi destroy --yes
+
+  # A preview on a pull request, and an update on main. A read-only token is enough for the preview.
+  deploy:
+    needs: simulate
+    if: github.event_name == 'push' || github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ubuntu-latest
+    concurrency: pulumi-${{ github.ref }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/checkout@v5
+        with:
+          repository: ${{ env.HCLOUDX_REPOSITORY }}
+          ref: ${{ env.HCLOUDX_REF }}
+          path: .hcloudx
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: .hcloudx/go.mod
+          cache-dependency-path: .hcloudx/go.sum
+      - uses: pulumi/actions@v6
+      - run: make -C .hcloudx install
+      - uses: pulumi/actions@v6
+        with:
+          command: ${{ github.event_name == 'push' && 'up' || 'preview' }}
+          stack-name: ${{ env.STACK }}
+          refresh: true
+        env:
+          PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
+          HCLOUD_TOKEN: ${{ secrets[github.event_name == 'push' && 'HCLOUD_TOKEN' || 'HCLOUD_READ_ONLY_TOKEN'] }}
