@@ -1,0 +1,61 @@
+// Command bench times the component against the same resources written by hand in Pulumi and in
+// OpenTofu, on the simulator. It runs from the root of the repository, and prints Markdown.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"time"
+)
+
+func main() {
+	rounds := flag.Int("rounds", 5, "how often each contender runs; the median is reported")
+	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stack uses the first")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, *rounds, strings.Split(*actionTimes, ","))
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, rounds int, actionTimes []string) error {
+	if rounds < 1 {
+		return errors.New("-rounds must be at least 1")
+	}
+	fmt.Printf("Medians of %d rounds on %d cores, against a simulated cloud.\n", rounds, runtime.NumCPU())
+	for i, text := range actionTimes {
+		actionTime, err := time.ParseDuration(text)
+		if err != nil {
+			return fmt.Errorf("-action-times: %w", err)
+		}
+		contenders := []contender{components(1), byHand(), openTofu()}
+		if i == 0 {
+			contenders = append(contenders, components(largeStack), components(largeStack, "--parallel", "64"))
+		}
+
+		// Taking turns spreads the machine's moods over all of them.
+		results := make([][]trial, len(contenders))
+		for round := range rounds {
+			fmt.Fprintf(os.Stderr, "Actions of %s: round %d of %d.\n", actionTime, round+1, rounds)
+			for j, c := range contenders {
+				result, err := c.try(ctx, actionTime)
+				if err != nil {
+					return fmt.Errorf("%s: %w", c.name, err)
+				}
+				results[j] = append(results[j], result)
+			}
+		}
+		printTable(actionTime, contenders, results)
+	}
+	return nil
+}

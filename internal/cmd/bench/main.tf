@@ -1,0 +1,48 @@
+terraform {
+  required_providers {
+    hcloud = { source = "hetznercloud/hcloud" }
+  }
+}
+
+variable "subnet_id" { type = string }
+
+resource "hcloud_load_balancer" "api" {
+  name               = "api"
+  load_balancer_type = "lb11"
+  location           = "fsn1"
+}
+
+resource "hcloud_load_balancer_network" "api" {
+  load_balancer_id = hcloud_load_balancer.api.id
+  subnet_id        = var.subnet_id
+  ip               = "10.0.1.254"
+}
+
+resource "hcloud_load_balancer_service" "api" {
+  load_balancer_id = hcloud_load_balancer.api.id
+  protocol         = "tcp"
+  listen_port      = 6443
+  destination_port = 6443
+
+  health_check {
+    protocol = "http"
+    port     = 6443
+    interval = 15
+    timeout  = 10
+    retries  = 3
+
+    http {
+      path         = "/readyz"
+      tls          = true
+      status_codes = ["200", "401"]
+    }
+  }
+}
+
+resource "hcloud_load_balancer_target" "api" {
+  load_balancer_id = hcloud_load_balancer.api.id
+  type             = "label_selector"
+  label_selector   = "cluster=prod,role=control-plane"
+  use_private_ip   = true
+  depends_on       = [hcloud_load_balancer_network.api]
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+const (
+	subnetRange = "10.0.1.0/24"
+	nodes       = 3
+	largeStack  = 20
+)
+
+// A phase is one of the commands that are timed.
+type phase int
+
+const (
+	create phase = iota
+	unchanged
+	destroy
+	phases
+)
+
+// A contender is one way to declare the load balancer.
+type contender struct {
+	name          string
+	loadBalancers int
+	// prepare writes the program into dir. What it returns runs one phase, and is all that is timed.
+	prepare func(dir string, p project) (runner, error)
+}
+
+type runner interface {
+	run(ctx context.Context, p phase) error
+	Close()
+}
+
+// A project is a simulated cluster that has its nodes and lacks its load balancer.
+type project struct {
+	*simulator.Cloud
+	network int64
+}
+
+func newProject(actionTime time.Duration) project {
+	p := project{Cloud: simulator.Start(simulator.Options{ActionTime: actionTime})}
+	p.network = p.AddNetwork(simulator.Network{Name: "prod", IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: subnetRange}}})
+	for i := range nodes {
+		labels := map[string]string{"cluster": "prod", "role": "control-plane"}
+		p.AddServer(simulator.Server{Name: fmt.Sprint("cp-", i), Network: p.network, Labels: labels})
+	}
+	return p
+}
+
+func (p project) subnetID() string { return fmt.Sprintf("%d-%s", p.network, subnetRange) }
+
+// A trial is one contender's way through all phases.
+type trial struct {
+	seconds, requests [phases]float64
+	// pluginMB is the peak resident memory of the hcloudx plugin, or zero if it was not seen.
+	pluginMB float64
+}
+
+func (c contender) try(ctx context.Context, actionTime time.Duration) (result trial, err error) {
+	p := newProject(actionTime)
+	defer p.Close()
+	dir, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return result, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	program, err := c.prepare(dir, p)
+	if err != nil {
+		return result, err
+	}
+	defer program.Close()
+
+	for current := range phases {
+		p.ClearRequests()
+		peak := watchPlugin(dir)
+		start := time.Now()
+		err := program.run(ctx, current)
+		result.seconds[current], result.requests[current] = time.Since(start).Seconds(), float64(len(p.Requests()))
+		result.pluginMB = max(result.pluginMB, peak())
+		if err != nil {
+			return result, err
+		}
+		if err := c.verify(p, current); err != nil {
+			return result, err
+		}
+	}
+	return result, nil
+}
+
+// verify keeps a contender from winning by doing less.
+func (c contender) verify(p project, after phase) error {
+	want, all := c.loadBalancers, p.LoadBalancers()
+	if after == destroy {
+		want = 0
+	}
+	if len(all) != want {
+		return fmt.Errorf("there are %d load balancers instead of %d", len(all), want)
+	}
+	for _, lb := range all {
+		if len(lb.PrivateNet) != 1 || len(lb.Services) != 1 || len(lb.Targets) != 1 || len(lb.Targets[0].Targets) != nodes {
+			return fmt.Errorf("load balancer %s is not whole", lb.Name)
+		}
+	}
+	if writes := p.Writes(); after == unchanged && len(writes) > 0 {
+		return fmt.Errorf("an unchanged run made %d writes", len(writes))
+	}
+	return nil
+}
