@@ -42,6 +42,9 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 	former := s.Inventory()
 	former.Value = b.memory.Declared.Without(former.Value)
 	inputs := guard.Inputs{LoadBalancerID: made.lbID, Owner: b.owner(), Former: former, Wait: s.WaitForHealthy}
+	if s.DNSZone.Set {
+		inputs.RecordName = s.Hostname
+	}
 	if !s.WaitForHealthy.Set {
 		return inputs
 	}

@@ -25,6 +25,8 @@ type Inputs struct {
 	// Former is what the component once declared, and no longer does.
 	Former input.Field[spec.Inventory]      `pulumi:"former"`
 	Wait   input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
+	// RecordName is the hostname, if the component keeps DNS records for it.
+	RecordName input.Field[string] `pulumi:"recordName"`
 	// Revision changes whenever health has to be shown anew. It is set only beside Wait.
 	Revision input.Field[string] `pulumi:"revision"`
 }
@@ -32,8 +34,9 @@ type Inputs struct {
 // State is what the last update finished.
 type State struct {
 	// Removed is never removed again: if it is back, someone else has added it.
-	Removed  spec.Inventory `pulumi:"removed"`
-	Revision string         `pulumi:"revision"`
+	Removed    spec.Inventory `pulumi:"removed"`
+	RecordName string         `pulumi:"recordName"`
+	Revision   string         `pulumi:"revision"`
 }
 
 // Resource guards load balancers.
@@ -62,6 +65,9 @@ func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
 	if former.Unknown || !former.Value.Without(removed).Empty() || !removed.Without(former.Value).Empty() {
 		changes = append(changes, "former")
 	}
+	if want := step.Inputs.RecordName; want.Unknown || want.Value != step.State.RecordName {
+		changes = append(changes, "recordName")
+	}
 	if want := step.Inputs.Revision; want.Unknown || want.Value != step.State.Revision {
 		changes = append(changes, "revision")
 	}
@@ -74,15 +80,13 @@ func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
 func (*Resource) Apply(ctx context.Context, step step) (State, error) {
 	want := step.Inputs
 	retired := want.Former.Value.Without(step.State.Removed)
-	done := State{Removed: want.Former.Value, Revision: want.Revision.Value}
+	done := State{Removed: want.Former.Value, RecordName: want.RecordName.Value, Revision: want.Revision.Value}
 	if step.Preview {
-		if want.Former.Known() && len(retired.Ports) > 0 {
-			step.Report.Warn(input.Meta{Path: "services"}, "port %s is no longer served, which interrupts its traffic.", input.Enumerate(retired.Ports))
-		}
+		warnOfEndings(step, retired)
 		return done, nil
 	}
 
-	unfinished := State{Removed: step.State.Removed.Within(want.Former.Value)}
+	unfinished := State{Removed: step.State.Removed.Within(want.Former.Value), RecordName: done.RecordName}
 	if want.Wait.Set {
 		if err := awaitHealth(ctx, step, retired); err != nil {
 			return unfinished, err
@@ -92,6 +96,17 @@ func (*Resource) Apply(ctx context.Context, step step) (State, error) {
 		return unfinished, err
 	}
 	return done, nil
+}
+
+func warnOfEndings(step step, retired spec.Inventory) {
+	if step.Inputs.Former.Known() {
+		for _, port := range retired.Ports {
+			step.Report.Warn(input.Meta{Path: "services"}, "port %d is no longer served, which interrupts its traffic.", port)
+		}
+	}
+	if name := step.Inputs.RecordName; !name.Unknown && step.State.RecordName != "" && name.Value != step.State.RecordName {
+		step.Report.Warn(input.Meta{Path: "hostname"}, "the old name's DNS records are deleted, which interrupts traffic that uses it.")
+	}
 }
 
 // Delete refuses if the load balancer has passed to another component, or while Hetzner protects

@@ -33,7 +33,7 @@ func awaitHealth(ctx context.Context, step step, retired spec.Inventory) error {
 		case h.healthy() >= wait.MinTargets.Value:
 			return nil
 		case left <= 0:
-			return fmt.Errorf("waitForHealthy: after %s, %s.%s\nNothing was removed, and the next `pulumi up` waits again",
+			return fmt.Errorf("waitForHealthy: after %s, %s.%s\nNothing is torn down, and the next `pulumi up` waits again",
 				timeout, progress, h.explain(ctx, step.Project))
 		default:
 			p.GetLogger(ctx).InfoStatus(step.Report.Redact(fmt.Sprintf("waiting: %s, %s left", progress, left.Round(time.Second))))

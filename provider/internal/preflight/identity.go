@@ -76,6 +76,9 @@ func (c check) takeover() {
 		c.Warn(s.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, remove it from "+
 			"there with retainOnDelete, or the two will undo each other.", cloud.DescribeLoadBalancer(lb))
 	}
+	// A component cannot see the rest of the state.
+	c.Note(s.Adopt.Meta, "taking over %s. If this run also deletes hcloud resources that stand for it, stop: it would be deleted "+
+		"with them. Give those retainOnDelete in a run of its own first.", cloud.DescribeLoadBalancer(lb))
 }
 
 func (c check) reportUndeclared() {
