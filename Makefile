@@ -84,5 +84,6 @@ bin/terraform-provider-hcloud: package := github.com/hetznercloud/terraform-prov
 
 $(TOOLS): tools/go.mod tools/go.sum
 	@echo "Compiling $@ from source. This happens once; all the tools together take about ten minutes on two cores."
+	$(if $(filter ./%,$(package)),go generate -C tools $(package))
 	go build -C tools -o ../$@ \
 		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(PULUMI_VERSION)" $(package)

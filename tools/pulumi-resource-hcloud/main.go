@@ -4,10 +4,12 @@ package main
 
 import (
 	"context"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"io"
-	"log"
+	"os"
+	"slices"
 
 	"github.com/hetznercloud/terraform-provider-hcloud/hcloud"
 	pf "github.com/pulumi/pulumi-terraform-bridge/v3/pkg/pf/tfbridge"
@@ -29,17 +31,35 @@ type dispatcher interface {
 	ResolveDispatch(*tfbridge.ProviderInfo) (muxer.DispatchTable, error)
 }
 
+// The packaged plugin carries its schema too. Generating it at each start would slow every run.
+//
+//go:generate go run -ldflags=-w . write-schema
+//go:embed all:generated
+var generated embed.FS
+
+const schemaFile = "generated/schema.json"
+
 func main() {
-	ctx := context.Background()
+	if err := run(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
 	info, err := bridge(ctx)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	schema, err := schemaOf(info)
+	if slices.Contains(os.Args, "write-schema") {
+		return writeSchema(info)
+	}
+	schema, err := generated.ReadFile(schemaFile)
 	if err != nil {
-		log.Fatal(err)
+		return fmt.Errorf("built without `go generate`, which `make tools` runs: %w", err)
 	}
 	pf.MainWithMuxer(ctx, info.Name, info, schema)
+	return nil
 }
 
 func bridge(ctx context.Context) (tfbridge.ProviderInfo, error) {
@@ -65,14 +85,18 @@ func bridge(ctx context.Context) (tfbridge.ProviderInfo, error) {
 	return info, metadata.Set(info.GetMetadata(), "mux", table)
 }
 
-func schemaOf(info tfbridge.ProviderInfo) ([]byte, error) {
-	generated, err := tfgen.GenerateSchemaWithOptions(tfgen.GenerateSchemaOptions{
+func writeSchema(info tfbridge.ProviderInfo) error {
+	result, err := tfgen.GenerateSchemaWithOptions(tfgen.GenerateSchemaOptions{
 		ProviderInfo:    info,
 		XInMemoryDocs:   true,
 		DiagnosticsSink: diag.DefaultSink(io.Discard, io.Discard, diag.FormatOptions{Color: colors.Never}),
 	})
 	if err != nil {
-		return nil, fmt.Errorf("generating the schema: %w", err)
+		return fmt.Errorf("generating the schema: %w", err)
 	}
-	return json.Marshal(generated.PackageSpec)
+	schema, err := json.Marshal(result.PackageSpec)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(schemaFile, schema, 0o600)
 }
