@@ -113,4 +113,6 @@ func (p *Project) CheckWritable(ctx context.Context) error {
 	return err
 }
 
-func readOnly(err error) bool { return hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly") }
+func readOnly(err error) bool {
+	return hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly")
+}
