@@ -106,3 +106,53 @@ func TestAStrangerThatTookTheNameMeanwhileIsLeftAlone(t *testing.T) {
 	assert.Equal(t, c.controlPlanes, c.loadBalancer("prod-api").servers())
 	s.settled()
 }
+
+func TestAnUpdateThatFailedIsMadeByTheNextRunWithoutARefresh(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+
+	changed := inputs{"name": "kube", "type": "lb21", "algorithm": "least_connections", "labels": inputs{"team": "red"}, "deleteProtection": true}
+	s.declare(changed)
+	c.Inject(simulator.Fault{Method: "GET", Path: "/load_balancers/*", Code: "unavailable"})
+	s.failed(s.Up(t.Context()), "unavailable")
+	s.up()
+	lb := c.loadBalancer("kube")
+	assert.Equal(t, []any{"lb21", "least_connections", "red", true},
+		[]any{lb.LoadBalancerType.Name, lb.Algorithm.Type, lb.Labels["team"], lb.Protection.Delete})
+
+	changed["services"] = []inputs{{"listenPort": 6443, "proxyProtocol": true, "healthCheck": inputs{"path": "/livez"}}}
+	s.declare(changed)
+	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/update_service", Code: "locked"})
+	s.failed(s.Up(t.Context()), "locked")
+	s.up()
+	service := c.loadBalancer("kube").Services[0]
+	assert.True(t, service.Proxyprotocol)
+	assert.Equal(t, "/livez", service.HealthCheck.HTTP.Path)
+	s.settled("--refresh")
+}
+
+func TestACertificateThatCouldNotBeIssuedIsAskedForAgain(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := &hcloud.Zone{ID: c.AddZone("example.com")}
+	s := c.stack()
+	s.declare(inputs{"services": []inputs{{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"example.com"}}}})
+
+	c.Inject(simulator.Fault{Method: "POST", Path: "/certificates", Before: func() {
+		_, _, err := c.Client().Zone.Delete(t.Context(), zone)
+		assert.NoError(t, err)
+	}})
+	s.failed(s.Up(t.Context()), "dns_zone_not_found")
+	assert.Empty(t, c.LoadBalancers(), "there must be nothing to pay for")
+
+	c.AddZone("example.com")
+	s.up()
+	certificates, err := c.Client().Certificate.All(t.Context())
+	require.NoError(t, err)
+	require.Len(t, certificates, 1)
+	assert.Equal(t, hcloud.CertificateStatusTypeCompleted, certificates[0].Status.Issuance)
+	assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())
+}

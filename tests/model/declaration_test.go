@@ -53,6 +53,12 @@ var wiringEdits = []edit{
 	{"servers", func(w *world, d *declaration) { d.servers = someOf(w, w.nodes...) }},
 	{"services", editServices},
 	{"services", editServices},
+	{"service fields", func(w *world, d *declaration) {
+		port := pick(w, slices.Sorted(maps.Keys(d.listeners()))...)
+		s := d.services[port]
+		s.proxy, s.interval = !s.proxy, pick(w, 0, 5, 30)
+		d.services[port] = s
+	}},
 }
 
 var allEdits = append([]edit{

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -19,7 +18,7 @@ import (
 // state holds, and that the run is not one that skips the child. None is a delete hook, which
 // would make `pulumi destroy` need the program.
 type hooks struct {
-	admit, makeRoom, clearLeftover, reissue []*pulumi.ResourceHook
+	admit, makeRoom, clearLeftover, finish []*pulumi.ResourceHook
 }
 
 func (h hooks) beforeWriting() pulumi.ResourceOption {
@@ -46,7 +45,7 @@ func (b *builder) registerHooks(made *parts) error {
 		admit:         register("admit", b.findings.Own.Proof == record.Presumed && !b.findings.Replaced, b.admit),
 		makeRoom:      register("make room for", false, func(context.Context, *pulumi.ResourceHookArgs) error { return removeObstacles() }),
 		clearLeftover: register("clear leftovers of", false, b.clearLeftover),
-		reissue:       register("reissue for", false, b.reissue),
+		finish:        register("finish updates of", false, b.finish),
 	}
 	return errors.Join(errs...)
 }
@@ -76,22 +75,27 @@ func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 // clearLeftover deletes what an earlier run made without learning of it, so that it can be made again.
 func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookArgs) error {
 	client := b.project.Client
+	wanted := valuesOf[struct {
+		ListenPort int                  `pulumi:"listenPort"`
+		Name       string               `pulumi:"name"`
+		Zone       string               `pulumi:"zone"`
+		Type       hcloud.ZoneRRSetType `pulumi:"type"`
+	}](child.NewInputs)
 	switch child.Type.Name() {
 	case "LoadBalancerService":
-		leftover := spec.Inventory{Ports: []int{int(plain(child, "listenPort").NumberValue())}}
+		leftover := spec.Inventory{Ports: []int{wanted.ListenPort}}
 		return b.project.Remove(ctx, b.findings.KeptID(), leftover.Within(spec.InventoryOf(b.findings.Kept())))
 	case "ManagedCertificate":
 		return b.project.Retry(ctx, func() error {
-			certificate, _, err := client.Certificate.GetByName(ctx, plain(child, "name").StringValue())
+			certificate, _, err := client.Certificate.GetByName(ctx, wanted.Name)
 			if certificate != nil {
 				_, err = client.Certificate.Delete(ctx, certificate)
 			}
 			return err
 		})
 	default:
-		zone, kind := &hcloud.Zone{Name: plain(child, "zone").StringValue()}, hcloud.ZoneRRSetType(plain(child, "type").StringValue())
 		return b.project.Retry(ctx, func() error {
-			set, _, err := client.Zone.GetRRSetByNameAndType(ctx, zone, plain(child, "name").StringValue(), kind)
+			set, _, err := client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: wanted.Zone}, wanted.Name, wanted.Type)
 			if set == nil || set.Labels[spec.OwnerLabel] != b.memory.Owner {
 				return err
 			}
@@ -99,21 +103,4 @@ func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookA
 			return b.project.Await(ctx)(deleted.Action, response, err)
 		})
 	}
-}
-
-// reissue asks again for a certificate that could not be issued, which the hcloud provider never does.
-func (b *builder) reissue(ctx context.Context, child *pulumi.ResourceHookArgs) error {
-	certificate, err := b.project.Certificate(ctx, spec.ID(string(child.ID)))
-	if certificate == nil || certificate.Status == nil || !certificate.Status.IsFailed() {
-		return err
-	}
-	return b.project.Await(ctx)(b.project.Client.Certificate.RetryIssuance(ctx, certificate))
-}
-
-func plain(child *pulumi.ResourceHookArgs, name resource.PropertyKey) resource.PropertyValue {
-	value := child.NewInputs[name]
-	for value.IsSecret() {
-		value = value.SecretValue().Element
-	}
-	return value
 }

@@ -34,7 +34,10 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 		labelOption,
 		// A successor needs the same name and private address.
 		pulumi.DeleteBeforeReplace(true),
-		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.admit, BeforeUpdate: made.hooks.makeRoom}),
+		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{
+			BeforeCreate: made.hooks.admit,
+			BeforeUpdate: slices.Concat(made.hooks.makeRoom, made.hooks.finish),
+		}),
 	}
 	// A certificate that cannot be issued stops the run before there is anything to pay for.
 	for _, key := range slices.Sorted(maps.Keys(made.certificates)) {
@@ -68,23 +71,32 @@ func (b *builder) location() input.Field[string] {
 	return b.spec.Location.Else(input.Of(b.memory.Location, input.Mark{Unknown: b.memory.Location == ""}))
 }
 
-// labels returns the labels, and an option that keeps the cloud controller's label from showing as
-// drift. Hetzner replaces all labels at once, so that label is sent along whenever others change.
-// Ignoring its key alone would not do: after a refresh, the bridge takes that for a removal.
-func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
-	declared, lb := maps.Clone(b.spec.Labels.Value), b.findings.Kept()
-	declared[spec.OwnerLabel] = b.owner()
-	shared := b.spec.CloudControllerManaged.Value
-	if lb != nil && lb.Labels[spec.ControllerLabel] != "" {
-		declared[spec.ControllerLabel], shared = input.Of(lb.Labels[spec.ControllerLabel]), true
+// wantedLabels include the cloud controller's label, since Hetzner replaces all labels at once.
+func (b *builder) wantedLabels() map[string]input.Field[string] {
+	wanted := maps.Clone(b.spec.Labels.Value)
+	wanted[spec.OwnerLabel] = b.owner()
+	if lb := b.findings.Kept(); lb != nil && lb.Labels[spec.ControllerLabel] != "" {
+		wanted[spec.ControllerLabel] = input.Of(lb.Labels[spec.ControllerLabel])
 	}
-	option := pulumi.Composite()
-	if shared && !b.spec.Labels.Unknown && (lb == nil || maps.EqualFunc(declared, lb.Labels, spec.Is)) {
+	return wanted
+}
+
+func (b *builder) labelsAreLive() bool {
+	lb := b.findings.Kept()
+	return lb != nil && !b.spec.Labels.Unknown && maps.EqualFunc(b.wantedLabels(), lb.Labels, spec.Is)
+}
+
+// labels returns the labels, and an option that keeps the cloud controller's label from showing as
+// drift. Ignoring its key alone would not do: after a refresh, the bridge takes that for a removal.
+func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
+	wanted, option := b.wantedLabels(), pulumi.Composite()
+	shared := b.spec.CloudControllerManaged.Value || wanted[spec.ControllerLabel].Set
+	if shared && (b.findings.Kept() == nil || b.labelsAreLive()) {
 		option = pulumi.IgnoreChanges([]string{"labels"})
 	}
 
 	labels := pulumi.StringMap{}
-	for key, value := range declared {
+	for key, value := range wanted {
 		labels[key] = text(value)
 	}
 	switch mark := b.spec.Labels.Mark; {

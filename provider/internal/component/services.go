@@ -55,7 +55,7 @@ func (b *builder) serviceOptions(made *parts, service spec.Service) []pulumi.Res
 		pulumi.ReplacementTrigger(pulumi.Int(rebuilds)),
 		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{
 			BeforeCreate: slices.Concat(made.hooks.makeRoom, made.hooks.clearLeftover),
-			BeforeUpdate: made.hooks.makeRoom,
+			BeforeUpdate: slices.Concat(made.hooks.makeRoom, made.hooks.finish),
 		}),
 	}
 	// A load balancer is born public, and must not listen until it has stopped being so.
@@ -144,7 +144,7 @@ func (b *builder) managedCertificates(made *parts) error {
 			Name:        text(input.Of("hcloudx-"+owner.Value+"-"+key, owner.Mark)),
 			DomainNames: texts(service.ManagedCertificateDomains),
 			Labels:      b.ownerLabel(),
-		}, b.options(pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.clearLeftover, BeforeUpdate: made.hooks.reissue})))
+		}, b.options(pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.clearLeftover, BeforeUpdate: made.hooks.finish})))
 		if err := b.add(child, err); err != nil {
 			return err
 		}
