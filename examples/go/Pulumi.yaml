@@ -1,0 +1,3 @@
+name: hcloudx-go
+description: A Kubernetes API load balancer in a new private network.
+runtime: go

@@ -1,0 +1,7 @@
+name: hcloudx-python
+description: A Kubernetes API load balancer in a new private network.
+runtime:
+  name: python
+  options:
+    toolchain: pip
+    virtualenv: venv

@@ -1,0 +1,3 @@
+name: hcloudx-typescript
+description: A Kubernetes API load balancer in a new private network.
+runtime: nodejs
