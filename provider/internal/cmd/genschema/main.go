@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	module  = "github.com/pulumihcloudx/pulumi-hcloudx"
+	owner   = "pulumihcloudx"
+	project = owner + "/pulumi-hcloudx"
+	module  = "github.com/" + project
 	summary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, at a private address that is free and stays put."
 )
 
@@ -39,8 +41,16 @@ func packageSpec() (schema.PackageSpec, error) {
 	if err != nil {
 		return schema.PackageSpec{}, err
 	}
+	usage, err := exampleUsage()
+	if err != nil {
+		return schema.PackageSpec{}, err
+	}
+	language, err := languageSettings()
+	if err != nil {
+		return schema.PackageSpec{}, err
+	}
 	inputs, outputs := source.object("Args"), source.object("Outputs")
-	outputs.Description, outputs.Required = summary, source.names("Outputs")
+	outputs.Description, outputs.Required = summary+"\n\n"+usage, source.names("Outputs")
 
 	return schema.PackageSpec{
 		Name:        provider.Name,
@@ -49,7 +59,12 @@ func packageSpec() (schema.PackageSpec, error) {
 		Description: summary,
 		Keywords:    []string{"pulumi", "hetzner", "hcloud", "kubernetes", "category/cloud", "kind/component"},
 		License:     "Apache-2.0",
+		Namespace:   owner,
+		Publisher:   owner,
+		Homepage:    "https://" + module,
 		Repository:  "https://" + module,
+		LogoURL:     "https://raw.githubusercontent.com/" + project + "/main/docs/logo.png",
+		Language:    language,
 		Types:       source.types,
 		Resources: map[string]schema.ResourceSpec{
 			component.Token: {IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required},

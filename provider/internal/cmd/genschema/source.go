@@ -1,11 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,6 +17,8 @@ import (
 )
 
 var primitives = map[string]string{"string": "string", "int": "integer", "bool": "boolean"}
+
+var subject = regexp.MustCompile(`^\w+ (is|are) .`)
 
 // A source is the Go declarations that the schema is read from, comments and all.
 type source struct {
@@ -50,7 +54,7 @@ func (s *source) note(declaration *ast.GenDecl) {
 	for _, spec := range declaration.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			s.docs[spec.Name.Name] = prose(declaration.Doc)
+			s.docs[spec.Name.Name] = withoutSubject(prose(declaration.Doc))
 			s.structs[spec.Name.Name], _ = spec.Type.(*ast.StructType)
 		case *ast.ValueSpec:
 			enum, value := spec.Type.(*ast.Ident).Name, strings.Trim(spec.Values[0].(*ast.BasicLit).Value, `"`)
@@ -63,12 +67,16 @@ func (s *source) object(name string) schema.ObjectTypeSpec {
 	object := schema.ObjectTypeSpec{Type: "object", Description: s.docs[name], Properties: map[string]schema.PropertySpec{}}
 	for _, field := range s.structs[name].Fields.List {
 		tag := tagOf(field)
-		property := schema.PropertySpec{TypeSpec: s.typeOf(field.Type), Description: prose(field.Doc)}
+		property := schema.PropertySpec{TypeSpec: s.typeOf(field.Type), Description: prose(field.Doc) + s.choices(field.Type)}
+		// SDKs send a schema default as if the user had set it, and editors do not show it.
 		if text, ok := tag.Lookup("default"); ok {
 			property.Default = text
 			if flag, err := strconv.ParseBool(text); err == nil {
 				property.Default = flag
+			} else {
+				text = "`" + text + "`"
 			}
+			property.Description += " Defaults to " + text + "."
 		}
 		if tag.Get("required") != "" {
 			object.Required = append(object.Required, tag.Get("pulumi"))
@@ -76,6 +84,19 @@ func (s *source) object(name string) schema.ObjectTypeSpec {
 		object.Properties[tag.Get("pulumi")] = property
 	}
 	return object
+}
+
+// choices is a sentence that lists an enum field's values, since an editor sees only a string. It is empty for other fields.
+func (s *source) choices(fieldType ast.Expr) string {
+	name, ok := fieldType.(*ast.IndexExpr).Index.(*ast.Ident)
+	if !ok || s.enums[name.Name] == nil {
+		return ""
+	}
+	var values []string
+	for _, value := range s.enums[name.Name] {
+		values = append(values, fmt.Sprintf("`%s`", value.Value))
+	}
+	return " One of " + strings.Join(values, ", ") + "."
 }
 
 func (s *source) names(object string) (names []string) {
@@ -122,4 +143,9 @@ func tagOf(field *ast.Field) reflect.StructTag {
 
 func prose(comment *ast.CommentGroup) string {
 	return strings.Join(strings.Fields(comment.Text()), " ")
+}
+
+// withoutSubject turns "Service is a port" into "A port", since each language has its own name for the type.
+func withoutSubject(doc string) string {
+	return subject.ReplaceAllStringFunc(doc, func(opening string) string { return strings.ToUpper(opening[len(opening)-1:]) })
 }

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// examples are the smallest programs, under the names that Pulumi's generators know their languages by.
+var examples = []struct{ language, path string }{
+	{"typescript", "examples/typescript/index.ts"},
+	{"python", "examples/python/__main__.py"},
+	{"go", "examples/go/main.go"},
+	{"yaml", "examples/yaml/Pulumi.yaml"},
+}
+
+// exampleUsage returns the examples in Pulumi's markup, from which each SDK keeps its own language.
+func exampleUsage() (string, error) {
+	var usage strings.Builder
+	usage.WriteString("{{% examples %}}\n## Example Usage\n{{% example %}}\n### The Kubernetes API's load balancer\n\n")
+	for _, example := range examples {
+		program, err := os.ReadFile(example.path)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&usage, "```%s\n%s```\n", example.language, program)
+	}
+	usage.WriteString("{{% /example %}}\n{{% /examples %}}")
+	return usage.String(), nil
+}
