@@ -1,0 +1,130 @@
+//go:build examples
+
+package examples
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+func exampleStack(t *testing.T, project, source string) *stack {
+	t.Helper()
+	return newStack(t, typescriptProgram(t, project, "examples/"+project+"/"+source))
+}
+
+func TestK3sNodesBootFromTheLoadBalancer(t *testing.T) {
+	t.Parallel()
+	s := exampleStack(t, "k3s", "index.ts")
+	s.config("joinToken", "open-sesame", "--secret")
+	s.config("sshPublicKey", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA")
+	s.deploy()
+
+	lb := s.loadBalancer()
+	joinsAt := map[string]string{}
+	var nodes []int64
+	for _, server := range s.cloud.Servers() {
+		config := k3sConfigIn(t, s.cloud.UserData(server.ID))
+		assert.Subset(t, config.SANs, []string{"10.0.1.254", lb.PublicNet.IPv4.IP})
+		assert.Equal(t, server.PrivateNet[0].IP, config.NodeIP)
+		assert.Equal(t, "open-sesame", config.Token)
+		assert.Equal(t, config.Server == "", config.ClusterInit)
+		joinsAt[server.Name], nodes = config.Server, append(nodes, server.ID)
+	}
+	assert.Equal(t, map[string]string{
+		"prod-control-plane-1": "",
+		"prod-control-plane-2": "https://10.0.1.254:6443",
+		"prod-control-plane-3": "https://10.0.1.254:6443",
+	}, joinsAt)
+	assert.ElementsMatch(t, nodes, targetServers(lb.Targets))
+	assert.NotContains(t, read(t, s.StateFile()), "open-sesame")
+
+	s.destroy()
+	assert.Empty(t, s.cloud.Servers())
+}
+
+type k3sConfig struct {
+	ClusterInit bool     `json:"cluster-init"`
+	Server      string   `json:"server"`
+	SANs        []string `json:"tls-san"`
+	NodeIP      string   `json:"node-ip"`
+	Token       string   `json:"token"`
+}
+
+func k3sConfigIn(t *testing.T, userData string) (config k3sConfig) {
+	t.Helper()
+	document, ok := strings.CutPrefix(userData, "#cloud-config\n")
+	require.True(t, ok, userData)
+	var cloudInit struct {
+		Files []struct{ Content string } `json:"write_files"`
+	}
+	require.NoError(t, json.Unmarshal([]byte(document), &cloudInit))
+	require.Len(t, cloudInit.Files, 1)
+	require.NoError(t, json.Unmarshal([]byte(cloudInit.Files[0].Content), &config))
+	return config
+}
+
+func TestIngressIsLeftToTheCloudController(t *testing.T) {
+	t.Parallel()
+	s := exampleStack(t, "cloud-controller", "index.ts")
+	_, subnet := s.addNetwork()
+	s.config("subnetId", subnet)
+	s.deploy()
+
+	lb := s.loadBalancer()
+	assert.Empty(t, lb.Services)
+	assert.Empty(t, lb.Targets)
+	assert.True(t, lb.Protection.Delete)
+	assert.Equal(t, []string{"10.0.1.253"}, privateIPs(lb))
+	metadata := s.outputs()["service"].(map[string]any)["metadata"].(map[string]any)
+	assert.Subset(t, metadata["annotations"], map[string]any{
+		"load-balancer.hetzner.cloud/name":         lb.Name,
+		"load-balancer.hetzner.cloud/private-ipv4": "10.0.1.253",
+	})
+
+	s.config("deleteProtection", "false")
+	s.apply("up")
+	s.destroy()
+}
+
+func TestHTTPSGetsACertificateAndRecords(t *testing.T) {
+	t.Parallel()
+	s := exampleStack(t, "https", "index.ts")
+	network, subnet := s.addNetwork()
+	worker := s.cloud.AddServer(simulator.Server{Name: "worker", Network: network, Labels: map[string]string{"cluster": "prod", "role": "worker"}})
+	zone := &hcloud.Zone{ID: s.cloud.AddZone("example.com")}
+	s.config("subnetId", subnet)
+	s.config("zone", "example.com")
+	s.deploy()
+
+	lb, console := s.loadBalancer(), s.cloud.Client()
+	require.Equal(t, []string{"https 443->80"}, services(lb))
+	assert.Equal(t, []int64{worker}, targetServers(lb.Targets))
+	assert.Equal(t, "https://app.example.com", s.outputs()["url"])
+
+	settings := lb.Services[0].HTTP
+	assert.True(t, settings.RedirectHTTP)
+	require.Len(t, settings.Certificates, 1)
+	certificate, _, err := console.Certificate.GetByID(t.Context(), settings.Certificates[0])
+	require.NoError(t, err)
+	assert.Equal(t, []string{"app.example.com"}, certificate.DomainNames)
+
+	addresses := func() (values []string) {
+		sets, err := console.Zone.AllRRSetsWithOpts(t.Context(), zone, hcloud.ZoneRRSetListOpts{Name: "app"})
+		require.NoError(t, err)
+		for _, set := range sets {
+			values = append(values, set.Records[0].Value)
+		}
+		return values
+	}
+	assert.ElementsMatch(t, []string{lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP}, addresses())
+
+	s.destroy()
+	assert.Empty(t, addresses())
+}

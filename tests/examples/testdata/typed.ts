@@ -1,0 +1,13 @@
+// IDs and enum constants go in with no conversion. typed.go is the same program.
+import * as hcloud from "@pulumi/hcloud";
+import * as hcloudx from "@pulumihcloudx/hcloudx";
+
+const server = new hcloud.Server("node", { serverType: "cx23", image: "debian-13", location: "fsn1" });
+
+new hcloudx.ClusterLoadBalancer("web", {
+    clusterName: "prod",
+    role: hcloudx.Role.Ingress,
+    algorithm: hcloudx.Algorithm.LeastConnections,
+    serverIds: [server.id],
+    services: [{ listenPort: 80, protocol: hcloudx.Protocol.HTTP }],
+});
