@@ -36,7 +36,7 @@ func Serve(ctx context.Context, schema string) error {
 }
 
 func newProvider(schema string) p.Provider {
-	projects, guards := &cloud.Projects{Version: Version}, &guard.Resource{}
+	projects, records, guards := &cloud.Projects{Version: Version}, &record.Resource{}, &guard.Resource{}
 	base := p.Provider{
 		GetSchema: func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
 			return p.GetSchemaResponse{Schema: schema}, nil
@@ -46,10 +46,10 @@ func newProvider(schema string) p.Provider {
 	}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
-			component.Token: component.Constructor{Projects: projects, Guards: guards},
+			component.Token: component.Constructor{Projects: projects, Records: records, Guards: guards},
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
-			record.Token: custom.Serve(projects, record.Resource{}),
+			record.Token: custom.Serve(projects, records),
 			wiring.Token: custom.Serve(projects, wiring.Resource{}),
 			guard.Token:  custom.Serve(projects, guards),
 		},

@@ -58,6 +58,13 @@ func (c *Claims) Pin(network int64, addr netip.Addr, claimant string) (rival str
 	return rival
 }
 
+// Chosen reports whether a load balancer has set out to attach at addr without having pinned it.
+func (c *Claims) Chosen(network int64, addr netip.Addr) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(c.choices[Attaching], func(claim addressClaim) bool { return claim.network == network && claim.addr == addr })
+}
+
 // Choose is [address.Pool.Choose] among the addresses that no other claimant has pinned, or chosen
 // in the same round. It replaces claimant's earlier choice.
 func (c *Claims) Choose(round Round, claimant string, network int64, pool address.Pool, spareTop bool) (netip.Addr, bool) {

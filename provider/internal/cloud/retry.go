@@ -15,6 +15,9 @@ import (
 // ErrNotYet marks a failure that waiting is expected to cure.
 var ErrNotYet = errors.New("the cloud has not caught up")
 
+// ErrTokenRejected is for a token that is wrong or revoked.
+var ErrTokenRejected = errors.New("the Hetzner Cloud API rejects the token: put a valid one for this project in " + tokenSources)
+
 // A read gives up within seconds, so that a preview fails fast. A change holds on for half a
 // minute, since giving up may leave traffic interrupted.
 const (
@@ -83,7 +86,7 @@ func (p *Project) explain(err error) error {
 	request, noAnswer := errors.AsType[*url.Error](err)
 	switch {
 	case hcloud.IsError(err, hcloud.ErrorCodeUnauthorized):
-		return errors.New("the Hetzner Cloud API rejects the token: put a valid one for this project in " + tokenSources)
+		return ErrTokenRejected
 	case readOnly(err):
 		return errors.New("the Hetzner Cloud API token is read-only: put one with Read & Write permission in " + tokenSources)
 	case hcloud.IsError(err, hcloud.ErrorCodeRateLimitExceeded):

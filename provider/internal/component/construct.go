@@ -2,7 +2,6 @@ package component
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	p "github.com/pulumi/pulumi-go-provider"
@@ -23,6 +22,7 @@ const Token = "hcloudx:index:ClusterLoadBalancer"
 // Constructor constructs the components of one run.
 type Constructor struct {
 	Projects *cloud.Projects
+	Records  *record.Resource
 	Guards   *guard.Resource
 }
 
@@ -34,17 +34,21 @@ type builder struct {
 	name    string
 	self    *pulumi.ResourceState
 	urn     string
+	// early is [preflight.Request.Early].
+	early bool
 	// upstream is what the inputs come from, and what the component was told to wait for.
 	upstream []pulumi.Resource
 
 	connection cloud.Connection
 	// project is nil in a preview that does not know the connection.
-	project  *cloud.Project
-	spec     *spec.Spec
-	report   *input.Report
-	memory   record.Memory
-	findings preflight.Findings
-	children []pulumi.Resource
+	project *cloud.Project
+	spec    *spec.Spec
+	report  *input.Report
+	memory  record.Memory
+	// secretMemory is true if memory may hold what is left of a secret input.
+	secretMemory bool
+	findings     preflight.Findings
+	children     []pulumi.Resource
 }
 
 // Construct makes a component and its children.
@@ -56,11 +60,11 @@ func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) 
 	return p.ProgramConstruct(ctx, request, func(
 		ctx *pulumi.Context, _, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
 	) (*provider.ConstructResult, error) {
-		b := &builder{Constructor: c, ctx: ctx, request: request, name: name, self: &pulumi.ResourceState{}}
+		b := &builder{Constructor: c, ctx: ctx, request: request, name: name, early: early, self: &pulumi.ResourceState{}}
 		if err := b.registerSelf(options); err != nil {
 			return nil, err
 		}
-		if err := b.plan(early); err != nil {
+		if err := b.plan(); err != nil {
 			return nil, err
 		}
 		outputs, err := b.build()
@@ -83,72 +87,6 @@ func (b *builder) registerSelf(options pulumi.ResourceOption) error {
 	}
 	urn, err := await[pulumi.URN](b.ctx, b.self.URN())
 	b.urn = string(urn.Value)
-	return err
-}
-
-// plan ends with a declaration that is expected to work, or with every reason why it would not.
-func (b *builder) plan(early bool) error {
-	b.spec, b.report = spec.Parse(b.request.Inputs, nil)
-	// A preview passes over malformed values as unknown, and goes on to find the other problems too.
-	if b.report.Malformed && !b.ctx.DryRun() {
-		return b.report.Err()
-	}
-	if err := b.consultCloud(early); err != nil {
-		b.report.Refuse(input.Meta{}, "%s.", err)
-	}
-
-	at := &pulumi.LogArgs{Resource: b.self}
-	var logErrs []error
-	for _, warning := range b.report.Warnings {
-		logErrs = append(logErrs, b.ctx.Log.Warn(warning, at))
-	}
-	if err := b.report.Err(); err != nil {
-		return err
-	}
-	for _, note := range b.report.Notes {
-		logErrs = append(logErrs, b.ctx.Log.Info(note, at))
-	}
-	return errors.Join(logErrs...)
-}
-
-func (b *builder) consultCloud(early bool) error {
-	if err := b.connect(); err != nil {
-		return err
-	}
-	if err := b.recall(); err != nil {
-		return err
-	}
-	b.spec, b.report = spec.Parse(b.request.Inputs, b.memory.Adopted)
-	if b.project == nil {
-		b.report.Note(input.Meta{}, "the hcloud provider's token or endpoint is not known yet, so the live checks wait for `pulumi up`.")
-		return nil
-	}
-
-	var err error
-	request := preflight.Request{Project: b.project, Spec: b.spec, Memory: b.memory, Claimant: b.urn, Early: early}
-	if b.findings, err = preflight.Run(b.ctx.Context(), request, b.report); err != nil {
-		return err
-	}
-	// A read-only token is fine for a preview, and a refused run must not even try a write.
-	if b.ctx.DryRun() || b.findings.Own.Proof != record.Absent || len(b.report.Problems) > 0 {
-		return nil
-	}
-	return b.project.CheckWritable(b.ctx.Context())
-}
-
-// recall registers the record and waits for what it remembers.
-func (b *builder) recall() error {
-	var child struct {
-		pulumi.CustomResourceState
-		Memory pulumi.MapOutput `pulumi:"memory"`
-	}
-	inputs := input.Encode(record.Inputs{Declared: b.request.Inputs})
-	if err := b.ctx.RegisterResource(record.Token, b.name+"-record", b.withConnection(inputs), &child, b.options()); err != nil {
-		return err
-	}
-	b.children = append(b.children, &child)
-	memory, err := await[map[string]any](b.ctx, child.Memory)
-	b.memory, _ = input.Decode[record.Memory](toProperties(memory.Value))
 	return err
 }
 

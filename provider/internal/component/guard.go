@@ -26,6 +26,7 @@ func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
 	options = append(options, pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(otherName)}}))
 
 	inputs := b.withConnection(input.Encode(b.guardInputs(made, privateIP)))
+	inputs["loadBalancerId"] = made.lb.ID() // Only a property's dependency is followed in a replacement.
 	register := func(ctx *pulumi.Context) (*pulumi.CustomResourceState, error) {
 		child := &pulumi.CustomResourceState{}
 		return child, ctx.RegisterResource(guard.Token, name, inputs, child, b.options(options...))
@@ -40,8 +41,12 @@ func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
 func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.Inputs {
 	s := b.spec
 	former := s.Inventory()
-	former.Value = b.memory.Declared.Without(former.Value)
-	inputs := guard.Inputs{LoadBalancerID: made.lbID, Owner: b.owner(), Former: former, Wait: s.WaitForHealthy}
+	former.Value, former.Secret = b.memory.Declared.Without(former.Value), former.Secret || b.secretMemory
+	// The engine refuses to delete a protected component's children, and the guard must not get ahead of it.
+	if protect := b.request.Protect; protect != nil && *protect {
+		former.Value = spec.Inventory{}
+	}
+	inputs := guard.Inputs{Owner: b.owner(), Former: former, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
 	if s.DNSZone.Set {
 		inputs.RecordName = s.Hostname
 	}

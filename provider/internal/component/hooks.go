@@ -42,8 +42,13 @@ func (b *builder) registerHooks(made *parts) error {
 		return b.project.Remove(b.ctx.Context(), b.findings.KeptID(), b.findings.Obstacles)
 	})
 	made.hooks = hooks{
-		admit:         register("admit", b.findings.Own.Proof == record.Presumed && !b.findings.Replaced, b.admit),
-		makeRoom:      register("make room for", false, func(context.Context, *pulumi.ResourceHookArgs) error { return removeObstacles() }),
+		admit: register("admit", b.findings.Own.Proof == record.Presumed && !b.findings.Replaced, b.admit),
+		makeRoom: register("make room for", false, func(_ context.Context, child *pulumi.ResourceHookArgs) error {
+			if child.Type.Name() == "LoadBalancer" && spec.ID(string(child.ID)) != b.findings.KeptID() {
+				return nil
+			}
+			return removeObstacles()
+		}),
 		clearLeftover: register("clear leftovers of", false, b.clearLeftover),
 		finish:        register("finish updates of", false, b.finish),
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -23,10 +24,10 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 		Labels:           labels,
 		DeleteProtection: flag(s.DeleteProtection),
 	}
-	if s.PrimaryIPv4ID.Set {
+	if b.decisive(s.PrimaryIPv4ID) {
 		args.Ipv4Id = numericID(text(s.PrimaryIPv4ID))
 	}
-	if s.PrimaryIPv6ID.Set {
+	if b.decisive(s.PrimaryIPv6ID) {
 		args.Ipv6Id = numericID(text(s.PrimaryIPv6ID))
 	}
 
@@ -53,8 +54,14 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 	if made.lb, err = hcloud.NewLoadBalancer(b.ctx, b.name, args, b.options(options...)); err != nil {
 		return err
 	}
-	made.lbID, err = await[string](b.ctx, made.lb.ID().ToStringOutput())
-	return b.add(made.lb, err)
+	if made.lbID, err = await[string](b.ctx, made.lb.ID().ToStringOutput()); err != nil {
+		return err
+	}
+	// The state has another one, so what has its name is a stranger, and it is gone.
+	if own := b.findings.Own; own.Proof == record.Presumed && !b.findings.Replaced && made.lbID.Known() && spec.ID(made.lbID.Value) != own.ID {
+		return cloud.ErrGone
+	}
+	return b.add(made.lb, nil)
 }
 
 // imports reports whether the live load balancer may be missing from the state: because it is being
@@ -67,8 +74,21 @@ func (b *builder) imports() bool {
 	return b.spec.Adopt.Set || len(lb.PrivateNet)+len(lb.Services)+len(lb.Targets) == 0
 }
 
+// decisive reports whether an input that only creation can honour should be passed on. An unknown
+// one would show a replacement even where preflight knows that there will be none.
+func (b *builder) decisive(f input.Field[string]) bool {
+	return f.Known() || f.Unknown && b.findings.Kept() == nil
+}
+
 func (b *builder) location() input.Field[string] {
-	return b.spec.Location.Else(input.Of(b.memory.Location, input.Mark{Unknown: b.memory.Location == ""}))
+	switch lb := b.findings.Kept(); {
+	case b.decisive(b.spec.Location):
+		return b.spec.Location
+	case lb != nil:
+		return input.Of(lb.Location.Name)
+	default:
+		return input.Of(b.memory.Location, input.Mark{Unknown: b.memory.Location == ""})
+	}
 }
 
 // wantedLabels include the cloud controller's label, since Hetzner replaces all labels at once.

@@ -18,9 +18,14 @@ type addressChild struct {
 
 func (b *builder) address(made *parts) error {
 	s := b.spec
+	// What is being adopted may hold the pin already, or another address.
+	subnetID := s.SubnetID
+	if s.Adopt.Unknown && b.findings.Own.LoadBalancer == nil {
+		subnetID = input.Of("", s.Adopt.Mark)
+	}
 	inputs := input.Encode(wiring.Inputs{
 		LoadBalancerID:  made.lbID,
-		SubnetID:        s.SubnetID,
+		SubnetID:        subnetID,
 		PrivateIP:       s.PrivateIP,
 		ExcludeIPs:      input.Flatten(s.ExcludeIPs),
 		Role:            s.Role,

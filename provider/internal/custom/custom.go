@@ -1,5 +1,5 @@
-// Package custom serves the component's internal resources. Each of them updates in place and is
-// never replaced, so it needs to answer only two questions: what would change, and make it so.
+// Package custom serves the component's internal resources. They update in place, so each needs to
+// answer only two questions: what would change, and make it so.
 package custom
 
 import (
@@ -33,6 +33,9 @@ type Observer[I any] interface{ Registered(I) }
 // A Deleter is a Resource that has a say in its deletion.
 type Deleter[I, S any] interface {
 	Delete(context.Context, Step[I, S]) error
+	// GoesWith names an input if what that comes from is being replaced, and the resource must be
+	// deleted first to have its say.
+	GoesWith(context.Context, Step[I, S]) string
 }
 
 // A Step is one operation on a resource.
@@ -93,8 +96,13 @@ func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffRespon
 	for _, name := range changes {
 		diff[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
 	}
+	if deleter, ok := s.resource.(Deleter[I, S]); ok {
+		if name := deleter.GoesWith(ctx, step); name != "" {
+			diff[name] = p.PropertyDiff{Kind: p.UpdateReplace, InputDiff: true}
+		}
+	}
 	exposed := holdsSecrets(req.Inputs) && !req.State.HasSecrets()
-	return p.DiffResponse{HasChanges: len(diff) > 0 || exposed, DetailedDiff: diff}, redact(step.Report, err)
+	return p.DiffResponse{HasChanges: len(diff) > 0 || exposed, DetailedDiff: diff, DeleteBeforeReplace: true}, redact(step.Report, err)
 }
 
 func (s server[I, S]) Create(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
@@ -117,7 +125,8 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 	}
 
 	response := p.UpdateResponse{Properties: input.Encode(state)}
-	if holdsSecrets(req.Inputs) {
+	// State outlives the inputs that it came from, so what was secret stays so.
+	if holdsSecrets(req.Inputs) || req.State.HasSecrets() {
 		for name, value := range response.Properties.All {
 			response.Properties = response.Properties.Set(name, value.WithSecret(true))
 		}

@@ -1,6 +1,6 @@
 // Package guard is the component's last child. Coming last in an update, it waits for healthy
-// targets before the engine deletes anything old. Going first in a destroy, it stops the removal of
-// a protected load balancer while that is still whole.
+// targets before the engine deletes anything old. Going first in a destroy or a replacement, it
+// stops the removal of a protected load balancer while that is still whole.
 package guard
 
 import (
@@ -23,8 +23,9 @@ type Inputs struct {
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 	Owner          input.Field[string] `pulumi:"owner"`
 	// Former is what the component once declared, and no longer does.
-	Former input.Field[spec.Inventory]      `pulumi:"former"`
-	Wait   input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
+	Former     input.Field[spec.Inventory]      `pulumi:"former"`
+	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
+	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	// RecordName is the hostname, if the component keeps DNS records for it.
 	RecordName input.Field[string] `pulumi:"recordName"`
 	// Revision changes whenever health has to be shown anew. It is set only beside Wait.
@@ -87,7 +88,9 @@ func (*Resource) Apply(ctx context.Context, step step) (State, error) {
 	}
 
 	unfinished := State{Removed: step.State.Removed.Within(want.Former.Value), RecordName: done.RecordName}
-	if want.Wait.Set {
+	if want.Wait.Set && want.HandedOver.Value && !retired.Empty() {
+		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
+	} else if want.Wait.Set {
 		if err := awaitHealth(ctx, step, retired); err != nil {
 			return unfinished, err
 		}
@@ -109,12 +112,23 @@ func warnOfEndings(step step, retired spec.Inventory) {
 	}
 }
 
+// GoesWith puts the guard in the way of a replacement too. The engine asks with an unknown ID.
+func (*Resource) GoesWith(ctx context.Context, step step) string {
+	if step.Project != nil && step.Inputs.LoadBalancerID.Unknown {
+		if lb, _ := step.Project.LoadBalancer(ctx, spec.ID(step.OldInputs.LoadBalancerID.Value)); lb != nil {
+			return "loadBalancerId"
+		}
+	}
+	return ""
+}
+
 // Delete refuses if the load balancer has passed to another component, or while Hetzner protects
 // it. The hcloud provider would find that out only after it had taken the load balancer apart.
 func (*Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	switch {
-	case errors.Is(err, cloud.ErrGone):
+	// Under --run-program the other children have a new token, while this one has the stored one.
+	case errors.Is(err, cloud.ErrGone), errors.Is(err, cloud.ErrTokenRejected):
 		return nil
 	case err != nil:
 		return err

@@ -155,7 +155,7 @@ func (c check) findObstacles(need, limits load) {
 	}
 	if need.targets > limits.targets {
 		c.Obstacles.Targets = targets
-		c.Warn(s.Type.Meta, "%s has no room for the old and the new targets together, so %s goes first, which interrupts traffic. "+
-			"A larger type avoids that.", s.Type.Value, input.Enumerate(targets))
+		c.Warn(s.Type.Meta, "%s has no room for the old and the new targets together, so the old ones go first, which interrupts traffic. "+
+			"A larger type avoids that.", s.Type.Value)
 	}
 }

@@ -117,7 +117,8 @@ func (c check) replacement() {
 		{s.PrimaryIPv6ID, spec.FormatID(lb.PublicNet.IPv6.ID)},
 	}
 	for _, f := range fixed {
-		if !f.Set || spec.Is(f.Field, f.live) {
+		// A protected load balancer stays whatever an unknown input turns out to be.
+		if !f.Set || spec.Is(f.Field, f.live) || f.Unknown && lb.Protection.Delete {
 			continue
 		}
 		c.Replaced = true
@@ -129,6 +130,9 @@ func (c check) replacement() {
 		case lb.Protection.Delete:
 			c.Refuse(f.Meta, "going from %s to %s replaces the load balancer, which is protected. "+
 				"Set deleteProtection to false and run `pulumi up` first.", f.live, f.Value)
+		case c.Retained:
+			c.Refuse(f.Meta, "going from %s to %s replaces the load balancer, whose name and address retainOnDelete would keep "+
+				"taken. Remove that option and run `pulumi up` first.", f.live, f.Value)
 		default:
 			c.Warn(f.Meta, "going from %s to %s replaces the load balancer, which interrupts traffic. Its public addresses (%s, %s) "+
 				"will be lost unless they are your own Primary IPs, and so will undeclared services and targets. The private address stays.",

@@ -54,7 +54,7 @@ func (c check) location(ctx context.Context) error {
 func (c check) subnet(ctx context.Context) error {
 	s := c.Spec
 	id, ok := s.Subnet()
-	if !ok {
+	if !ok || s.Adopt.Unknown && c.Own.LoadBalancer == nil {
 		return nil
 	}
 	pin, pinned := s.Pin()
@@ -104,6 +104,9 @@ func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet
 	spareTop := s.Role.Value == spec.Ingress
 	if pin, pinned := s.Pin(); pinned && !occupancy.Free(pin) {
 		occupancy.RefusePin(ctx, c.Report, s.PrivateIP.Meta, pin, spareTop)
+	} else if pinned && c.Project.Claims.Chosen(network.ID, pin) {
+		c.Refuse(s.PrivateIP.Meta, "%s goes to a ClusterLoadBalancer that comes earlier in this stack. "+
+			"Add it to that one's excludeIps, or pin another address.", pin)
 	}
 	if s.PrivateIP.Set {
 		return nil

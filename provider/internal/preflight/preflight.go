@@ -28,6 +28,8 @@ type Request struct {
 	// Early is true in a preview that comes before resources that the component waits for. They
 	// may yet supply a missing DNS zone or a server's attachment, which no ID would give away.
 	Early bool
+	// Retained is true if Pulumi will never delete the load balancer.
+	Retained bool
 }
 
 // Findings are what the component needs to know in order to register its children.

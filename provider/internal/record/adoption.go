@@ -12,17 +12,16 @@ import (
 
 // rememberAdoption follows the adopt input. The snapshot is taken anew until the load balancer has
 // the owner label, and is final from then on. Preflight refuses an input that m.Adopt does not repeat.
-func (m *Memory) rememberAdoption(ctx context.Context, project *cloud.Project, all []*hcloud.LoadBalancer, before, now *spec.Spec) error {
-	own, wanted := m.Find(all, ""), now.Adopt.Value
+func (m *Memory) rememberAdoption(ctx context.Context, project *cloud.Project, all []*hcloud.LoadBalancer, adopt input.Field[string]) error {
+	own, wanted := m.Find(all, ""), adopt.Value
 	named := cloud.Find(all, func(lb *hcloud.LoadBalancer) bool { return spec.FormatID(lb.ID) == wanted || lb.Name == wanted })
 	switch {
-	case now.Adopt.Unknown:
+	case adopt.Unknown:
 	case own.Proof == Labelled:
-		if !now.Adopt.Set || named == own.LoadBalancer {
+		if !adopt.Set || named == own.LoadBalancer {
 			m.Adopt = wanted
 		}
-		m.forgetRemovedSubnet(own.LoadBalancer, before, now)
-	case !now.Adopt.Set:
+	case !adopt.Set:
 		if m.Adopt != "" {
 			m.Adopt, m.Adopted = "", nil
 		}
@@ -54,14 +53,4 @@ func (m *Memory) adopt(ctx context.Context, project *cloud.Project, lb *hcloud.L
 	}
 	m.Adopt, m.Adopted = wanted, spec.Adopt(lb, subnetID)
 	return nil
-}
-
-// forgetRemovedSubnet lets users take the subnet away, by declaring it and then removing it.
-func (m *Memory) forgetRemovedSubnet(lb *hcloud.LoadBalancer, before, now *spec.Spec) {
-	subnet, declared := before.Subnet()
-	if m.Adopted != nil && declared && !now.SubnetID.Set && cloud.AddressIn(lb, subnet).IsValid() {
-		adopted := *m.Adopted
-		adopted.SubnetID = input.Field[string]{}
-		m.Adopted = &adopted
-	}
 }

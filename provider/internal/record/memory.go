@@ -12,7 +12,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Memory is stored before preflight has passed, so nothing in it may do harm if the run is refused.
+// Memory is stored once preflight has passed, and before anything is written to the cloud.
 type Memory struct {
 	// Owner is the value of [spec.OwnerLabel]. It is empty in the preview of a new component.
 	Owner string `pulumi:"owner"`

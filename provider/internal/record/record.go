@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -31,12 +33,16 @@ type State struct {
 }
 
 // Resource keeps a [Memory]. It reads the cloud and never writes to it.
-type Resource struct{}
+type Resource struct{ judges sync.Map }
 
 type step = custom.Step[Inputs, State]
 
+// Consult makes the record with a URN store a new memory only if accept agrees, so that a refused
+// run leaves no trace. accept is not called if there is nothing new.
+func (r *Resource) Consult(urn resource.URN, accept func(Memory) bool) { r.judges.Store(urn, accept) }
+
 // Changes reports a change only if there is something new to remember.
-func (Resource) Changes(ctx context.Context, step step) ([]string, error) {
+func (*Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	old := step.State.Memory
 	next, err := remember(ctx, step)
 	if err != nil {
@@ -45,20 +51,23 @@ func (Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	declaresMore := !next.Declared.Without(old.Declared).Empty()
 	// Forgetting what is gone can wait, or the run after each removal would show a change.
 	next.Declared = old.Declared
-	if declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
+	if old.Owner == "" || declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
 		return []string{"declared"}, nil
 	}
 	return nil, nil
 }
 
 // Apply remembers.
-func (Resource) Apply(ctx context.Context, step step) (State, error) {
+func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
 	memory, err := remember(ctx, step)
 	if err != nil {
 		return step.State, err
 	}
 	if memory.Owner == "" && !step.Preview {
 		memory.Owner = strings.ToLower(rand.Text())
+	}
+	if accept, ok := r.judges.Load(step.URN); !ok || !accept.(func(Memory) bool)(memory) {
+		return step.State, nil
 	}
 	return State{memory}, nil
 }
@@ -79,32 +88,27 @@ func remember(ctx context.Context, step step) (Memory, error) {
 		}
 	}
 
-	now, _ := spec.Parse(step.Inputs.Declared, nil)
-	before, _ := spec.Parse(step.OldInputs.Declared, nil)
-	if err := m.rememberAdoption(ctx, step.Project, all, before, now); err != nil {
+	declared, _ := spec.Parse(step.Inputs.Declared, nil)
+	if err := m.rememberAdoption(ctx, step.Project, all, declared.Adopt); err != nil {
 		return m, err
 	}
 
 	s, _ := spec.Parse(step.Inputs.Declared, m.Adopted)
 	lb := m.Find(all, s.Name.Value).LoadBalancer
+	if m.Adopted != nil && (step.State.Memory.Adopted == nil || step.State.Memory.Adopted.ID != m.Adopted.ID) {
+		// What was declared for another load balancer says nothing of this one's services and targets.
+		m.Declared, m.Rebuilds = spec.Inventory{}, nil
+	}
 	m.rememberDeclared(lb, s)
 	switch {
 	case s.Location.Set:
 		m.Location = s.Location.Value
 	case lb != nil:
 		m.Location = lb.Location.Name
-	case m.Location == "" || before.Location.Set || !samePlacement(before, now):
-		if before.Location.Set {
-			m.Location = ""
-		}
+	default:
 		m.Location, err = decideLocation(ctx, step.Project, s, m.Location)
 	}
 	return m, err
-}
-
-func samePlacement(a, b *spec.Spec) bool {
-	return a.SubnetID.Value == b.SubnetID.Value &&
-		a.PrimaryIPv4ID.Value == b.PrimaryIPv4ID.Value && a.PrimaryIPv6ID.Value == b.PrimaryIPv6ID.Value
 }
 
 func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {

@@ -22,6 +22,17 @@ type Adopted struct {
 	Labels           map[string]string      `pulumi:"labels"`
 	Services         []Service              `pulumi:"services"`
 	Targets          []Target               `pulumi:"targets"`
+
+	unseen bool
+}
+
+// Unseen stands for a load balancer that a preview is to adopt and cannot look at yet.
+func Unseen() *Adopted {
+	unknown := input.Mark{Unknown: true}
+	return &Adopted{
+		Name: input.Of("", unknown), Type: input.Of("", unknown), Algorithm: input.Of(Algorithm(""), unknown),
+		SubnetID: input.Of("", unknown), PublicInterface: input.Of(false, unknown), unseen: true,
+	}
 }
 
 // Adopt describes lb, which is in the given subnet, or in none if that is empty.

@@ -41,7 +41,7 @@ func (s *Spec) checkRole(report *input.Report) {
 
 // checkNetwork refuses inputs that contradict the subnet or the public interface.
 func (s *Spec) checkNetwork(report *input.Report) {
-	if !s.SubnetID.Set && !s.Adopt.Unknown {
+	if !s.SubnetID.Set {
 		s.checkWithoutSubnet(report)
 	}
 	if subnet, ok := s.Subnet(); ok && subnet.Range.IsValid() {

@@ -29,6 +29,7 @@ func InventoryOf(lb *hcloud.LoadBalancer) (live Inventory) {
 // Inventory lists what is declared. It is unknown if anything is missing for that reason.
 func (s *Spec) Inventory() input.Field[Inventory] {
 	declared := input.Of(Inventory{Ports: s.Ports(), Targets: s.KnownTargets()})
+	declared.Unknown = s.Distribution.Unknown || s.DefaultServices.Unknown
 	for _, service := range s.Listeners {
 		declared.Mark = input.Join(declared.Mark, service.ListenPort.Mark)
 	}

@@ -94,7 +94,9 @@ func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
 		services[i] = service.over(s.baseFor(service.ListenPort, adopted))
 		service.checkAgainst(services[i], report)
 	}
-	checkRedirects(services, report)
+	if !s.DefaultServices.Unknown && !s.CloudControllerManaged.Unknown && !adopted.unseen {
+		checkRedirects(services, report)
+	}
 	slices.SortStableFunc(services, func(a, b Service) int { return cmp.Compare(a.ListenPort.Value, b.ListenPort.Value) })
 	return services
 }
@@ -124,6 +126,10 @@ func (s *Spec) defaultPorts() []input.Field[int] {
 // baseFor returns what the fields of the service on port default to, before Hetzner's own defaults.
 func (s *Spec) baseFor(port input.Field[int], adopted *Adopted) Service {
 	base, _ := onPort(adopted.Services, port)
+	if adopted.unseen {
+		unknown := input.Mark{Unknown: true}
+		base.Protocol, base.CertificateIDs = input.Of(Protocol(""), unknown), input.Of([]input.Field[string]{input.Of("", unknown)})
+	}
 	if Is(port, APIPort) && Is(s.Role, ControlPlane) && !Is(s.DefaultServices, false) {
 		// An adopted TCP check that is made an HTTP one must still suit the API server.
 		check, api := &base.HealthCheck.Value, apiCheck(s.Distribution)

@@ -45,7 +45,10 @@ func (s *Spec) applyDefaults(adopted *Adopted) {
 
 	// This default is part of the state format: it never changes.
 	name := input.Of(s.ClusterName.Value+"-"+string(s.Role.Value), s.ClusterName.Mark, s.Role.Mark)
-	s.Name = s.Name.Else(adopted.Name).Else(name)
+	if adopted.Name.Set {
+		name = input.Of(adopted.Name.Value, adopted.Name.Mark, input.Mark{Secret: s.Adopt.Secret})
+	}
+	s.Name = s.Name.Else(name)
 	s.SubnetID = s.SubnetID.Else(adopted.SubnetID)
 	s.Type = s.Type.Else(adopted.Type).Or("lb11")
 	s.Algorithm = s.Algorithm.Else(adopted.Algorithm).Or(RoundRobin)
