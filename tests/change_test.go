@@ -27,7 +27,7 @@ func TestANewSelectorComesBeforeTheOldOneGoesIfBothFit(t *testing.T) {
 		"room for both": {poolSize: 2, effects: []string{"add_target", "remove_target"}},
 		"no room for both": {
 			poolSize: 13, // lb11 takes 25.
-			warnings: []string{`selector "pool=a"the old ones go first, which interrupts traffic`},
+			warnings: []string{"the old ones go first, which interrupts traffic"},
 			effects:  []string{"remove_target", "add_target"},
 		},
 	} {

@@ -31,7 +31,7 @@ func TestTheHostnameReachesEndpointsAndDNS(t *testing.T) {
 	s.settled("--refresh")
 
 	s.declare(inputs{"hostname": "example.com", "dnsZone": idText(zone)})
-	s.up()
+	s.change("the old name's DNS records are deleted")
 	assertNamed("example.com", "@")
 	s.settled("--refresh")
 
