@@ -3,6 +3,7 @@ package tests_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -40,7 +41,9 @@ func TestALostOrStaleReplyNeedsNoRefresh(t *testing.T) {
 
 			require.Equal(t, 1, c.FaultsStruck())
 			c.assertServesAPI("10.0.1.254")
-			assert.NotContains(t, effects, "DELETE load_balancers")
+			assert.Len(t, c.LoadBalancers(), 1)
+			assert.Equal(t, tc.fault.Path == "/load_balancers", slices.Contains(effects, "DELETE load_balancers"),
+				"only one that never got further than its creation is made again")
 			assert.NotContains(t, effects, "detach_from_network")
 			s.settled()
 		})
@@ -155,4 +158,22 @@ func TestACertificateThatCouldNotBeIssuedIsAskedForAgain(t *testing.T) {
 	require.Len(t, certificates, 1)
 	assert.Equal(t, hcloud.CertificateStatusTypeCompleted, certificates[0].Status.Issuance)
 	assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())
+}
+
+func TestALostReplyDuringAReplacementLeavesNothingOver(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	for location, lost := range map[string]string{"nbg1": "/load_balancers", "hel1": "/load_balancers/*/actions/add_service"} {
+		s.declare(inputs{"location": location})
+		c.Inject(simulator.Fault{Method: "POST", Path: lost, LoseReply: true})
+		s.failed(s.Up(t.Context()), "EOF")
+		s.up()
+
+		assert.Len(t, c.LoadBalancers(), 1)
+		c.assertServesAPI("10.0.1.254")
+		s.settled()
+	}
 }

@@ -86,7 +86,12 @@ func (w *world) retry(fault string, flags []string) {
 	changeOfMind := w.chance(4)
 	if changeOfMind {
 		w.tally.add("changes of mind")
+		private := w.declared.private
 		w.editAny(wiringEdits)
+		// A DNS entry that the failed run made without recording it stays if it is never declared again.
+		if w.declared.hostname != "" {
+			w.declared.private = private
+		}
 		w.declare()
 	}
 	if changeOfMind || fault == failedAction && w.providerKeepsWhatFailed() {

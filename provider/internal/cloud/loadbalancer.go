@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,6 +78,22 @@ func (p *Project) RemoveTarget(ctx context.Context, lb *hcloud.LoadBalancer, t s
 	default:
 		return client.RemoveIPTarget(ctx, lb, net.ParseIP(t.Value))
 	}
+}
+
+// DeleteLoadBalancer deletes lb, protected or not, and waits until its name is free.
+func (p *Project) DeleteLoadBalancer(ctx context.Context, lb *hcloud.LoadBalancer) error {
+	client, await := &p.Client.LoadBalancer, p.Await(ctx)
+	return p.Retry(ctx, func() error {
+		deleted, response, err := client.DeleteWithResult(ctx, lb)
+		switch {
+		case hcloud.IsError(err, hcloud.ErrorCodeNotFound):
+			return nil
+		case hcloud.IsError(err, hcloud.ErrorCodeProtected):
+			return cmp.Or(await(client.ChangeProtection(ctx, lb, hcloud.LoadBalancerChangeProtectionOpts{Delete: new(false)})), ErrNotYet)
+		default:
+			return await(deleted.Action, response, err)
+		}
+	})
 }
 
 // Remove takes services and targets off a load balancer, if it has them.

@@ -70,11 +70,19 @@ func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 		return err
 	case own.Proof == record.Presumed:
 		preflight.RefuseName(refusal, b.spec.Name, lb)
+	case own.Proof == record.Labelled && bare(lb):
+		// The reply to its creation was lost. Importing it over a half-done replacement would confuse the engine.
+		return b.project.DeleteLoadBalancer(ctx, lb)
 	default:
 		refusal.Refuse(b.spec.Adopt.Meta, `%s in %s was made by this component, but is missing from the stack's state. `+
 			`Set adopt to "%d" to take it back, or delete it.`, cloud.DescribeLoadBalancer(lb), lb.Location.Name, lb.ID)
 	}
 	return refusal.Err()
+}
+
+// bare reports whether a load balancer is as it was created, and so has never carried traffic.
+func bare(lb *hcloud.LoadBalancer) bool {
+	return len(lb.PrivateNet) == 0 && spec.InventoryOf(lb).Empty()
 }
 
 // clearLeftover deletes what an earlier run made without learning of it, so that it can be made again.

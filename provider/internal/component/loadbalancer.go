@@ -64,14 +64,12 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 	return b.add(made.lb, nil)
 }
 
-// imports reports whether the live load balancer may be missing from the state: because it is being
-// adopted, or because the reply to its creation was lost. If it is not missing, importing does nothing.
+// imports reports whether the live load balancer is being adopted. If the state has it already,
+// importing does nothing.
 func (b *builder) imports() bool {
-	lb := b.findings.Kept()
-	if lb == nil || b.findings.Own.Proof == record.Presumed {
-		return false
-	}
-	return b.spec.Adopt.Set || len(lb.PrivateNet)+len(lb.Services)+len(lb.Targets) == 0
+	own := b.findings.Own
+	return b.spec.Adopt.Set && b.findings.Kept() != nil &&
+		(own.Proof == record.Adopting || own.Proof == record.Labelled && !bare(own.LoadBalancer))
 }
 
 // decisive reports whether an input that only creation can honour should be passed on. An unknown

@@ -102,41 +102,26 @@ func (c check) reportUndeclared() {
 	}
 }
 
-// replacement notices the inputs that Hetzner cannot change on an existing load balancer.
+// replacement warns of what a new load balancer costs, unless there cannot be one.
 func (c check) replacement() {
-	s, lb := c.Spec, c.Own.LoadBalancer
-	if lb == nil {
-		return
-	}
-	fixed := []struct {
-		input.Field[string]
-		live string
-	}{
-		{s.Location, lb.Location.Name},
-		{s.PrimaryIPv4ID, spec.FormatID(lb.PublicNet.IPv4.ID)},
-		{s.PrimaryIPv6ID, spec.FormatID(lb.PublicNet.IPv6.ID)},
-	}
-	for _, f := range fixed {
-		// A protected load balancer stays whatever an unknown input turns out to be.
-		if !f.Set || spec.Is(f.Field, f.live) || f.Unknown && lb.Protection.Delete {
-			continue
-		}
+	lb := c.Own.LoadBalancer
+	for _, f := range c.Spec.Replacing(lb) {
 		c.Replaced = true
 		switch {
 		case f.Unknown:
-			c.Warn(f.Meta, "is not known yet. Anything but %s replaces the load balancer, and its public addresses will be lost.", f.live)
+			c.Warn(f.Meta, "is not known yet. Anything but %s replaces the load balancer, and its public addresses will be lost.", f.Live)
 		case c.Own.Proof == record.Adopting:
-			c.Refuse(f.Meta, "the load balancer to adopt has %s, not %s, and only a new one can differ. Remove this input.", f.live, f.Value)
+			c.Refuse(f.Meta, "the load balancer to adopt has %s, not %s, and only a new one can differ. Remove this input.", f.Live, f.Value)
 		case lb.Protection.Delete:
 			c.Refuse(f.Meta, "going from %s to %s replaces the load balancer, which is protected. "+
-				"Set deleteProtection to false and run `pulumi up` first.", f.live, f.Value)
+				"Set deleteProtection to false and run `pulumi up` first.", f.Live, f.Value)
 		case c.Retained:
 			c.Refuse(f.Meta, "going from %s to %s replaces the load balancer, whose name and address retainOnDelete would keep "+
-				"taken. Remove that option and run `pulumi up` first.", f.live, f.Value)
+				"taken. Remove that option and run `pulumi up` first.", f.Live, f.Value)
 		default:
 			c.Warn(f.Meta, "going from %s to %s replaces the load balancer, which interrupts traffic. Its public addresses (%s, %s) "+
 				"will be lost unless they are your own Primary IPs, and so will undeclared services and targets. The private address stays.",
-				f.live, f.Value, lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP)
+				f.Live, f.Value, lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP)
 		}
 	}
 }
