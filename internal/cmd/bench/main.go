@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	rounds := flag.Int("rounds", 5, "how often each contender runs; the median is reported")
+	rounds := flag.Int("rounds", 3, "how often each contender runs; the median is reported")
 	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stack uses the first")
 	flag.Parse()
 
