@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 )
 
@@ -33,6 +34,13 @@ func (s *Stack) SetProgram(program Program) error {
 		Name string `json:"name"`
 		Path string `json:"path"`
 	}
+	// Pulumi would find these on PATH too, but with a warning for each.
+	var providers []plugin
+	for _, name := range []string{"hcloud", "hcloudx"} {
+		if _, err := os.Stat(filepath.Join(s.bin, "pulumi-resource-"+name)); err == nil {
+			providers = append(providers, plugin{name, s.bin})
+		}
+	}
 	project := struct {
 		Name    string              `json:"name"`
 		Runtime string              `json:"runtime"`
@@ -41,8 +49,7 @@ func (s *Stack) SetProgram(program Program) error {
 	}{
 		Name:    ProjectName,
 		Runtime: "yaml",
-		// Pulumi would find these on PATH too, but with a warning for each.
-		Plugins: map[string][]plugin{"providers": {{"hcloud", s.bin}, {"hcloudx", s.bin}}},
+		Plugins: map[string][]plugin{"providers": providers},
 		Program: program,
 	}
 	source, err := json.MarshalIndent(project, "", "  ") // JSON is YAML.

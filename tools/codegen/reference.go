@@ -55,7 +55,7 @@ type page struct{ bytes.Buffer }
 
 func (p *page) section(heading string, paragraphs ...string) {
 	for _, block := range append([]string{heading}, paragraphs...) {
-		fmt.Fprintf(p, "\n%s\n", block)
+		p.WriteString("\n" + block + "\n")
 	}
 }
 
