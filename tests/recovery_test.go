@@ -177,3 +177,16 @@ func TestALostReplyDuringAReplacementLeavesNothingOver(t *testing.T) {
 		s.settled()
 	}
 }
+
+func TestALoadBalancerThatHetznerAcceptsAndFailsToMakeNeedsARefresh(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/load_balancers", FailAction: true})
+	s.failed(s.Up(t.Context()))
+	s.failed(s.Up(t.Context()), "refresh")
+
+	s.up("--refresh")
+	c.assertServesAPI("10.0.1.254")
+}

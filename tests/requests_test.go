@@ -37,6 +37,9 @@ func TestRequestsAreFewHoweverManyServersTheProjectHas(t *testing.T) {
 			s.declare(nil)
 
 			assert.Equal(t, map[string]int{
+				"GET /load_balancers": 1, "GET /load_balancer_types": 1, "GET /networks/N": 1, "GET /networks/N/members": 1, "GET /servers": 1,
+			}, c.requestsDuring(func() { s.preview() }), "preview")
+			assert.Equal(t, map[string]int{
 				"GET /load_balancers":      1,
 				"GET /load_balancer_types": 1,
 				"GET /networks/N":          1,

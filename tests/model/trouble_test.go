@@ -4,7 +4,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/require"
@@ -130,14 +129,13 @@ func (w *world) upUnderFault(flags []string) (sandbox.Result, string) {
 	return result, kind
 }
 
-// providerKeepsWhatFailed reports whether the last run asked for a load balancer or a record set.
-// If that action fails, the hcloud provider leaves the resource in the state, and its next error
-// asks for a refresh.
+// providerKeepsWhatFailed reports whether the state has a load balancer whose action failed. The
+// hcloud provider leaves it there even if it was never made, and its next error asks for a refresh.
 func (w *world) providerKeepsWhatFailed() bool {
 	state, err := w.stack.State()
 	require.NoError(w.t, err)
 	for _, resource := range state.Resources {
-		if kind := string(resource.Type); len(resource.InitErrors) > 0 && (strings.HasSuffix(kind, ":LoadBalancer") || strings.HasSuffix(kind, ":ZoneRrset")) {
+		if len(resource.InitErrors) > 0 && resource.Type.Name() == "LoadBalancer" {
 			w.tally.add("retries that needed a refresh")
 			return true
 		}
