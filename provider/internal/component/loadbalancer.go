@@ -57,7 +57,7 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 	if made.lbID, err = await[string](b.ctx, made.lb.ID().ToStringOutput()); err != nil {
 		return err
 	}
-	// The state has another one, so what has its name is a stranger, and it is gone.
+	// The state holds another ID: ours is gone, and a stranger has taken its name.
 	if own := b.findings.Own; own.Proof == record.Presumed && !b.findings.Replaced && made.lbID.Known() && spec.ID(made.lbID.Value) != own.ID {
 		return cloud.ErrGone
 	}

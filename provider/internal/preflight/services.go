@@ -27,7 +27,7 @@ func (c check) services(context.Context) error {
 	}
 	for _, service := range c.Spec.Listeners {
 		live := cloud.ServiceOn(lb, service.ListenPort.Value)
-		if protocol := service.Protocol; live != nil && protocol.Known() && string(protocol.Value) != string(live.Protocol) {
+		if protocol := service.Protocol; service.ChangesProtocol(live) {
 			c.Warn(protocol.Meta, "going from %s to %s removes the service on port %d and adds it again, which interrupts its traffic.",
 				live.Protocol, protocol.Value, live.ListenPort)
 		}

@@ -122,7 +122,7 @@ func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {
 		switch live := cloud.ServiceOn(lb, port); {
 		case live == nil && slices.Contains(m.Declared.Ports, port):
 			m.Rebuilds[strconv.Itoa(port)] = times + 1
-		case len(s.Replacing(lb)) > 0, live != nil && service.Protocol.Known() && string(live.Protocol) != string(service.Protocol.Value):
+		case len(s.Replacing(lb)) > 0, service.ChangesProtocol(live):
 			m.Rebuilds[strconv.Itoa(port)] = times
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
@@ -51,6 +53,11 @@ func (s Service) Redirects() bool {
 
 // OnPort80 reports whether the service is known to use port 80, by itself or for its redirect.
 func (s Service) OnPort80() bool { return Is(s.ListenPort, HTTPPort) || s.Redirects() }
+
+// ChangesProtocol reports whether live, which may be nil, is known to speak another protocol than s.
+func (s Service) ChangesProtocol(live *hcloud.LoadBalancerService) bool {
+	return live != nil && s.Protocol.Known() && s.Protocol.Value != Protocol(live.Protocol)
+}
 
 // Ports returns the listen ports that are known.
 func (s *Spec) Ports() []int {
