@@ -38,12 +38,12 @@ type Options struct {
 
 // Cloud is one Hetzner Cloud project. It is an [http.Handler] that serves the API under /v1.
 type Cloud struct {
-	tokens   []string
 	quota    int
 	server   *http.Server
 	endpoint string
 
 	mu       sync.Mutex
+	tokens   []string
 	project  *project
 	actions  actionLog
 	bucket   bucket

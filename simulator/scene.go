@@ -117,6 +117,13 @@ func (c *Cloud) RemoveServer(id int64) {
 	})
 }
 
+// RevokeToken makes the API reject a read-write token from now on.
+func (c *Cloud) RevokeToken(token string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tokens = slices.DeleteFunc(c.tokens, func(valid string) bool { return valid == token })
+}
+
 // DeprecateLoadBalancerType announces the end of a type. It can still be ordered.
 func (c *Cloud) DeprecateLoadBalancerType(name string) {
 	c.edit("DeprecateLoadBalancerType", func(p *project) error {

@@ -27,6 +27,9 @@ func TestTokens(t *testing.T) {
 	requireCode(t, "forbidden", err)
 	_, err = w.Client().Server.All(t.Context())
 	assert.NoError(t, err, "the console needs no token")
+
+	w.RevokeToken("mine")
+	assert.Equal(t, http.StatusUnauthorized, w.send("mine", http.MethodGet, "/servers", "").Code)
 }
 
 func TestAMissingEndpointSaysSo(t *testing.T) {
