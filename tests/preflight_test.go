@@ -80,6 +80,24 @@ var liveRefusals = map[string]func(c *cluster) (inputs, []string){
 			`subnetId: network "prod" is full: it has 100 members`,
 		}
 	},
+	"things that cannot be used": func(c *cluster) (inputs, []string) {
+		_, _, err := c.Client().Zone.Create(c.t.Context(), hcloud.ZoneCreateOpts{
+			Name: "example.com", Mode: hcloud.ZoneModeSecondary, PrimaryNameservers: []hcloud.ZoneCreateOptsPrimaryNameserver{{Address: "192.0.2.1"}},
+		})
+		require.NoError(c.t, err)
+		var certificates []int64
+		for i := range 11 {
+			certificates = append(certificates, c.AddCertificate(fmt.Sprint("site-", i)))
+		}
+		return inputs{
+				"hostname": "api.example.com", "dnsZone": "example.com", "primaryIpv4Id": idText(c.Servers()[0].PublicNet.IPv4.ID),
+				"services": []inputs{{"listenPort": 443, "protocol": "https", "certificateIds": idTexts(certificates...)}},
+			}, []string{
+				"dnsZone: example.com is a secondary zone",
+				"primaryIpv4Id: Primary IP", fmt.Sprintf("is assigned to server %d", c.controlPlanes[0]),
+				`type: lb11 allows 10 certificates, and this load balancer would have 11. Set type to "lb21"`,
+			}
+	},
 	"a network's ID": func(c *cluster) (inputs, []string) {
 		return inputs{"subnetId": idText(c.network)}, []string{
 			fmt.Sprintf(`subnetId: %d is the ID of network "prod", not of a subnet`, c.network),

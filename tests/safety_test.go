@@ -85,6 +85,16 @@ func TestAProtectedComponentLosesNoService(t *testing.T) {
 	s.refused("because it is protected")
 }
 
+func TestAProtectedComponentLosesNoServiceToMakeRoom(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declareAll(resources{"api": withOptions(c.component(inputs{"services": listeningOn(81, 82, 83, 84)}), inputs{"protect": true})})
+	s.up()
+	s.declareAll(resources{"api": withOptions(c.component(inputs{"services": listeningOn(81, 82, 83, 85)}), inputs{"protect": true})})
+	s.refused("the service on port 84 must go first to make room, which the protect option forbids")
+}
+
 func TestHandingOverDoesNotWaitForServicesThatCannotComeYet(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t, withNodes(1, 2))

@@ -43,7 +43,7 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 	former := s.Inventory()
 	former.Value, former.Secret = b.memory.Declared.Without(former.Value), former.Secret || b.secretMemory
 	// The engine refuses to delete a protected component's children, and the guard must not get ahead of it.
-	if protect := b.request.Protect; protect != nil && *protect {
+	if isSet(b.request.Protect) {
 		former.Value = spec.Inventory{}
 	}
 	inputs := guard.Inputs{Owner: b.owner(), Former: former, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}

@@ -89,7 +89,7 @@ func (b *builder) examine(memory record.Memory) (err error) {
 
 	b.findings, err = preflight.Run(b.ctx.Context(), preflight.Request{
 		Project: b.project, Spec: b.spec, Memory: memory, Claimant: b.urn, Early: b.early,
-		Retained: b.request.RetainOnDelete != nil && *b.request.RetainOnDelete,
+		Retained: isSet(b.request.RetainOnDelete), Protected: isSet(b.request.Protect),
 	}, b.report)
 	// A read-only token is fine for a preview, and a refused run must not even try a write.
 	if err != nil || b.ctx.DryRun() || b.findings.Own.Proof != record.Absent || len(b.report.Problems) > 0 {
@@ -97,3 +97,5 @@ func (b *builder) examine(memory record.Memory) (err error) {
 	}
 	return b.project.CheckWritable(b.ctx.Context())
 }
+
+func isSet(option *bool) bool { return option != nil && *option }

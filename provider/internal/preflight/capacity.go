@@ -47,6 +47,10 @@ func (c check) capacity(ctx context.Context) error {
 	limits := limitsOf(lbType)
 	if need.fits(limits) {
 		c.findObstacles(need, limits)
+		if c.Protected && !c.Obstacles.Empty() {
+			c.Refuse(input.Meta{}, "%s must go first to make room, which the protect option forbids. "+
+				"Remove that option and run `pulumi up` before this change.", input.Enumerate(c.describe(c.Obstacles)))
+		}
 		return nil
 	}
 

@@ -90,14 +90,7 @@ func (c check) reportUndeclared() {
 			"rewrites services and targets, and deleting it deletes the load balancer unless deleteProtection is true. "+
 			"Set cloudControllerManaged to share the load balancer with it.", cloud.DescribeLoadBalancer(c.Own.LoadBalancer))
 	}
-	var kept []string
-	for _, service := range c.undeclaredServices() {
-		kept = append(kept, c.Sprintf("the service on port %d", service.ListenPort))
-	}
-	for _, target := range c.undeclaredTargets() {
-		kept = append(kept, spec.TargetOf(target).String())
-	}
-	if len(kept) > 0 {
+	if kept := c.describe(spec.InventoryOf(c.Kept()).Without(c.Memory.Declared)); len(kept) > 0 {
 		c.Warn(c.Spec.Adopt.Meta, "not declared, and kept as they are: %s. Declare them to manage them here.", input.Enumerate(kept))
 	}
 }

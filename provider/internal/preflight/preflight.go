@@ -30,6 +30,8 @@ type Request struct {
 	Early bool
 	// Retained is true if Pulumi will never delete the load balancer.
 	Retained bool
+	// Protected is true if Pulumi refuses to delete any of the children.
+	Protected bool
 }
 
 // Findings are what the component needs to know in order to register its children.

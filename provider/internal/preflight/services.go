@@ -50,3 +50,13 @@ func (c check) undeclaredServices() []hcloud.LoadBalancerService {
 		return slices.Contains(c.Memory.Declared.Ports, s.ListenPort)
 	})
 }
+
+func (c check) describe(i spec.Inventory) (items []string) {
+	for _, port := range i.Ports {
+		items = append(items, c.Sprintf("the service on port %d", port))
+	}
+	for _, target := range i.Targets {
+		items = append(items, target.String())
+	}
+	return items
+}
