@@ -1,4 +1,4 @@
-// Package provider is the hcloudx plugin: the ClusterLoadBalancer component, and the three internal
+// Package provider is the hcloudx plugin: the ClusterLoadBalancer component, and the internal
 // resources that it composes with those of pulumi-hcloud.
 package provider
 
@@ -17,6 +17,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/intent"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
 )
@@ -50,6 +51,7 @@ func newProvider(schema string) p.Provider {
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
 			record.Token: custom.Serve(projects, records),
+			intent.Token: custom.Serve(projects, intent.Resource{}),
 			wiring.Token: custom.Serve(projects, wiring.Resource{}),
 			guard.Token:  custom.Serve(projects, guards),
 		},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -40,15 +41,50 @@ func TestUpgradingFromAnyReleaseChangesNothing(t *testing.T) {
 	for _, release := range releases {
 		t.Run(release.Name(), func(t *testing.T) {
 			t.Parallel()
-			s := restoreRelease(t, filepath.Join(releasesDir, release.Name()))
+			s, _ := restoreRelease(t, filepath.Join(releasesDir, release.Name()))
 
 			s.settled()
 			s.settled("--refresh")
+			s.upChangesNothing()
+			s.settled()
 		})
 	}
 }
 
-func restoreRelease(t *testing.T, dir string) *stack {
+func TestAStackFromBeforeIntentsGetsThemWithItsNextName(t *testing.T) {
+	t.Parallel()
+	s, program := restoreRelease(t, filepath.Join(releasesDir, "v0.1.0"))
+	before := s.cluster.snapshot()
+	public := program.Resources["public"].Properties
+
+	public["hostname"], public["dnsZone"] = "public.example.com", "example.com"
+	s.program(program)
+	s.upLosingReplies(anyRecord)
+	require.NotEqual(t, before, s.cluster.snapshot())
+	delete(public, "hostname")
+	delete(public, "dnsZone")
+	s.program(program)
+	s.up()
+
+	assert.JSONEq(t, before, s.cluster.snapshot())
+	s.settled()
+}
+
+func TestAComponentOfTheFirstReleaseCanBeRemovedWithNoRunBetween(t *testing.T) {
+	t.Parallel()
+	s, program := restoreRelease(t, filepath.Join(releasesDir, "v0.1.0"))
+	for _, unprotected := range []string{"ingress", "internal", "public", "adopted"} {
+		delete(program.Resources, unprotected)
+	}
+	s.program(program)
+
+	s.up()
+
+	assert.Len(t, s.cluster.LoadBalancers(), 2)
+	s.settled()
+}
+
+func restoreRelease(t *testing.T, dir string) (*stack, sandbox.Program) {
 	t.Helper()
 	read := func(name string) []byte {
 		content, err := os.ReadFile(filepath.Join(dir, name))
@@ -65,7 +101,7 @@ func restoreRelease(t *testing.T, dir string) *stack {
 	state, err := filepath.Abs(filepath.Join(dir, stateFile))
 	require.NoError(t, err)
 	s.succeeded(s.Run(t.Context(), "stack", "import", "--file", state))
-	return s
+	return s, program
 }
 
 func recordRelease(t *testing.T, dir string) {

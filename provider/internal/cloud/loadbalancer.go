@@ -45,6 +45,11 @@ func (p *Project) Await(ctx context.Context) func(*hcloud.Action, *hcloud.Respon
 	}
 }
 
+// Bare reports whether a load balancer is as it was created, and so has never carried traffic.
+func Bare(lb *hcloud.LoadBalancer) bool {
+	return len(lb.PrivateNet) == 0 && spec.InventoryOf(lb).Empty()
+}
+
 // ServiceOn returns lb's service on a port, or nil.
 func ServiceOn(lb *hcloud.LoadBalancer, port int) *hcloud.LoadBalancerService {
 	if i := slices.IndexFunc(lb.Services, func(s hcloud.LoadBalancerService) bool { return s.ListenPort == port }); i >= 0 {

@@ -47,6 +47,17 @@ type Project struct {
 type Projects struct {
 	Version string
 	open    sync.Map
+	byOwner sync.Map
+}
+
+// Assign notes the project that a component uses in this run.
+func (ps *Projects) Assign(owner string, project *Project) { ps.byOwner.Store(owner, project) }
+
+// AssignedTo returns nil for a component that this run has not constructed.
+func (ps *Projects) AssignedTo(owner string) *Project {
+	assigned, _ := ps.byOwner.Load(owner)
+	project, _ := assigned.(*Project)
+	return project
 }
 
 // Open returns the project behind a known connection. It makes no request.

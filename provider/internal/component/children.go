@@ -17,6 +17,8 @@ type parts struct {
 	lb           *hcloud.LoadBalancer
 	lbID         input.Field[string]
 	address      *addressChild
+
+	afterReverseDNSIntent pulumi.ResourceOption
 }
 
 // build registers the children. The engine makes them as soon as what they refer to exists.
@@ -25,6 +27,7 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	steps := []func(*parts) error{
 		b.registerHooks,
 		b.managedCertificates,
+		b.intendReverseDNS,
 		b.loadBalancer,
 		b.address,
 		b.attachment,

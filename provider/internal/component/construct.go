@@ -44,6 +44,7 @@ type builder struct {
 	project *cloud.Project
 	spec    *spec.Spec
 	report  *input.Report
+	record  pulumi.Resource
 	memory  record.Memory
 	// secretMemory is true if memory may hold what is left of a secret input.
 	secretMemory bool

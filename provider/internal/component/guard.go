@@ -46,7 +46,10 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 	if isSet(b.request.Protect) {
 		former.Value = spec.Inventory{}
 	}
-	inputs := guard.Inputs{Owner: b.owner(), Former: former, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
+	inputs := guard.Inputs{
+		Owner: b.owner(), Former: former, Additions: input.Of(b.memory.Additions, input.Mark{Secret: former.Secret}),
+		HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
+	}
 	if s.DNSZone.Set {
 		inputs.RecordName = s.Hostname
 	}

@@ -70,7 +70,7 @@ func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 		return err
 	case own.Proof == record.Presumed:
 		preflight.RefuseName(refusal, b.spec.Name, lb)
-	case own.Proof == record.Labelled && bare(lb):
+	case own.Proof == record.Labelled && cloud.Bare(lb):
 		// The reply to its creation was lost. Importing it over a half-done replacement would confuse the engine.
 		return b.project.DeleteLoadBalancer(ctx, lb)
 	default:
@@ -80,14 +80,8 @@ func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 	return refusal.Err()
 }
 
-// bare reports whether a load balancer is as it was created, and so has never carried traffic.
-func bare(lb *hcloud.LoadBalancer) bool {
-	return len(lb.PrivateNet) == 0 && spec.InventoryOf(lb).Empty()
-}
-
 // clearLeftover deletes what an earlier run made without learning of it, so that it can be made again.
 func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookArgs) error {
-	client := b.project.Client
 	wanted := valuesOf[struct {
 		ListenPort int                  `pulumi:"listenPort"`
 		Name       string               `pulumi:"name"`
@@ -99,21 +93,8 @@ func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookA
 		leftover := spec.Inventory{Ports: []int{wanted.ListenPort}}
 		return b.project.Remove(ctx, b.findings.KeptID(), leftover.Within(spec.InventoryOf(b.findings.Kept())))
 	case "ManagedCertificate":
-		return b.project.Retry(ctx, func() error {
-			certificate, _, err := client.Certificate.GetByName(ctx, wanted.Name)
-			if certificate != nil {
-				_, err = client.Certificate.Delete(ctx, certificate)
-			}
-			return err
-		})
+		return b.project.DeleteCertificate(ctx, b.memory.Owner, wanted.Name)
 	default:
-		return b.project.Retry(ctx, func() error {
-			set, _, err := client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: wanted.Zone}, wanted.Name, wanted.Type)
-			if set == nil || set.Labels[spec.OwnerLabel] != b.memory.Owner {
-				return err
-			}
-			deleted, response, err := client.Zone.DeleteRRSet(ctx, set)
-			return b.project.Await(ctx)(deleted.Action, response, err)
-		})
+		return b.project.DeleteRecords(ctx, b.memory.Owner, wanted.Zone, wanted.Name, wanted.Type)
 	}
 }

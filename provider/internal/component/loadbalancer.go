@@ -33,6 +33,8 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 
 	options := []pulumi.ResourceOption{
 		labelOption,
+		after(b.record),
+		made.afterReverseDNSIntent,
 		// A successor needs the same name and private address.
 		pulumi.DeleteBeforeReplace(true),
 		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{
@@ -69,7 +71,7 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 func (b *builder) imports() bool {
 	own := b.findings.Own
 	return b.spec.Adopt.Set && b.findings.Kept() != nil &&
-		(own.Proof == record.Adopting || own.Proof == record.Labelled && !bare(own.LoadBalancer))
+		(own.Proof == record.Adopting || own.Proof == record.Labelled && !cloud.Bare(own.LoadBalancer))
 }
 
 // decisive reports whether an input that only creation can honour should be passed on. An unknown

@@ -71,7 +71,8 @@ func (b *builder) recall() error {
 	}
 	memory, _ := input.Decode[record.Memory](toProperties(stored.Value))
 	accept(memory)
-	b.secretMemory = stored.Secret
+	b.record, b.secretMemory = &child, stored.Secret
+	b.Projects.Assign(memory.Owner, b.project)
 	return nil
 }
 

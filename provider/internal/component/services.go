@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -115,48 +113,4 @@ func healthCheckArgs(check spec.HealthCheck) hcloud.LoadBalancerServiceHealthChe
 		}
 	}
 	return args
-}
-
-func certificateIDs(made *parts, service spec.Service, position int) pulumi.IntArrayInput {
-	var ids pulumi.IntArray
-	for _, id := range service.CertificateIDs.Value {
-		ids = append(ids, numericID(text(id)))
-	}
-	if service.ManagedCertificateDomains.Set {
-		ids = append(ids, numericID(made.certificates[certificateKey(service, position)].ID()))
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	return ids
-}
-
-// managedCertificates makes one certificate for each set of domains, however many services use it.
-func (b *builder) managedCertificates(made *parts) error {
-	made.certificates = map[string]*hcloud.ManagedCertificate{}
-	for i, service := range b.spec.Listeners {
-		key := certificateKey(service, i)
-		if !service.ManagedCertificateDomains.Set || made.certificates[key] != nil {
-			continue
-		}
-		owner := b.owner()
-		child, err := hcloud.NewManagedCertificate(b.ctx, b.name+"-certificate-"+key, &hcloud.ManagedCertificateArgs{
-			Name:        text(input.Of("hcloudx-"+owner.Value+"-"+key, owner.Mark)),
-			DomainNames: texts(service.ManagedCertificateDomains),
-			Labels:      b.ownerLabel(),
-		}, b.options(pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.clearLeftover, BeforeUpdate: made.hooks.finish})))
-		if err := b.add(child, err); err != nil {
-			return err
-		}
-		made.certificates[key] = child
-	}
-	return nil
-}
-
-func certificateKey(service spec.Service, position int) string {
-	domains := input.Flatten(service.ManagedCertificateDomains)
-	if domains.Unknown {
-		return placeholder(position)
-	}
-	return digest(strings.Join(domains.Value, ","))
 }

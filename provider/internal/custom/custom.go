@@ -33,6 +33,12 @@ type Observer[I any] interface{ Registered(I) }
 // A Deleter is a Resource that has a say in its deletion.
 type Deleter[I, S any] interface {
 	Delete(context.Context, Step[I, S]) error
+	// Owner returns the identity of the resource's component.
+	Owner(Step[I, S]) string
+}
+
+// A Follower is a Resource that is replaced along with another.
+type Follower[I, S any] interface {
 	// GoesWith names an input if what that comes from is being replaced, and the resource must be
 	// deleted first to have its say.
 	GoesWith(context.Context, Step[I, S]) string
@@ -96,8 +102,8 @@ func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffRespon
 	for _, name := range changes {
 		diff[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
 	}
-	if deleter, ok := s.resource.(Deleter[I, S]); ok {
-		if name := deleter.GoesWith(ctx, step); name != "" {
+	if follower, ok := s.resource.(Follower[I, S]); ok {
+		if name := follower.GoesWith(ctx, step); name != "" {
 			diff[name] = p.PropertyDiff{Kind: p.UpdateReplace, InputDiff: true}
 		}
 	}
@@ -152,7 +158,19 @@ func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
 	if err != nil {
 		return err
 	}
-	return redact(step.Report, deleter.Delete(ctx, step))
+	err = deleter.Delete(ctx, step)
+	// A deletion gets the stored token, while the program may have a newer one.
+	if current := s.projects.AssignedTo(deleter.Owner(step)); current != nil && errors.Is(err, cloud.ErrTokenRejected) {
+		step.Project = current
+		err = deleter.Delete(ctx, step)
+	}
+	// Failing would leave no way out: nothing updates the token of a component that is no longer declared.
+	if errors.Is(err, cloud.ErrTokenRejected) {
+		p.GetLogger(ctx).Warning("Hetzner rejects the token in the state, so this goes without its last look at the cloud. " +
+			"After changing the token, run `pulumi up` before you remove a component.")
+		return nil
+	}
+	return redact(step.Report, err)
 }
 
 func holdsSecrets(inputs property.Map) bool { return inputs.Delete(ConnectionKey).HasSecrets() }

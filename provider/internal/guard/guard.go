@@ -23,7 +23,9 @@ type Inputs struct {
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 	Owner          input.Field[string] `pulumi:"owner"`
 	// Former is what the component once declared, and no longer does.
-	Former     input.Field[spec.Inventory]      `pulumi:"former"`
+	Former input.Field[spec.Inventory] `pulumi:"former"`
+	// Additions tell what has come back since it was removed, in a run that never reached the guard.
+	Additions  input.Field[spec.Additions]      `pulumi:"additions"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	// RecordName is the hostname, if the component keeps DNS records for it.
@@ -34,10 +36,12 @@ type Inputs struct {
 
 // State is what the last update finished.
 type State struct {
-	// Removed is never removed again: if it is back, someone else has added it.
-	Removed    spec.Inventory `pulumi:"removed"`
-	RecordName string         `pulumi:"recordName"`
-	Revision   string         `pulumi:"revision"`
+	// Removed is not removed again unless the component has added it again: someone else may have.
+	Removed spec.Inventory `pulumi:"removed"`
+	// Run is the last of the additions' runs that Removed accounts for.
+	Run        int    `pulumi:"run"`
+	RecordName string `pulumi:"recordName"`
+	Revision   string `pulumi:"revision"`
 }
 
 // Resource guards load balancers.
@@ -62,8 +66,7 @@ func (r *Resource) Registered(inputs Inputs) {
 // Changes never looks at health: a target that falls ill later is no reason to hold up other work.
 func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
 	var changes []string
-	former, removed := step.Inputs.Former, step.State.Removed
-	if former.Unknown || !former.Value.Without(removed).Empty() || !removed.Without(former.Value).Empty() {
+	if former := step.Inputs.Former; former.Unknown || !toRemove(step).Empty() || !step.State.Removed.Without(former.Value).Empty() {
 		changes = append(changes, "former")
 	}
 	if want := step.Inputs.RecordName; want.Unknown || want.Value != step.State.RecordName {
@@ -75,19 +78,24 @@ func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
 	return changes, nil
 }
 
+func toRemove(step step) spec.Inventory {
+	former := step.Inputs.Former.Value
+	return former.Without(step.State.Removed).With(step.Inputs.Additions.Value.After(step.State.Run, former))
+}
+
 // Apply waits for health, and then removes what is no longer declared. The engine would do that
 // next, but it does not know what an interrupted run has left, and the hcloud provider takes any
 // failed read of a service for "already gone".
 func (*Resource) Apply(ctx context.Context, step step) (State, error) {
 	want := step.Inputs
-	retired := want.Former.Value.Without(step.State.Removed)
-	done := State{Removed: want.Former.Value, RecordName: want.RecordName.Value, Revision: want.Revision.Value}
+	retired := toRemove(step)
+	done := State{Removed: want.Former.Value, Run: want.Additions.Value.Run, RecordName: want.RecordName.Value, Revision: want.Revision.Value}
 	if step.Preview {
 		warnOfEndings(step, retired)
 		return done, nil
 	}
 
-	unfinished := State{Removed: step.State.Removed.Within(want.Former.Value), RecordName: done.RecordName}
+	unfinished := State{Removed: step.State.Removed.Within(want.Former.Value), Run: step.State.Run, RecordName: done.RecordName}
 	if want.Wait.Set && want.HandedOver.Value && !retired.Empty() {
 		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
 	} else if want.Wait.Set {
@@ -122,13 +130,15 @@ func (*Resource) GoesWith(ctx context.Context, step step) string {
 	return ""
 }
 
+// Owner returns the component's identity.
+func (*Resource) Owner(step step) string { return step.Inputs.Owner.Value }
+
 // Delete refuses if the load balancer has passed to another component, or while Hetzner protects
 // it. The hcloud provider would find that out only after it had taken the load balancer apart.
 func (*Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	switch {
-	// Under --run-program the other children have a new token, while this one has the stored one.
-	case errors.Is(err, cloud.ErrGone), errors.Is(err, cloud.ErrTokenRejected):
+	case errors.Is(err, cloud.ErrGone):
 		return nil
 	case err != nil:
 		return err

@@ -52,7 +52,7 @@ func (c check) records(ctx context.Context, zone *hcloud.Zone, name string) erro
 	for _, set := range sets {
 		clashes := set.Type == hcloud.ZoneRRSetTypeA || set.Type == hcloud.ZoneRRSetTypeCNAME ||
 			set.Type == hcloud.ZoneRRSetTypeAAAA && !c.Spec.PrivateOnly()
-		if owner := set.Labels[spec.OwnerLabel]; clashes && (owner == "" || owner != c.Memory.Owner) {
+		if clashes && !cloud.Owns(c.Memory.Owner, set.Labels) {
 			c.Refuse(c.Spec.Hostname.Meta, "%s already has a record of type %s that is not this component's. "+
 				"Delete it, choose another hostname, or remove dnsZone to leave DNS as it is.", c.Spec.Hostname.Value, set.Type)
 		}

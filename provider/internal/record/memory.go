@@ -9,11 +9,17 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
+// WithIntents is the format in which certificates and DNS entries have intents. The one before it is zero.
+const WithIntents = 1
+
 // Memory is stored once preflight has passed, and before anything is written to the cloud.
 type Memory struct {
+	// Format says which children the component has. A stack keeps its own until a run changes it anyway.
+	Format int `pulumi:"format"`
 	// Owner is the value of [spec.OwnerLabel]. It is empty in the preview of a new component.
 	Owner string `pulumi:"owner"`
 	// Strangers are the load balancers that are older than the component.
@@ -26,7 +32,8 @@ type Memory struct {
 	Adopted *spec.Adopted `pulumi:"adopted"`
 
 	// Declared is what the component has declared, now or earlier.
-	Declared spec.Inventory `pulumi:"declared"`
+	Declared  spec.Inventory `pulumi:"declared"`
+	Additions spec.Additions `pulumi:"additions"`
 	// Rebuilds has the ports whose service has been replaced, and counts how often each went missing.
 	Rebuilds map[string]int `pulumi:"rebuilds"`
 }
@@ -66,7 +73,7 @@ func (m Memory) Find(all []*hcloud.LoadBalancer, name string) Own {
 func (m Memory) proofFor(lb *hcloud.LoadBalancer, name string) Proof {
 	owner := lb.Labels[spec.OwnerLabel]
 	switch {
-	case owner != "" && owner == m.Owner:
+	case cloud.Owns(m.Owner, lb.Labels):
 		return Labelled
 	case m.Adopted != nil && m.Adopted.ID == lb.ID && (m.Adopt != "" || owner == ""):
 		return Adopting

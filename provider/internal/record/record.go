@@ -32,7 +32,7 @@ type State struct {
 	Memory Memory `pulumi:"memory"`
 }
 
-// Resource keeps a [Memory]. It reads the cloud and never writes to it.
+// Resource keeps a [Memory]. Until it is deleted, it only reads the cloud.
 type Resource struct{ judges sync.Map }
 
 type step = custom.Step[Inputs, State]
@@ -51,10 +51,21 @@ func (*Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	declaresMore := !next.Declared.Without(old.Declared).Empty()
 	// Forgetting what is gone can wait, or the run after each removal would show a change.
 	next.Declared = old.Declared
-	if old.Owner == "" || declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
+	if old.Owner == "" || declaresMore || needsIntents(step) || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
 		return []string{"declared"}, nil
 	}
 	return nil, nil
+}
+
+// needsIntents reports whether a stack from before intents is about to make a name.
+func needsIntents(step step) bool {
+	m := step.State.Memory
+	if m.Format >= WithIntents {
+		return false
+	}
+	was, _ := spec.Parse(step.OldInputs.Declared, m.Adopted)
+	now, _ := spec.Parse(step.Inputs.Declared, m.Adopted)
+	return !now.SameNames(was)
 }
 
 // Apply remembers.
@@ -63,6 +74,7 @@ func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
 	if err != nil {
 		return step.State, err
 	}
+	memory.Format = WithIntents
 	if memory.Owner == "" && !step.Preview {
 		memory.Owner = strings.ToLower(rand.Text())
 	}
@@ -127,5 +139,7 @@ func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {
 		}
 	}
 
-	m.Declared = m.Retired(lb, s).With(s.Inventory().Value)
+	declared := s.Inventory().Value
+	m.Declared = m.Retired(lb, s).With(declared)
+	m.Additions = m.Additions.Then(declared.Without(spec.InventoryOf(lb)), m.Declared)
 }
