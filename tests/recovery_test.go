@@ -178,15 +178,22 @@ func TestALostReplyDuringAReplacementLeavesNothingOver(t *testing.T) {
 	}
 }
 
-func TestALoadBalancerThatHetznerAcceptsAndFailsToMakeNeedsARefresh(t *testing.T) {
+func TestWhatHetznerAcceptsAndFailsToMakeNeedsARefresh(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/load_balancers", FailAction: true})
-	s.failed(s.Up(t.Context()))
-	s.failed(s.Up(t.Context()), "refresh")
+	for _, path := range []string{"/load_balancers", "/certificates"} {
+		t.Run(path, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			c.AddZone("example.com")
+			s := c.stack()
+			s.declare(inputs{"services": []inputs{{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"example.com"}}}})
+			c.Inject(simulator.Fault{Method: http.MethodPost, Path: path, FailAction: true})
+			s.failed(s.Up(t.Context()))
+			s.failed(s.Up(t.Context()), "refresh")
 
-	s.up("--refresh")
-	c.assertServesAPI("10.0.1.254")
+			s.up("--refresh")
+			assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())
+			s.settled()
+		})
+	}
 }

@@ -38,8 +38,7 @@ type edit struct {
 	apply func(w *world, d *declaration)
 }
 
-// wiringEdits are those that may also come between a failed run and its retry.
-var wiringEdits = []edit{
+var edits = []edit{
 	{"subnet", func(w *world, d *declaration) {
 		d.subnet, d.pin = pick(w, nil, &w.subnets[0], &w.subnets[1], &w.subnets[2], &w.subnets[3]), ""
 	}},
@@ -59,9 +58,6 @@ var wiringEdits = []edit{
 		s.proxy, s.interval = !s.proxy, pick(w, 0, 5, 30)
 		d.services[port] = s
 	}},
-}
-
-var allEdits = append([]edit{
 	{"name", func(w *world, d *declaration) { d.name = pick(w, "", "kube", "kube api") }},
 	{"role", func(_ *world, d *declaration) { d.ingress = !d.ingress }},
 	{"type", func(w *world, d *declaration) { d.lbType = pick(w, "", "lb21") }},
@@ -74,12 +70,8 @@ var allEdits = append([]edit{
 	{"hostname", func(w *world, d *declaration) {
 		d.hostname, d.dns = pick(w, "", "api."+zoneName, zoneName), !w.chance(3)
 	}},
-	{"location", func(w *world, d *declaration) {
-		if lb, _ := w.own(); !lb.Protection.Delete {
-			d.location = pick(w, "", "fsn1", "nbg1", "hel1")
-		}
-	}},
-}, wiringEdits...)
+	{"location", func(w *world, d *declaration) { d.location = pick(w, "", "fsn1", "nbg1", "hel1") }},
+}
 
 func editServices(w *world, d *declaration) {
 	for range 1 + w.random.IntN(3) {
@@ -102,19 +94,25 @@ func hostOf(s *subnet, host int) string {
 
 func (w *world) editInputs(count int) {
 	for range count {
-		w.editAny(allEdits)
+		chosen := pick(w, edits...)
+		chosen.apply(w, &w.declared)
+		w.tally.add("edit: " + chosen.name)
 	}
 	w.declare()
 }
 
-func (w *world) editAny(edits []edit) {
-	chosen := pick(w, edits...)
-	chosen.apply(w, &w.declared)
-	w.tally.add("edit: " + chosen.name)
+func (d *declaration) clone() declaration {
+	copied := *d
+	copied.services = maps.Clone(d.services)
+	return copied
 }
 
 // mend does what a user does after a refusal, so that the search spends its steps on valid programs.
 func (w *world) mend(d *declaration) {
+	w.mendAdoption(d)
+	if lb, _ := w.own(); lb.Protection.Delete && d.location != "" {
+		d.location = lb.Location.Name
+	}
 	d.private = d.private && d.subnet != nil
 	d.dedicated = d.dedicated && !d.private
 	d.dns = d.dns && d.hostname != ""
@@ -128,7 +126,7 @@ func (w *world) mend(d *declaration) {
 		s.redirect = s.redirect && !port80Taken
 		d.services[port], port80Taken = s, port80Taken || s.redirect
 	}
-	if len(d.listeners()) > 5 {
+	if len(d.listeners())+len(w.undeclaredServices()) > 5 {
 		d.lbType = "lb21"
 	}
 }
@@ -146,9 +144,13 @@ func (d *declaration) listeners() map[int]service {
 func (w *world) declare() {
 	d := &w.declared
 	w.mend(d)
+	if d.location != "" {
+		w.locations = append(w.locations, d.location)
+	}
 	inputs := map[string]any{
 		"clusterName": "prod", "name": d.name, "location": d.location, "type": d.lbType, "algorithm": d.algorithm,
 		"privateIp": d.pin, "hostname": d.hostname, "deleteProtection": d.protected, "labelSelectors": d.selectors,
+		"adopt":     onlyIf(w.adoptedID != 0, adoptedName),
 		"role":      onlyIf(d.ingress, "ingress"),
 		"dnsZone":   onlyIf(d.dns, zoneName),
 		"labels":    onlyIf(d.team != "", map[string]string{"team": d.team}),
@@ -192,11 +194,13 @@ func (w *world) serviceInputs() (all []map[string]any) {
 			"healthCheck":               onlyIf(s.interval != 0, map[string]any{"interval": s.interval}),
 			"http":                      onlyIf(s.sticky || s.redirect, map[string]any{"stickySessions": s.sticky, "redirectHttp": s.redirect}),
 			"certificateIds":            onlyIf(s.protocol == "https" && !s.managed, formatIDs(w.certificate)),
-			"managedCertificateDomains": onlyIf(s.managed, []string{fmt.Sprint("port-", port, ".", zoneName)}),
+			"managedCertificateDomains": onlyIf(s.managed, []string{domainOf(port)}),
 		}))
 	}
 	return all
 }
+
+func domainOf(port int) string { return fmt.Sprint("port-", port, ".", zoneName) }
 
 func onlyIf[T any](condition bool, value T) (result T) {
 	if condition {

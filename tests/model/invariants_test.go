@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -28,13 +29,18 @@ func (w *world) checkCloud() {
 		labels["team"] = d.team
 	}
 	require.Equal(t, labels, lb.Labels)
-	require.Equal(t, cmp.Or(d.name, "prod-"+role), lb.Name)
+	require.Equal(t, cmp.Or(d.name, onlyIf(w.adoptedID != 0, adoptedName), "prod-"+role), lb.Name)
 	require.Equal(t, cmp.Or(d.lbType, "lb11"), lb.LoadBalancerType.Name)
 	require.Equal(t, cmp.Or(d.algorithm, "round_robin"), lb.Algorithm.Type)
 	require.Equal(t, !d.private, lb.PublicNet.Enabled, "the public interface")
 	require.Equal(t, d.protected, lb.Protection.Delete, "protection")
-	require.Equal(t, cmp.Or(d.location, w.location, "fsn1"), lb.Location.Name)
-	w.location = lb.Location.Name
+	require.Contains(t, w.locations, lb.Location.Name)
+	require.Equal(t, cmp.Or(d.location, lb.Location.Name), lb.Location.Name)
+	w.locations = []string{lb.Location.Name}
+	if w.adopting {
+		require.Equal(t, w.adoptedID, lb.ID)
+		w.adopting = false
+	}
 
 	address := w.checkAddress(lb)
 	w.checkServices(lb)
@@ -89,8 +95,13 @@ func (w *world) bestFreeAddress() string {
 }
 
 func (w *world) checkServices(lb schema.LoadBalancer) {
-	want, got := map[int]service{}, map[int]service{}
-	for port, s := range w.declared.listeners() {
+	want, got := w.declared.listeners(), map[int]service{}
+	maps.Copy(want, w.undeclaredServices())
+	var domains []string
+	for port, s := range want {
+		if s.managed {
+			domains = append(domains, domainOf(port))
+		}
 		s.protocol, s.destination, s.interval = cmp.Or(s.protocol, "tcp"), cmp.Or(s.destination, port), cmp.Or(s.interval, 15)
 		want[port] = s
 	}
@@ -104,6 +115,18 @@ func (w *world) checkServices(lb schema.LoadBalancer) {
 		got[live.ListenPort] = s
 	}
 	require.Equal(w.t, want, got)
+	require.ElementsMatch(w.t, domains, w.certifiedDomains())
+}
+
+func (w *world) certifiedDomains() (domains []string) {
+	certificates, err := w.cloud.Client().Certificate.All(w.t.Context())
+	require.NoError(w.t, err)
+	for _, certificate := range certificates {
+		if certificate.ID != w.certificate {
+			domains = append(domains, certificate.DomainNames...)
+		}
+	}
+	return domains
 }
 
 func (w *world) checkTargets(lb schema.LoadBalancer) {

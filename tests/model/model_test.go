@@ -54,7 +54,8 @@ func TestEveryStepConverges(t *testing.T) {
 // step changes the declaration or the cloud, runs `up` under a fault, and allows one more `up`.
 func (w *world) step() {
 	w.note("---")
-	editedOutside := w.editOutside()
+	editedOutside := !w.adopting && w.editOutside()
+	previous := w.declared.clone()
 	w.editInputs(w.random.IntN(3))
 
 	// Only edits from outside are owed a refresh. Faults are not.
@@ -68,7 +69,7 @@ func (w *world) step() {
 	} else if result.Err != nil {
 		w.tally.add("failed runs")
 		w.note("the run failed:\n%s", strings.Join(result.Messages("error"), ""))
-		w.retry(fault, flags)
+		w.retry(fault, flags, previous)
 	}
 
 	w.checkCloud()
@@ -78,38 +79,47 @@ func (w *world) step() {
 	require.Empty(w.t, preview.Changes(), preview.Output)
 }
 
-func (w *world) retry(fault string, flags []string) {
+// retry may follow a change of mind: people revert the commit that failed, or push another.
+func (w *world) retry(fault string, flags []string, previous declaration) {
 	if lb, exists := w.own(); exists && len(lb.PrivateNet) > 0 {
 		w.addresses = append(w.addresses, lb.PrivateNet[0].IP)
 	}
-	// The state cannot know which half of a failed update took effect, so a new plan needs a refresh.
-	changeOfMind := w.chance(4)
-	if changeOfMind {
-		w.tally.add("changes of mind")
-		private := w.declared.private
-		w.editAny(wiringEdits)
-		// A DNS entry that the failed run made without recording it stays if it is never declared again.
-		if w.declared.hostname != "" {
-			w.declared.private = private
-		}
+	switch pick(w, "revert", "edit", "", "") {
+	case "revert":
+		w.tally.add("retries after a revert")
+		w.declared = previous
 		w.declare()
+	case "edit":
+		w.tally.add("retries after another edit")
+		w.editInputs(1)
 	}
-	if changeOfMind || fault == failedAction && w.providerKeepsWhatFailed() {
+	if fault == failedAction && w.providerKeepsWhatFailed() {
 		flags = []string{"--refresh"}
 	}
 	w.note("retry %v", flags)
 	require.NoError(w.t, w.stack.Up(w.t.Context(), flags...).Err)
 }
 
+// destroy gives up on a last run, which may have failed half-way.
 func (w *world) destroy() {
+	w.note("--- destroy")
 	if w.declared.protected {
 		w.declared.protected = false
 		w.declare()
 		require.NoError(w.t, w.stack.Up(w.t.Context()).Err)
 	}
+	w.declared.hostname, w.declared.dns = "last."+zoneName, true
+	w.declared.services[9443] = service{protocol: "https", managed: true}
+	w.declared.location = pick(w, "", "nbg1", "hel1")
+	w.declare()
+	if result, _ := w.upUnderFault(nil); result.Err != nil {
+		w.tally.add("destroys after a failed run")
+	}
+
 	require.NoError(w.t, w.stack.Destroy(w.t.Context()).Err)
 	require.Len(w.t, w.cloud.LoadBalancers(), 1, "only the stranger may be left")
 	require.Empty(w.t, w.records())
+	require.Empty(w.t, w.certifiedDomains())
 	w.checkStrangers()
 }
 

@@ -34,10 +34,12 @@ type world struct {
 	serial      int
 
 	declared declaration
-	// addresses are those that the load balancer has had since it last converged.
-	addresses []string
-	location  string
-	strangers string
+	// adoptedID is zero if the component made its first load balancer itself.
+	adoptedID int64
+	adopting  bool
+	// addresses and locations are those that the load balancer may have had since it last converged.
+	addresses, locations []string
+	strangers            string
 }
 
 type subnet struct {
@@ -73,7 +75,10 @@ func newWorld(t *testing.T, seed uint64, seen *tally) *world {
 	w.strangerID = w.cloud.AddLoadBalancer(simulator.LoadBalancer{
 		Name: "stranger", Network: w.subnets[0].network, IP: "10.0.1.253", Labels: map[string]string{"cluster": "prod", "role": "control-plane"},
 	})
-	w.strangers = w.describeStrangers()
+	w.strangers, w.locations = w.describeStrangers(), []string{"fsn1"}
+	if seed%4 == 2 {
+		w.addAdoptee()
+	}
 
 	var err error
 	w.stack, err = sandbox.New(t.TempDir(), sandbox.Options{Bin: checkout + "/bin", Env: sandbox.Project(w.cloud.Endpoint(), simulator.Token)})

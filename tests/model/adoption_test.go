@@ -1,0 +1,47 @@
+package model_test
+
+import (
+	"cmp"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+const (
+	adoptedName = "legacy"
+	// undeclaredPort is a service of the adopted load balancer that no declaration mentions.
+	undeclaredPort = 60000
+)
+
+// addAdoptee makes the sequence start from another tool's load balancer.
+func (w *world) addAdoptee() {
+	const address = "10.0.1.50"
+	w.adoptedID = w.cloud.AddLoadBalancer(simulator.LoadBalancer{Name: adoptedName, Network: w.subnets[0].network, IP: address})
+	ctx, client, lb := w.t.Context(), &w.cloud.Client().LoadBalancer, &hcloud.LoadBalancer{ID: w.adoptedID}
+	for _, port := range []int{6443, undeclaredPort} {
+		w.must(client.AddService(ctx, lb, hcloud.LoadBalancerAddServiceOpts{Protocol: "tcp", ListenPort: &port, DestinationPort: &port}))
+	}
+	w.must(client.AddLabelSelectorTarget(ctx, lb, hcloud.LoadBalancerAddLabelSelectorTargetOpts{
+		Selector: "cluster=prod,role=control-plane", UsePrivateIP: new(true),
+	}))
+	w.addresses, w.adopting = []string{address}, true
+	w.tally.add("adoptions")
+}
+
+// mendAdoption leaves for later what the run that adopts would refuse, or keep as undeclared.
+func (w *world) mendAdoption(d *declaration) {
+	if w.adoptedID != 0 {
+		d.subnet = cmp.Or(d.subnet, &w.subnets[0])
+	}
+	if w.adopting {
+		d.subnet, d.pin, d.location = &w.subnets[0], "", ""
+		d.ingress, d.dedicated, d.selectors, d.servers = false, false, nil, nil
+	}
+}
+
+// undeclaredServices last as long as the adopted load balancer does.
+func (w *world) undeclaredServices() map[int]service {
+	lb, exists := w.own()
+	return onlyIf(exists && lb.ID == w.adoptedID, map[int]service{undeclaredPort: {}})
+}
