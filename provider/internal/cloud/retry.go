@@ -92,7 +92,7 @@ func (p *Project) explain(err error) error {
 	case hcloud.IsError(err, hcloud.ErrorCodeRateLimitExceeded):
 		return errors.New("the Hetzner project has used up its rate limit, which refills by one request a second: " +
 			"wait a minute and run again")
-	case noAnswer:
+	case noAnswer && !errors.Is(err, context.Canceled):
 		return fmt.Errorf("cannot reach the Hetzner Cloud API at %s (%w): check the network, "+
 			"and the hcloud provider's endpoint, hcloud:endpoint or HCLOUD_ENDPOINT", p.endpoint, request.Err)
 	default:

@@ -1,0 +1,30 @@
+package cloud_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+func TestAnInterruptedRequestDoesNotBlameTheNetwork(t *testing.T) {
+	api := simulator.Start(simulator.Options{})
+	t.Cleanup(api.Close)
+	project, err := new(cloud.Projects).Open(cloud.Connection{Token: input.Of(simulator.Token), Endpoint: input.Of(api.Endpoint())})
+	require.NoError(t, err)
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+
+	err = project.Retry(ctx, func() error {
+		_, err := project.Client.LoadBalancer.All(ctx)
+		return err
+	})
+
+	require.ErrorIs(t, err, context.Canceled)
+	assert.NotContains(t, err.Error(), "check the network")
+}
