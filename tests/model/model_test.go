@@ -64,9 +64,10 @@ func (w *world) step() {
 		flags = []string{"--refresh"}
 	}
 	result, fault := w.upUnderFault(flags)
+	// The engine reports success if Ctrl-C comes while it is deleting, although it leaves the rest undone.
 	if fault == "" {
 		require.NoError(w.t, result.Err)
-	} else if result.Err != nil {
+	} else if result.Err != nil || fault == interrupted {
 		w.tally.add("failed runs")
 		w.note("the run failed:\n%s", strings.Join(result.Messages("error"), ""))
 		w.retry(fault, flags, previous)
