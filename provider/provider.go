@@ -17,7 +17,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/intent"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
 )
@@ -37,7 +36,8 @@ func Serve(ctx context.Context, schema string) error {
 }
 
 func newProvider(schema string) p.Provider {
-	projects, records, guards := &cloud.Projects{Version: Version}, &record.Resource{}, &guard.Resource{}
+	projects, records := &cloud.Projects{Version: Version}, &record.Resource{}
+	guards := &guard.Resource{Records: records}
 	base := p.Provider{
 		GetSchema: func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
 			return p.GetSchemaResponse{Schema: schema}, nil
@@ -51,7 +51,6 @@ func newProvider(schema string) p.Provider {
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
 			record.Token: custom.Serve(projects, records),
-			intent.Token: custom.Serve(projects, intent.Resource{}),
 			wiring.Token: custom.Serve(projects, wiring.Resource{}),
 			guard.Token:  custom.Serve(projects, guards),
 		},

@@ -3,11 +3,13 @@ package tests_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
@@ -86,7 +88,7 @@ func TestADestroyRemovesWhatAFailedRunMade(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := newCluster(t)
+			c := newCluster(t, withSimulator(simulator.Options{ActionTime: 400 * time.Millisecond}))
 			c.AddZone("example.com")
 			before := c.snapshot()
 			s := c.stack()
@@ -99,21 +101,6 @@ func TestADestroyRemovesWhatAFailedRunMade(t *testing.T) {
 			assert.JSONEq(t, before, c.snapshot())
 		})
 	}
-}
-
-func TestWhatIsRetainedIsNoLeftover(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	c.AddZone("example.com")
-	s := c.stack()
-	s.declareAll(resources{
-		"named":   withOptions(c.component(named), inputs{"retainOnDelete": true}),
-		"secured": withOptions(c.component(inputs{"name": "secured", "services": secured["services"]}), inputs{"retainOnDelete": true}),
-		"bare":    withOptions(c.component(handedOver(inputs{"subnetId": nil, "deleteProtection": false})), inputs{"retainOnDelete": true}),
-	})
-	s.up()
-
-	assert.Empty(t, c.writesDuring(func() { s.destroy() }))
 }
 
 func TestALeftoverThatHasLostTheOwnerLabelStays(t *testing.T) {
@@ -131,4 +118,70 @@ func TestALeftoverThatHasLostTheOwnerLabelStays(t *testing.T) {
 	s.destroy()
 
 	assert.Equal(t, map[string]string{"api A": address}, c.addressRecords(zone.ID))
+}
+
+func TestARevertRestoresWhatAFailedRunChangedUnrecorded(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		declared, next inputs
+		lost           simulator.Fault
+	}{
+		"records":     {named, nil, simulator.Fault{Method: http.MethodDelete, Path: anyRecord + "/*/*"}},
+		"reverse DNS": {inputs{"hostname": "api.example.com"}, inputs{"hostname": "new.example.com"}, simulator.Fault{Path: anyPointer}},
+		"certificate": {secured, nil, simulator.Fault{Method: http.MethodDelete, Path: "/certificates/*"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			zone := c.AddZone("example.com")
+			names := func() []any {
+				certificates, err := c.Client().Certificate.All(t.Context())
+				require.NoError(t, err)
+				return []any{c.addressRecords(zone), c.loadBalancer(apiName).PublicNet, len(certificates)}
+			}
+			s := c.stack()
+			s.declare(tc.declared)
+			s.up()
+			before := names()
+
+			s.declare(tc.next)
+			s.upKilledAfter(tc.lost)
+			require.NotEqual(t, before, names())
+			s.declare(tc.declared)
+			s.up()
+
+			assert.Equal(t, before, names())
+			s.settled()
+			s.settled("--refresh")
+		})
+	}
+}
+
+func TestARevertLeavesTheRecordsThatAFailedRunNeverReached(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.AddZone("example.com")
+	s := c.stack()
+	s.declare(named)
+	s.up()
+	s.declare(inputs{"hostname": "new.example.com", "dnsZone": "example.com", "algorithm": "least_connections"})
+	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/change_algorithm", Code: "invalid_input"})
+	s.failed(s.Up(t.Context()))
+
+	s.declare(named)
+
+	assert.Empty(t, c.writesDuring(func() { s.up() }))
+}
+
+// upKilledAfter runs an `up` that dies once a request has taken effect, before the reply.
+func (s *stack) upKilledAfter(request simulator.Fault) {
+	s.t.Helper()
+	started := make(chan *sandbox.Command, 1)
+	request.After = func() { assert.NoError(s.t, (<-started).Kill()) }
+	s.cluster.Inject(request)
+	command, err := s.Start(s.t.Context(), sandbox.Unattended("up")...)
+	require.NoError(s.t, err)
+	started <- command
+	s.failed(command.Wait())
+	s.succeeded(s.Run(s.t.Context(), "cancel", "--yes"))
 }

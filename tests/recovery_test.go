@@ -178,22 +178,30 @@ func TestALostReplyDuringAReplacementLeavesNothingOver(t *testing.T) {
 	}
 }
 
-func TestWhatHetznerAcceptsAndFailsToMakeNeedsARefresh(t *testing.T) {
+func TestALoadBalancerThatHetznerAcceptsAndFailsToMakeNeedsARefresh(t *testing.T) {
 	t.Parallel()
-	for _, path := range []string{"/load_balancers", "/certificates"} {
-		t.Run(path, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			c.AddZone("example.com")
-			s := c.stack()
-			s.declare(inputs{"services": []inputs{{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"example.com"}}}})
-			c.Inject(simulator.Fault{Method: http.MethodPost, Path: path, FailAction: true})
-			s.failed(s.Up(t.Context()))
-			s.failed(s.Up(t.Context()), "refresh")
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/load_balancers", FailAction: true})
+	s.failed(s.Up(t.Context()))
+	s.failed(s.Up(t.Context()), "refresh")
 
-			s.up("--refresh")
-			assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())
-			s.settled()
-		})
-	}
+	s.up("--refresh")
+	assert.Equal(t, []int{6443}, c.loadBalancer(apiName).ports())
+	s.settled()
+}
+
+func TestACertificateThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.AddZone("example.com")
+	s := c.stack()
+	s.declare(secured)
+	c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/certificates", FailAction: true})
+	s.failed(s.Up(t.Context()))
+
+	s.up()
+	assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())
+	s.settled()
 }

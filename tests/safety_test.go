@@ -92,7 +92,7 @@ func TestAProtectedComponentLosesNoServiceToMakeRoom(t *testing.T) {
 	s.declareAll(resources{"api": withOptions(c.component(inputs{"services": listeningOn(81, 82, 83, 84)}), inputs{"protect": true})})
 	s.up()
 	s.declareAll(resources{"api": withOptions(c.component(inputs{"services": listeningOn(81, 82, 83, 85)}), inputs{"protect": true})})
-	s.refused("the service on port 84 must go first to make room, which the protect option forbids")
+	s.refused("1 of the old services and targets must go first to make room, which the protect option forbids")
 }
 
 func TestHandingOverDoesNotWaitForServicesThatCannotComeYet(t *testing.T) {

@@ -51,7 +51,7 @@ func TestUpgradingFromAnyReleaseChangesNothing(t *testing.T) {
 	}
 }
 
-func TestAStackFromBeforeIntentsGetsThemWithItsNextName(t *testing.T) {
+func TestAStackOfTheFirstReleaseLosesNoNameToAFailedRun(t *testing.T) {
 	t.Parallel()
 	s, program := restoreRelease(t, filepath.Join(releasesDir, "v0.1.0"))
 	before := s.cluster.snapshot()

@@ -129,13 +129,13 @@ func (w *world) upUnderFault(flags []string) (sandbox.Result, string) {
 	return result, kind
 }
 
-// providerKeepsWhatFailed reports whether the state has a load balancer or certificate whose action
+// providerKeepsWhatFailed reports whether the state has a load balancer whose action
 // failed. The hcloud provider keeps it even if it was never made, and its next error asks for a refresh.
 func (w *world) providerKeepsWhatFailed() bool {
 	state, err := w.stack.State()
 	require.NoError(w.t, err)
 	for _, resource := range state.Resources {
-		if len(resource.InitErrors) > 0 && (resource.Type.Name() == "LoadBalancer" || resource.Type.Name() == "ManagedCertificate") {
+		if len(resource.InitErrors) > 0 && resource.Type.Name() == "LoadBalancer" {
 			w.tally.add("retries that needed a refresh")
 			return true
 		}

@@ -32,6 +32,21 @@ func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalance
 	return lb, err
 }
 
+// AtRest is [Project.Current] once the load balancer's running actions, such as its deletion, have ended.
+func (p *Project) AtRest(ctx context.Context, lb *hcloud.LoadBalancer) (*hcloud.LoadBalancer, error) {
+	err := p.read(ctx, func() error {
+		running, err := p.Client.LoadBalancer.Action.AllFor(ctx, lb, hcloud.ActionListOpts{Status: []hcloud.ActionStatus{hcloud.ActionStatusRunning}})
+		if err != nil {
+			return err
+		}
+		return p.Client.Action.WaitForFunc(ctx, nil, running...)
+	})
+	if err != nil && !hcloud.IsError(err, hcloud.ErrorCodeNotFound) {
+		return nil, err
+	}
+	return p.Current(ctx, lb.ID)
+}
+
 // ShortOfRequests reports whether less than a tenth of the rate limit was left at the last [Project.Current].
 func (p *Project) ShortOfRequests() bool { return p.short.Load() }
 
@@ -45,7 +60,7 @@ func (p *Project) Await(ctx context.Context) func(*hcloud.Action, *hcloud.Respon
 	}
 }
 
-// Bare reports whether a load balancer is as it was created, and so has never carried traffic.
+// Bare reports whether a load balancer has no network, service or target, as when it was created.
 func Bare(lb *hcloud.LoadBalancer) bool {
 	return len(lb.PrivateNet) == 0 && spec.InventoryOf(lb).Empty()
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // Look-ups are made once a run and shared by all components, since the rate limit is the whole
@@ -77,6 +79,14 @@ func (p *Project) Certificate(ctx context.Context, id int64) (*hcloud.Certificat
 	return lookupByID(ctx, p, "certificate", id, p.Client.Certificate.GetByID)
 }
 
+// CertificateNamed gets one certificate by its name.
+func (p *Project) CertificateNamed(ctx context.Context, name string) (*hcloud.Certificate, error) {
+	return lookup(ctx, p, lookupKey{"certificate", name}, func(ctx context.Context) (*hcloud.Certificate, error) {
+		certificate, _, err := p.Client.Certificate.GetByName(ctx, name)
+		return certificate, err
+	})
+}
+
 // PrimaryIP gets one Primary IP.
 func (p *Project) PrimaryIP(ctx context.Context, id int64) (*hcloud.PrimaryIP, error) {
 	return lookupByID(ctx, p, "primary IP", id, p.Client.PrimaryIP.GetByID)
@@ -85,6 +95,12 @@ func (p *Project) PrimaryIP(ctx context.Context, id int64) (*hcloud.PrimaryIP, e
 // Zones lists the project's DNS zones.
 func (p *Project) Zones(ctx context.Context) ([]*hcloud.Zone, error) {
 	return lookup(ctx, p, lookupKey{kind: "zones"}, p.Client.Zone.All)
+}
+
+// Zone picks one from [Project.Zones].
+func (p *Project) Zone(ctx context.Context, nameOrID string) (*hcloud.Zone, error) {
+	all, err := p.Zones(ctx)
+	return Find(all, func(z *hcloud.Zone) bool { return z.Name == nameOrID || spec.FormatID(z.ID) == nameOrID }), err
 }
 
 // RecordSets lists a zone's record sets of one name.

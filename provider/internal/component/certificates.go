@@ -1,13 +1,10 @@
 package component
 
 import (
-	"strings"
-
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/intent"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -34,17 +31,13 @@ func (b *builder) managedCertificates(made *parts) error {
 			continue
 		}
 		owner := b.owner()
-		name := input.Of("hcloudx-"+owner.Value+"-"+key, owner.Mark)
-		afterIntent, err := b.intend(key, intent.Inputs{Kind: intent.Certificate, Name: name})
-		if err != nil {
-			return err
-		}
 		child, err := hcloud.NewManagedCertificate(b.ctx, b.name+"-certificate-"+key, &hcloud.ManagedCertificateArgs{
-			Name:        text(name),
+			Name:        text(input.Of(spec.CertificateName(owner.Value, key), owner.Mark)),
 			DomainNames: texts(service.ManagedCertificateDomains),
 			Labels:      b.ownerLabel(),
 		}, b.options(
-			afterIntent,
+			after(b.record),
+			b.remadeIfMissing(spec.Name{Kind: spec.Certificate, Key: key}),
 			pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.clearLeftover, BeforeUpdate: made.hooks.finish}),
 		))
 		if err := b.add(child, err); err != nil {
@@ -56,9 +49,8 @@ func (b *builder) managedCertificates(made *parts) error {
 }
 
 func certificateKey(service spec.Service, position int) string {
-	domains := input.Flatten(service.ManagedCertificateDomains)
-	if domains.Unknown {
-		return placeholder(position)
+	if key := spec.CertificateKey(service); key.Known() {
+		return key.Value
 	}
-	return digest(strings.Join(domains.Value, ","))
+	return placeholder(position)
 }

@@ -2,6 +2,7 @@ package component
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -17,8 +18,6 @@ type parts struct {
 	lb           *hcloud.LoadBalancer
 	lbID         input.Field[string]
 	address      *addressChild
-
-	afterReverseDNSIntent pulumi.ResourceOption
 }
 
 // build registers the children. The engine makes them as soon as what they refer to exists.
@@ -27,7 +26,6 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	steps := []func(*parts) error{
 		b.registerHooks,
 		b.managedCertificates,
-		b.intendReverseDNS,
 		b.loadBalancer,
 		b.address,
 		b.attachment,
@@ -66,6 +64,15 @@ func (b *builder) owner() input.Field[string] {
 
 func (b *builder) ownerLabel() pulumi.StringMap {
 	return pulumi.StringMap{spec.OwnerLabel: text(b.owner())}
+}
+
+// remadeIfMissing replaces a child whose name a failed run removed without recording that.
+func (b *builder) remadeIfMissing(name spec.Name) pulumi.ResourceOption {
+	// A name that is not known yet has no attempts, and the engine refuses to replace what is protected.
+	if !slices.Contains(b.spec.Names(b.findings.Zone), name) || isSet(b.request.Protect) {
+		return pulumi.Composite()
+	}
+	return pulumi.ReplacementTrigger(pulumi.Int(b.memory.Attempts.RunOf(name)))
 }
 
 func after(resources ...pulumi.Resource) pulumi.ResourceOption { return pulumi.DependsOn(resources) }

@@ -9,21 +9,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/intent"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // recordTTL is short, since a replaced load balancer has new addresses.
 const recordTTL = 300
-
-// intendReverseDNS comes before the load balancer, so that a destroy resets nothing on one that is about to go.
-func (b *builder) intendReverseDNS(made *parts) (err error) {
-	made.afterReverseDNSIntent = pulumi.Composite()
-	if host := b.spec.Hostname; b.spec.HasReverseDNS() {
-		made.afterReverseDNSIntent, err = b.intend(keyOf(host), intent.Inputs{Kind: intent.ReverseDNS, Name: host})
-	}
-	return err
-}
 
 func (b *builder) reverseDNS(made *parts) error {
 	if !b.spec.HasReverseDNS() {
@@ -35,7 +25,6 @@ func (b *builder) reverseDNS(made *parts) error {
 			IpAddress:      ip,
 			DnsPtr:         text(b.spec.Hostname),
 		}, b.options(
-			made.afterReverseDNSIntent,
 			pulumi.DeletedWith(made.lb),
 			// Its deletion resets the record, even if a successor has just set it.
 			pulumi.DeleteBeforeReplace(true),
@@ -54,12 +43,8 @@ func (b *builder) records(made *parts) error {
 	relative, inside := spec.RecordName(s.Hostname.Value, zone.Value)
 	name := input.Of(relative, zone.Mark, s.Hostname.Mark, input.Mark{Unknown: !inside})
 
-	record := func(kind string, ip pulumi.StringOutput) error {
-		afterIntent, err := b.intend(keyOf(zone, name), intent.Inputs{Kind: intent.Kind(kind), Zone: zone, Name: name})
-		if err != nil {
-			return err
-		}
-		return b.add(hcloud.NewZoneRrset(b.ctx, b.name+"-dns-"+strings.ToLower(kind), &hcloud.ZoneRrsetArgs{
+	record := func(kind spec.NameKind, ip pulumi.StringOutput) error {
+		return b.add(hcloud.NewZoneRrset(b.ctx, b.name+"-dns-"+strings.ToLower(string(kind)), &hcloud.ZoneRrsetArgs{
 			Zone:    text(zone),
 			Name:    text(name),
 			Type:    pulumi.String(kind),
@@ -67,14 +52,14 @@ func (b *builder) records(made *parts) error {
 			Records: hcloud.ZoneRrsetRecordArray{hcloud.ZoneRrsetRecordArgs{Value: ip}},
 			Labels:  b.ownerLabel(),
 		}, b.options(
-			afterIntent,
+			b.remadeIfMissing(spec.Name{Kind: kind, Key: relative, Zone: zone.Value}),
 			// A successor of the same name could not be made beside it.
 			pulumi.DeleteBeforeReplace(true),
 			pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.clearLeftover}),
 		)))
 	}
 	if s.PrivateOnly() {
-		return record("A", made.address.IP)
+		return record(spec.ARecord, made.address.IP)
 	}
-	return errors.Join(record("A", made.lb.Ipv4), record("AAAA", made.lb.Ipv6))
+	return errors.Join(record(spec.ARecord, made.lb.Ipv4), record(spec.AAAARecord, made.lb.Ipv6))
 }

@@ -10,7 +10,6 @@
 // in users' state, so they never change:
 //
 //	<name>-record                  record.Resource
-//	<name>-intent-<kind>-<digest>  intent.Resource, before each certificate and DNS entry
 //	<name>-certificate-<digest>    hcloud.ManagedCertificate, by domains
 //	<name>                         hcloud.LoadBalancer
 //	<name>-address                 wiring.Resource

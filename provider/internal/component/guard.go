@@ -48,7 +48,7 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 	}
 	inputs := guard.Inputs{
 		Owner: b.owner(), Former: former, Additions: input.Of(b.memory.Additions, input.Mark{Secret: former.Secret}),
-		HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
+		Names: b.guardNames(), HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
 	}
 	if s.DNSZone.Set {
 		inputs.RecordName = s.Hostname
@@ -65,10 +65,23 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 		MinTargets input.Field[int]           `pulumi:"minTargets"`
 	}{made.lbID, privateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
 	inputs.Revision = input.Of(
-		digest(fmt.Sprint(resource.ToResourcePropertyMap(decisive).Mappable())),
+		spec.Digest(fmt.Sprint(resource.ToResourcePropertyMap(decisive).Mappable())),
 		input.Mark{Unknown: decisive.HasComputed(), Secret: decisive.HasSecrets()},
 	)
 	return inputs
+}
+
+func (b *builder) guardNames() input.Field[guard.Names] {
+	s, attempts := b.spec, b.memory.Attempts
+	names := guard.Names{LastAttempt: attempts.Last()}
+	if s.HasReverseDNS() {
+		names.ReverseDNS = s.Hostname.Value
+	}
+	// An abandoned name may be in the state after all, and then these options forbid its deletion.
+	if !isSet(b.request.Protect) && !isSet(b.request.RetainOnDelete) {
+		names.Abandoned = attempts.Without(s.Names(b.findings.Zone))
+	}
+	return input.Of(names, input.Mark{Secret: b.secretMemory || s.Hostname.Secret})
 }
 
 // inBackground registers a child without waiting for it to be made.

@@ -3,9 +3,9 @@ package component
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -28,7 +28,7 @@ func (h hooks) beforeWriting() pulumi.ResourceOption {
 func (b *builder) registerHooks(made *parts) error {
 	var errs []error
 	register := func(name string, inPreview bool, run func(context.Context, *pulumi.ResourceHookArgs) error) []*pulumi.ResourceHook {
-		hook, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+digest(b.urn), func(args *pulumi.ResourceHookArgs) error {
+		hook, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+spec.Digest(b.urn), func(args *pulumi.ResourceHookArgs) error {
 			if err := run(b.ctx.Context(), args); err != nil {
 				return errors.New(b.report.Redact(err.Error()))
 			}
@@ -83,18 +83,19 @@ func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 // clearLeftover deletes what an earlier run made without learning of it, so that it can be made again.
 func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookArgs) error {
 	wanted := valuesOf[struct {
-		ListenPort int                  `pulumi:"listenPort"`
-		Name       string               `pulumi:"name"`
-		Zone       string               `pulumi:"zone"`
-		Type       hcloud.ZoneRRSetType `pulumi:"type"`
+		ListenPort int           `pulumi:"listenPort"`
+		Name       string        `pulumi:"name"`
+		Zone       string        `pulumi:"zone"`
+		Type       spec.NameKind `pulumi:"type"`
 	}](child.NewInputs)
 	switch child.Type.Name() {
 	case "LoadBalancerService":
 		leftover := spec.Inventory{Ports: []int{wanted.ListenPort}}
 		return b.project.Remove(ctx, b.findings.KeptID(), leftover.Within(spec.InventoryOf(b.findings.Kept())))
 	case "ManagedCertificate":
-		return b.project.DeleteCertificate(ctx, b.memory.Owner, wanted.Name)
+		key := strings.TrimPrefix(wanted.Name, spec.CertificateName(b.memory.Owner, ""))
+		return b.project.DeleteNames(ctx, b.memory.Owner, spec.Name{Kind: spec.Certificate, Key: key})
 	default:
-		return b.project.DeleteRecords(ctx, b.memory.Owner, wanted.Zone, wanted.Name, wanted.Type)
+		return b.project.DeleteNames(ctx, b.memory.Owner, spec.Name{Kind: wanted.Type, Key: wanted.Name, Zone: wanted.Zone})
 	}
 }

@@ -33,8 +33,8 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 
 	options := []pulumi.ResourceOption{
 		labelOption,
+		// The record looks for leftovers once everything else is deleted.
 		after(b.record),
-		made.afterReverseDNSIntent,
 		// A successor needs the same name and private address.
 		pulumi.DeleteBeforeReplace(true),
 		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{

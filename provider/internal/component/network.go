@@ -62,7 +62,7 @@ func (b *builder) targets(made *parts) error {
 		kind := target.Value.Kind
 		value := text(input.Of(target.Value.Value, target.Mark))
 		args := &hcloud.LoadBalancerTargetArgs{LoadBalancerId: numericID(made.lb.ID()), Type: pulumi.String(kind)}
-		key := digest(target.Value.Canonical())
+		key := spec.Digest(target.Value.Canonical())
 		switch kind {
 		case spec.SelectorTarget:
 			args.LabelSelector, args.UsePrivateIp = value, pulumi.Bool(target.Value.Private)

@@ -1,8 +1,6 @@
 package component
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -111,10 +109,4 @@ func dependenciesOf(inputs property.Map) []resource.URN {
 	visit(property.New(inputs))
 	slices.Sort(urns)
 	return slices.Compact(urns)
-}
-
-// digest stands for text in a child's name.
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:6])
 }

@@ -166,7 +166,7 @@ func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
 	}
 	// Failing would leave no way out: nothing updates the token of a component that is no longer declared.
 	if errors.Is(err, cloud.ErrTokenRejected) {
-		p.GetLogger(ctx).Warning("Hetzner rejects the token in the state, so this goes without its last look at the cloud. " +
+		p.GetLogger(ctx).Warning("Hetzner rejects the token in the state, so protection, ownership and leftovers were not checked. " +
 			"After changing the token, run `pulumi up` before you remove a component.")
 		return nil
 	}

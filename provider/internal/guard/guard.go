@@ -12,6 +12,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -26,6 +27,7 @@ type Inputs struct {
 	Former input.Field[spec.Inventory] `pulumi:"former"`
 	// Additions tell what has come back since it was removed, in a run that never reached the guard.
 	Additions  input.Field[spec.Additions]      `pulumi:"additions"`
+	Names      input.Field[Names]               `pulumi:"names"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	// RecordName is the hostname, if the component keeps DNS records for it.
@@ -38,14 +40,19 @@ type Inputs struct {
 type State struct {
 	// Removed is not removed again unless the component has added it again: someone else may have.
 	Removed spec.Inventory `pulumi:"removed"`
-	// Run is the last of the additions' runs that Removed accounts for.
-	Run        int    `pulumi:"run"`
-	RecordName string `pulumi:"recordName"`
-	Revision   string `pulumi:"revision"`
+	// SettledAddition is the last run of [spec.Additions] that Removed accounts for.
+	SettledAddition int `pulumi:"settledAddition"`
+	// SettledAttempt is the last run of [spec.Attempts] whose names are all recorded or gone.
+	SettledAttempt int    `pulumi:"settledAttempt"`
+	RecordName     string `pulumi:"recordName"`
+	Revision       string `pulumi:"revision"`
 }
 
 // Resource guards load balancers.
-type Resource struct{ expected sync.Map }
+type Resource struct {
+	Records  *record.Resource
+	expected sync.Map
+}
 
 type step = custom.Step[Inputs, State]
 
@@ -65,7 +72,14 @@ func (r *Resource) Registered(inputs Inputs) {
 
 // Changes never looks at health: a target that falls ill later is no reason to hold up other work.
 func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
-	var changes []string
+	changes := reasonsToWait(step)
+	if step.Inputs.Names.Value.LastAttempt != step.State.SettledAttempt {
+		changes = append(changes, "names")
+	}
+	return changes, nil
+}
+
+func reasonsToWait(step step) (changes []string) {
 	if former := step.Inputs.Former; former.Unknown || !toRemove(step).Empty() || !step.State.Removed.Without(former.Value).Empty() {
 		changes = append(changes, "former")
 	}
@@ -75,35 +89,43 @@ func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
 	if want := step.Inputs.Revision; want.Unknown || want.Value != step.State.Revision {
 		changes = append(changes, "revision")
 	}
-	return changes, nil
+	return changes
 }
 
 func toRemove(step step) spec.Inventory {
 	former := step.Inputs.Former.Value
-	return former.Without(step.State.Removed).With(step.Inputs.Additions.Value.After(step.State.Run, former))
+	return former.Without(step.State.Removed).With(step.Inputs.Additions.Value.After(step.State.SettledAddition, former))
 }
 
 // Apply waits for health, and then removes what is no longer declared. The engine would do that
 // next, but it does not know what an interrupted run has left, and the hcloud provider takes any
 // failed read of a service for "already gone".
-func (*Resource) Apply(ctx context.Context, step step) (State, error) {
+func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
+	step.State.SettledAttempt = max(step.State.SettledAttempt, r.Records.Received(r.Owner(step)).SettledAttempt)
 	want := step.Inputs
 	retired := toRemove(step)
-	done := State{Removed: want.Former.Value, Run: want.Additions.Value.Run, RecordName: want.RecordName.Value, Revision: want.Revision.Value}
+	done := State{
+		Removed: want.Former.Value, SettledAddition: want.Additions.Value.Run, SettledAttempt: want.Names.Value.LastAttempt,
+		RecordName: want.RecordName.Value, Revision: want.Revision.Value,
+	}
 	if step.Preview {
 		warnOfEndings(step, retired)
 		return done, nil
 	}
 
-	unfinished := State{Removed: step.State.Removed.Within(want.Former.Value), Run: step.State.Run, RecordName: done.RecordName}
+	unfinished := step.State
+	unfinished.Removed, unfinished.RecordName, unfinished.Revision = step.State.Removed.Within(want.Former.Value), done.RecordName, ""
 	if want.Wait.Set && want.HandedOver.Value && !retired.Empty() {
 		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
-	} else if want.Wait.Set {
+	} else if want.Wait.Set && len(reasonsToWait(step)) > 0 {
 		if err := awaitHealth(ctx, step, retired); err != nil {
 			return unfinished, err
 		}
 	}
 	if err := step.Project.Remove(ctx, spec.ID(want.LoadBalancerID.Value), retired); err != nil {
+		return unfinished, err
+	}
+	if err := settleNames(ctx, step); err != nil {
 		return unfinished, err
 	}
 	return done, nil
@@ -135,8 +157,9 @@ func (*Resource) Owner(step step) string { return step.Inputs.Owner.Value }
 
 // Delete refuses if the load balancer has passed to another component, or while Hetzner protects
 // it. The hcloud provider would find that out only after it had taken the load balancer apart.
-func (*Resource) Delete(ctx context.Context, step step) error {
+func (r *Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
+	r.Records.Receive(r.Owner(step), record.Handover{SettledAttempt: step.State.SettledAttempt, Recorded: !errors.Is(err, cloud.ErrGone)})
 	switch {
 	case errors.Is(err, cloud.ErrGone):
 		return nil

@@ -48,8 +48,9 @@ func (c check) capacity(ctx context.Context) error {
 	if need.fits(limits) {
 		c.findObstacles(need, limits)
 		if c.Protected && !c.Obstacles.Empty() {
-			c.Refuse(input.Meta{}, "%s must go first to make room, which the protect option forbids. "+
-				"Remove that option and run `pulumi up` before this change.", input.Enumerate(c.describe(c.Obstacles)))
+			// They go unnamed: this run cannot know which of them an earlier one had as secrets.
+			c.Refuse(input.Meta{}, "%d of the old services and targets must go first to make room, which the protect option forbids. "+
+				"Remove that option and run `pulumi up` before this change.", len(c.Obstacles.Ports)+len(c.Obstacles.Targets))
 		}
 		return nil
 	}

@@ -20,15 +20,15 @@ func (c check) dns(ctx context.Context) error {
 	if !declared.Known() {
 		return nil
 	}
-	zones, err := c.Project.Zones(ctx)
+	zone, err := c.Project.Zone(ctx, declared.Value)
 	if err != nil {
 		return err
 	}
-	zone := cloud.Find(zones, func(z *hcloud.Zone) bool { return z.Name == declared.Value || spec.FormatID(z.ID) == declared.Value })
 	if zone == nil {
+		zones, err := c.Project.Zones(ctx)
 		c.refuseIf(!c.Early, declared.Meta, "the project has no DNS zone %q. Create it, or use one that it has (%s).",
 			declared.Value, orNone(cloud.Names(zones, zoneName)))
-		return nil
+		return err
 	}
 	c.Zone = zone.Name
 

@@ -13,13 +13,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// WithIntents is the format in which certificates and DNS entries have intents. The one before it is zero.
-const WithIntents = 1
-
 // Memory is stored once preflight has passed, and before anything is written to the cloud.
 type Memory struct {
-	// Format says which children the component has. A stack keeps its own until a run changes it anyway.
-	Format int `pulumi:"format"`
 	// Owner is the value of [spec.OwnerLabel]. It is empty in the preview of a new component.
 	Owner string `pulumi:"owner"`
 	// Strangers are the load balancers that are older than the component.
@@ -34,6 +29,7 @@ type Memory struct {
 	// Declared is what the component has declared, now or earlier.
 	Declared  spec.Inventory `pulumi:"declared"`
 	Additions spec.Additions `pulumi:"additions"`
+	Attempts  spec.Attempts  `pulumi:"attempts"`
 	// Rebuilds has the ports whose service has been replaced, and counts how often each went missing.
 	Rebuilds map[string]int `pulumi:"rebuilds"`
 }

@@ -33,7 +33,7 @@ type State struct {
 }
 
 // Resource keeps a [Memory]. Until it is deleted, it only reads the cloud.
-type Resource struct{ judges sync.Map }
+type Resource struct{ judges, handovers sync.Map }
 
 type step = custom.Step[Inputs, State]
 
@@ -51,21 +51,10 @@ func (*Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	declaresMore := !next.Declared.Without(old.Declared).Empty()
 	// Forgetting what is gone can wait, or the run after each removal would show a change.
 	next.Declared = old.Declared
-	if old.Owner == "" || declaresMore || needsIntents(step) || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
+	if old.Owner == "" || declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
 		return []string{"declared"}, nil
 	}
 	return nil, nil
-}
-
-// needsIntents reports whether a stack from before intents is about to make a name.
-func needsIntents(step step) bool {
-	m := step.State.Memory
-	if m.Format >= WithIntents {
-		return false
-	}
-	was, _ := spec.Parse(step.OldInputs.Declared, m.Adopted)
-	now, _ := spec.Parse(step.Inputs.Declared, m.Adopted)
-	return !now.SameNames(was)
 }
 
 // Apply remembers.
@@ -74,7 +63,6 @@ func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
 	if err != nil {
 		return step.State, err
 	}
-	memory.Format = WithIntents
 	if memory.Owner == "" && !step.Preview {
 		memory.Owner = strings.ToLower(rand.Text())
 	}
@@ -112,6 +100,9 @@ func remember(ctx context.Context, step step) (Memory, error) {
 		m.Declared, m.Rebuilds = spec.Inventory{}, nil
 	}
 	m.rememberDeclared(lb, s)
+	if err := m.rememberAttempts(ctx, step.Project, lb, s); err != nil {
+		return m, err
+	}
 	switch {
 	case s.Location.Set:
 		m.Location = s.Location.Value

@@ -2,8 +2,6 @@ package spec
 
 import (
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -44,19 +42,6 @@ func RecordName(host, zone string) (string, bool) {
 
 // HasReverseDNS reports whether the public addresses point to the hostname.
 func (s *Spec) HasReverseDNS() bool { return s.Hostname.Set && !s.PrivateOnly() }
-
-// SameNames reports whether s and other declare the same DNS entries and managed certificates.
-func (s *Spec) SameNames(other *Spec) bool { return slices.Equal(s.names(), other.names()) }
-
-func (s *Spec) names() []string {
-	names := []string{s.Hostname.Value, s.DNSZone.Value, strconv.FormatBool(s.HasReverseDNS())}
-	for _, service := range s.Listeners {
-		if domains := service.ManagedCertificateDomains; domains.Set {
-			names = append(names, strings.Join(input.Flatten(domains).Value, ","))
-		}
-	}
-	return names
-}
 
 func (s *Spec) checkDNS(report *input.Report) {
 	if s.DNSZone.Set && !s.Hostname.Set {

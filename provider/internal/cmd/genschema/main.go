@@ -12,7 +12,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/intent"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
 )
@@ -70,7 +69,6 @@ func packageSpec() (schema.PackageSpec, error) {
 		Resources: map[string]schema.ResourceSpec{
 			component.Token: {IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required},
 			record.Token:    internalResource("remembers a ClusterLoadBalancer's identity and what it has decided once"),
-			intent.Token:    internalResource("removes a ClusterLoadBalancer's DNS entry or certificate if a failed run made it without recording it"),
 			wiring.Token:    internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
 			guard.Token:     internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
 		},
