@@ -205,3 +205,59 @@ func TestACertificateThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testi
 	assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())
 	s.settled()
 }
+
+func TestAFailureUnderContinueOnErrorKeepsTheOldTargets(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	s.declare(inputs{"labelSelectors": []string{"cluster=prod"}, "services": listeningOn(8080)})
+	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/add_service", Code: "invalid_input"})
+
+	s.failed(s.Up(t.Context(), "--continue-on-error"), "stops before it deletes anything old")
+	assert.Equal(t, "10.0.1.254", s.output("privateIp"))
+	assert.Len(t, c.loadBalancer(apiName).Targets, 2)
+
+	s.up()
+	assert.Len(t, c.loadBalancer(apiName).Targets, 1)
+	s.settled()
+}
+
+func TestARunCanBeLimitedToSomeChildren(t *testing.T) {
+	t.Parallel()
+	for name, flags := range map[string][]string{
+		"target":  {"--target", "**api-service-8080"},
+		"exclude": {"--exclude", "**api-service-8081", "--exclude", "**api-rdns-*", "--exclude", "**api-guard"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			s := c.stack()
+			s.declare(nil)
+			s.up()
+			s.declare(inputs{"hostname": "api.example.com", "services": listeningOn(8080, 8081)})
+
+			s.up(flags...)
+			assert.Equal(t, []int{6443, 8080}, c.loadBalancer(apiName).ports())
+
+			s.up()
+			assert.Equal(t, []int{6443, 8080, 8081}, c.loadBalancer(apiName).ports())
+			s.settled()
+		})
+	}
+}
+
+func TestRefreshAndDestroyRunAProgramThatDeclaresMoreThanExists(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	s.declare(inputs{"services": listeningOn(8080)})
+
+	s.refresh("--run-program")
+	s.destroy("--run-program")
+
+	assert.Empty(t, c.LoadBalancers())
+}

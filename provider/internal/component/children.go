@@ -33,6 +33,7 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 		b.targets,
 		b.reverseDNS,
 		b.records,
+		b.requireSuccess,
 	}
 	for _, step := range steps {
 		if err := step(&made); err != nil {
@@ -49,6 +50,23 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
 	outputs = b.spec.Outputs(spec.Deployed{ID: made.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP})
 	return outputs, b.guard(&made, privateIP)
+}
+
+// requireSuccess ends a run with --continue-on-error in which a child could not be made. The engine would
+// skip the guard and still delete the old targets, which also leaves a state that it refuses to load.
+func (b *builder) requireSuccess(*parts) error {
+	for _, child := range b.children {
+		urn, urnErr := await[pulumi.URN](b.ctx, child.URN())
+		id, idErr := await[pulumi.ID](b.ctx, child.(pulumi.CustomResource).ID())
+		if err := errors.Join(urnErr, idErr); err != nil {
+			return err
+		}
+		// A child that --target leaves out has no ID either, but its hooks do not run.
+		if _, begun := b.begun.Load(urn.Value); begun && id.Unknown && !b.ctx.DryRun() {
+			return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
+		}
+	}
+	return nil
 }
 
 // add notes a child that has been registered.

@@ -3,6 +3,7 @@ package component
 import (
 	"context"
 	"slices"
+	"sync"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -50,6 +51,8 @@ type builder struct {
 	secretMemory bool
 	findings     preflight.Findings
 	children     []pulumi.Resource
+	// begun has the URNs of the children whose hooks have run.
+	begun sync.Map
 }
 
 // Construct makes a component and its children.

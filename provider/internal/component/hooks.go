@@ -29,6 +29,7 @@ func (b *builder) registerHooks(made *parts) error {
 	var errs []error
 	register := func(name string, inPreview bool, run func(context.Context, *pulumi.ResourceHookArgs) error) []*pulumi.ResourceHook {
 		hook, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+spec.Digest(b.urn), func(args *pulumi.ResourceHookArgs) error {
+			b.begun.Store(args.URN, true)
 			if err := run(b.ctx.Context(), args); err != nil {
 				return errors.New(b.report.Redact(err.Error()))
 			}
