@@ -63,6 +63,16 @@ func TestASecretSpreadsOnlyToWhatIsMadeFromIt(t *testing.T) {
 	assert.Equal(t, "10.0.1.253", s.output("privateIp"))
 }
 
+func TestASecretDoesNotMakeEveryRunWaitForHealth(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(inputs{"privateIp": sandbox.Secret("10.0.1.200"), "waitForHealthy": inputs{}})
+	s.up()
+
+	s.settled()
+}
+
 func TestRefusalsGiveThePathOfASecretButNotItsValue(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
@@ -65,7 +64,7 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 		MinTargets input.Field[int]           `pulumi:"minTargets"`
 	}{made.lbID, privateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
 	inputs.Revision = input.Of(
-		spec.Digest(fmt.Sprint(resource.ToResourcePropertyMap(decisive).Mappable())),
+		spec.Digest(fmt.Sprint(plain(decisive))),
 		input.Mark{Unknown: decisive.HasComputed(), Secret: decisive.HasSecrets()},
 	)
 	return inputs

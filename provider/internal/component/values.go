@@ -86,6 +86,18 @@ func toInput(value property.Value) pulumi.Input {
 	return converted
 }
 
+// plain drops the marks of secrets, which would print as memory addresses.
+func plain(properties property.Map) map[string]any {
+	var reveal func(resource.PropertyValue) (any, bool)
+	reveal = func(value resource.PropertyValue) (any, bool) {
+		if !value.IsSecret() {
+			return nil, false
+		}
+		return value.SecretValue().Element.MapRepl(nil, reveal), true
+	}
+	return resource.ToResourcePropertyMap(properties).MapRepl(nil, reveal)
+}
+
 func toProperties(values map[string]any) property.Map {
 	return resource.FromResourcePropertyMap(resource.NewPropertyMapFromMap(values))
 }
