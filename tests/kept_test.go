@@ -125,7 +125,25 @@ func TestALeftoverThatSomeoneHasProtectedStays(t *testing.T) {
 	_, _, err := c.Client().LoadBalancer.ChangeProtection(t.Context(), lb, hcloud.LoadBalancerChangeProtectionOpts{Delete: new(true)})
 	require.NoError(t, err)
 
-	assert.Empty(t, c.writesDuring(func() { s.destroy() }))
+	assert.Empty(t, c.writesDuring(func() {
+		assert.Contains(t, s.destroy().Output, "load balancer "+idText(lb.ID)+" is no longer in the stack")
+	}))
+}
+
+func TestALeftoverRecordThatSomeoneHasProtectedStays(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := &hcloud.Zone{ID: c.AddZone("example.com")}
+	s := c.stack()
+	s.declare(named)
+	s.upLosingReplies(anyRecord)
+	_, _, err := c.Client().Zone.ChangeRRSetProtection(t.Context(), &hcloud.ZoneRRSet{Zone: zone, Name: "api", Type: hcloud.ZoneRRSetTypeA},
+		hcloud.ZoneRRSetChangeProtectionOpts{Change: new(true)})
+	require.NoError(t, err)
+
+	s.destroy()
+
+	assert.Contains(t, c.addressRecords(zone.ID), "api A")
 }
 
 func TestALeftoverCertificateThatSomeoneUsesStays(t *testing.T) {

@@ -120,57 +120,30 @@ func TestALeftoverThatHasLostTheOwnerLabelStays(t *testing.T) {
 	assert.Equal(t, map[string]string{"api A": address}, c.addressRecords(zone.ID))
 }
 
-func TestARevertRestoresWhatAFailedRunChangedUnrecorded(t *testing.T) {
-	t.Parallel()
-	for name, tc := range map[string]struct {
-		declared, next inputs
-		lost           simulator.Fault
-	}{
-		"records":     {named, nil, simulator.Fault{Method: http.MethodDelete, Path: anyRecord + "/*/*"}},
-		"reverse DNS": {inputs{"hostname": "api.example.com"}, inputs{"hostname": "new.example.com"}, simulator.Fault{Path: anyPointer}},
-		"certificate": {secured, nil, simulator.Fault{Method: http.MethodDelete, Path: "/certificates/*"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			zone := c.AddZone("example.com")
-			names := func() []any {
-				certificates, err := c.Client().Certificate.All(t.Context())
-				require.NoError(t, err)
-				return []any{c.addressRecords(zone), c.loadBalancer(apiName).PublicNet, len(certificates)}
-			}
-			s := c.stack()
-			s.declare(tc.declared)
-			s.up()
-			before := names()
-
-			s.declare(tc.next)
-			s.upKilledAfter(tc.lost)
-			require.NotEqual(t, before, names())
-			s.declare(tc.declared)
-			s.up()
-
-			assert.Equal(t, before, names())
-			s.settled()
-			s.settled("--refresh")
-		})
-	}
-}
-
-func TestARevertLeavesTheRecordsThatAFailedRunNeverReached(t *testing.T) {
+func TestRecordsInAZoneThatTheFailedRunMadeGoToo(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	c.AddZone("example.com")
 	s := c.stack()
+	// The first component lists the zones before the new one exists.
+	zone := withOptions(sandbox.Resource{Type: "hcloud:Zone", Properties: inputs{"name": "example.org", "mode": "primary"}},
+		inputs{"dependsOn": []string{"${api}"}})
+	declare := func(ingress inputs) {
+		s.declareAll(resources{"api": c.component(named), "zone": zone, "ingress": c.component(ingress)})
+	}
 	s.declare(named)
 	s.up()
-	s.declare(inputs{"hostname": "new.example.com", "dnsZone": "example.com", "algorithm": "least_connections"})
-	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/change_algorithm", Code: "invalid_input"})
-	s.failed(s.Up(t.Context()))
+	declare(inputs{"role": "ingress", "hostname": "www.example.org", "dnsZone": "${zone.name}"})
+	s.upLosingReplies(anyRecord)
+	made, _, err := c.Client().Zone.GetByName(t.Context(), "example.org")
+	require.NoError(t, err)
+	require.NotEmpty(t, c.addressRecords(made.ID))
 
-	s.declare(named)
+	declare(inputs{"role": "ingress"})
+	assert.Contains(t, s.preview().Output, "are deleted, even if the state lacks them")
+	s.up()
 
-	assert.Empty(t, c.writesDuring(func() { s.up() }))
+	assert.Empty(t, c.addressRecords(made.ID))
 }
 
 // upKilledAfter runs an `up` that dies once a request has taken effect, before the reply.

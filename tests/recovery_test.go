@@ -2,6 +2,7 @@ package tests_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"testing"
@@ -208,20 +209,38 @@ func TestACertificateThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testi
 
 func TestAFailureUnderContinueOnErrorKeepsTheOldTargets(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	s.declare(inputs{"labelSelectors": []string{"cluster=prod"}, "services": listeningOn(8080)})
-	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/add_service", Code: "invalid_input"})
+	const addService = "/load_balancers/*/actions/add_service"
+	for name, tc := range map[string]struct {
+		next  inputs
+		fault simulator.Fault
+	}{
+		"refused service":      {inputs{"services": listeningOn(8080)}, simulator.Fault{Path: addService, Code: "invalid_input"}},
+		"failed service":       {inputs{"services": listeningOn(8080)}, simulator.Fault{Path: addService, FailAction: true}},
+		"service update":       {forwardedElsewhere, simulator.Fault{Path: anyServiceUpdate, Code: "invalid_input"}},
+		"load balancer update": {inputs{"type": "lb21"}, simulator.Fault{Path: "/load_balancers/*/actions/change_type", Code: "invalid_input"}},
+		"certificate":          {secured, simulator.Fault{Method: http.MethodPost, Path: "/certificates", FailAction: true}},
+		"reverse DNS":          {named, simulator.Fault{Path: anyPointer, Code: "invalid_input"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			c.AddZone("example.com")
+			s := c.stack()
+			s.declare(nil)
+			s.up()
+			next := maps.Clone(tc.next)
+			next["labelSelectors"] = []string{"cluster=prod"}
+			s.declare(next)
+			c.Inject(tc.fault)
 
-	s.failed(s.Up(t.Context(), "--continue-on-error"), "stops before it deletes anything old")
-	assert.Equal(t, "10.0.1.254", s.output("privateIp"))
-	assert.Len(t, c.loadBalancer(apiName).Targets, 2)
+			s.failed(s.Up(t.Context(), "--continue-on-error"), "stops before it deletes anything old")
+			assert.Contains(t, c.loadBalancer(apiName).routes(), "private "+defaultSelector)
 
-	s.up()
-	assert.Len(t, c.loadBalancer(apiName).Targets, 1)
-	s.settled()
+			s.up()
+			assert.Equal(t, []string{"private cluster=prod"}, c.loadBalancer(apiName).routes())
+			s.settled()
+		})
+	}
 }
 
 func TestARunCanBeLimitedToSomeChildren(t *testing.T) {

@@ -3,6 +3,7 @@ package tests_test
 import (
 	"encoding/json"
 	"flag"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -67,6 +68,25 @@ func TestAStackOfTheFirstReleaseLosesNoNameToAFailedRun(t *testing.T) {
 	s.up()
 
 	assert.JSONEq(t, before, s.cluster.snapshot())
+	s.settled()
+}
+
+func TestAStackOfTheFirstReleaseGetsBackARecordThatAKilledRunDeleted(t *testing.T) {
+	t.Parallel()
+	s, program := restoreRelease(t, filepath.Join(releasesDir, "v0.1.0"))
+	zone, _, err := s.cluster.Client().Zone.GetByName(t.Context(), "example.com")
+	require.NoError(t, err)
+	before := s.cluster.addressRecords(zone.ID)
+	internal := program.Resources["internal"].Properties
+
+	delete(internal, "dnsZone")
+	s.program(program)
+	s.upKilledAfter(simulator.Fault{Method: http.MethodDelete, Path: anyRecord + "/*/*"})
+	internal["dnsZone"] = "example.com"
+	s.program(program)
+	s.up()
+
+	assert.Equal(t, before, s.cluster.addressRecords(zone.ID))
 	s.settled()
 }
 

@@ -31,8 +31,17 @@ func (p *Project) HasName(ctx context.Context, owner string, lb *hcloud.LoadBala
 	}
 }
 
-// DeleteNames deletes those of names that exist and are the owner's. It leaves a certificate that
-// is in use, and reverse DNS, which is part of the load balancer.
+// CurrentRecordSet reads the DNS records of a name as they are now. It returns nil if there are none.
+func (p *Project) CurrentRecordSet(ctx context.Context, name spec.Name) (set *hcloud.ZoneRRSet, err error) {
+	err = p.read(ctx, func() error {
+		set, _, err = p.Client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: name.Zone}, name.Key, hcloud.ZoneRRSetType(name.Kind))
+		return err
+	})
+	return set, err
+}
+
+// DeleteNames deletes those of names that exist and are the owner's. It leaves protected records,
+// a certificate that is in use, and reverse DNS, which is part of the load balancer.
 func (p *Project) DeleteNames(ctx context.Context, owner string, names ...spec.Name) error {
 	for _, name := range names {
 		err := p.Retry(ctx, func() error {
@@ -53,8 +62,8 @@ func (p *Project) DeleteNames(ctx context.Context, owner string, names ...spec.N
 }
 
 func (p *Project) deleteRecords(ctx context.Context, owner string, name spec.Name) error {
-	set, _, err := p.Client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: name.Zone}, name.Key, hcloud.ZoneRRSetType(name.Kind))
-	if set == nil || !Owns(owner, set.Labels) {
+	set, err := p.CurrentRecordSet(ctx, name)
+	if set == nil || !Owns(owner, set.Labels) || set.Protection.Change {
 		return err
 	}
 	deleted, response, err := p.Client.Zone.DeleteRRSet(ctx, set)

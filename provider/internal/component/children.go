@@ -26,7 +26,10 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	steps := []func(*parts) error{
 		b.registerHooks,
 		b.managedCertificates,
+		b.requireSuccess,
 		b.loadBalancer,
+		b.requireSuccess,
+		b.regainRoom,
 		b.address,
 		b.attachment,
 		b.services,
@@ -52,19 +55,16 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	return outputs, b.guard(&made, privateIP)
 }
 
-// requireSuccess ends a run with --continue-on-error in which a child could not be made. The engine would
+// requireSuccess ends a run with --continue-on-error in which a child has failed. The engine would
 // skip the guard and still delete the old targets, which also leaves a state that it refuses to load.
 func (b *builder) requireSuccess(*parts) error {
 	for _, child := range b.children {
-		urn, urnErr := await[pulumi.URN](b.ctx, child.URN())
-		id, idErr := await[pulumi.ID](b.ctx, child.(pulumi.CustomResource).ID())
-		if err := errors.Join(urnErr, idErr); err != nil {
+		if _, err := await[pulumi.URN](b.ctx, child.URN()); err != nil {
 			return err
 		}
-		// A child that --target leaves out has no ID either, but its hooks do not run.
-		if _, begun := b.begun.Load(urn.Value); begun && id.Unknown && !b.ctx.DryRun() {
-			return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
-		}
+	}
+	for range b.underway.Range {
+		return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
 	}
 	return nil
 }

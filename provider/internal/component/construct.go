@@ -49,10 +49,13 @@ type builder struct {
 	memory  record.Memory
 	// secretMemory is true if memory may hold what is left of a secret input.
 	secretMemory bool
+	edits        input.Field[int]
 	findings     preflight.Findings
 	children     []pulumi.Resource
-	// begun has the URNs of the children whose hooks have run.
-	begun sync.Map
+	// underway has the URNs of the children that the engine has begun to write, and not finished.
+	underway sync.Map
+	// watch keeps underway up to date.
+	watch pulumi.ResourceHookBinding
 }
 
 // Construct makes a component and its children.
@@ -94,8 +97,13 @@ func (b *builder) registerSelf(options pulumi.ResourceOption) error {
 	return err
 }
 
-// options are those of every child. What the inputs come from is a dependency of the resource and
-// not of a property, or replacing one server would take all of its fellow targets along.
+// options are those of every child between the record and the guard.
 func (b *builder) options(more ...pulumi.ResourceOption) pulumi.ResourceOption {
-	return pulumi.Composite(append(more, pulumi.Parent(b.self), pulumi.DependsOn(b.upstream))...)
+	return pulumi.Composite(pulumi.ResourceHooks(&b.watch), b.asChild(), pulumi.Composite(more...))
+}
+
+// asChild is an option of every child. What the inputs come from is a dependency of the resource and
+// not of a property, or replacing one server would take all of its fellow targets along.
+func (b *builder) asChild() pulumi.ResourceOption {
+	return pulumi.Composite(pulumi.Parent(b.self), pulumi.DependsOn(b.upstream))
 }

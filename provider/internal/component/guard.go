@@ -8,6 +8,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/settings"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -17,27 +18,31 @@ const protectedSuffix = " (to lift: set deleteProtection to false and run pulumi
 
 func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
 	name, otherName := b.name+"-guard", b.name+"-guard"+protectedSuffix
-	options := []pulumi.ResourceOption{after(b.children...)}
+	options := []pulumi.ResourceOption{b.asChild(), after(b.children...)}
 	if spec.Is(b.spec.DeleteProtection, true) {
 		name, otherName = otherName, name
 		options = append(options, pulumi.Protect(true))
 	}
 	options = append(options, pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(otherName)}}))
 
-	inputs := b.withConnection(input.Encode(b.guardInputs(made, privateIP)))
+	recorded, err := b.recordedSettings(made)
+	if err != nil {
+		return err
+	}
+	inputs := b.withConnection(input.Encode(b.guardInputs(made, privateIP, recorded)))
 	inputs["loadBalancerId"] = made.lb.ID() // Only a property's dependency is followed in a replacement.
 	register := func(ctx *pulumi.Context) (*pulumi.CustomResourceState, error) {
 		child := &pulumi.CustomResourceState{}
-		return child, ctx.RegisterResource(guard.Token, name, inputs, child, b.options(options...))
+		return child, ctx.RegisterResource(guard.Token, name, inputs, child, options...)
 	}
 	if b.spec.WaitForHealthy.Set && !b.ctx.DryRun() {
 		return b.inBackground(register, b.Guards.Expect(made.lbID.Value))
 	}
-	_, err := register(b.ctx)
+	_, err = register(b.ctx)
 	return err
 }
 
-func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.Inputs {
+func (b *builder) guardInputs(made *parts, privateIP input.Field[string], recorded input.Field[settings.All]) guard.Inputs {
 	s := b.spec
 	former := s.Inventory()
 	former.Value, former.Secret = b.memory.Declared.Without(former.Value), former.Secret || b.secretMemory
@@ -47,7 +52,7 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.
 	}
 	inputs := guard.Inputs{
 		Owner: b.owner(), Former: former, Additions: input.Of(b.memory.Additions, input.Mark{Secret: former.Secret}),
-		Names: b.guardNames(), HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
+		Names: b.guardNames(), Edits: b.edits, Settings: recorded, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
 	}
 	if s.DNSZone.Set {
 		inputs.RecordName = s.Hostname

@@ -11,6 +11,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/settings"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -29,7 +30,6 @@ func (b *builder) registerHooks(made *parts) error {
 	var errs []error
 	register := func(name string, inPreview bool, run func(context.Context, *pulumi.ResourceHookArgs) error) []*pulumi.ResourceHook {
 		hook, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+spec.Digest(b.urn), func(args *pulumi.ResourceHookArgs) error {
-			b.begun.Store(args.URN, true)
 			if err := run(b.ctx.Context(), args); err != nil {
 				return errors.New(b.report.Redact(err.Error()))
 			}
@@ -53,6 +53,15 @@ func (b *builder) registerHooks(made *parts) error {
 		clearLeftover: register("clear leftovers of", false, b.clearLeftover),
 		finish:        register("finish updates of", false, b.finish),
 	}
+	begin := register("begin a part of", false, func(_ context.Context, child *pulumi.ResourceHookArgs) error {
+		b.underway.Store(child.URN, true)
+		return nil
+	})
+	end := register("end a part of", false, func(_ context.Context, child *pulumi.ResourceHookArgs) error {
+		b.underway.Delete(child.URN)
+		return nil
+	})
+	b.watch = pulumi.ResourceHookBinding{BeforeCreate: begin, AfterCreate: end, BeforeUpdate: begin, AfterUpdate: end}
 	return errors.Join(errs...)
 }
 
@@ -83,7 +92,7 @@ func (b *builder) admit(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 
 // clearLeftover deletes what an earlier run made without learning of it, so that it can be made again.
 func (b *builder) clearLeftover(ctx context.Context, child *pulumi.ResourceHookArgs) error {
-	wanted := valuesOf[struct {
+	wanted := settings.From[struct {
 		ListenPort int           `pulumi:"listenPort"`
 		Name       string        `pulumi:"name"`
 		Zone       string        `pulumi:"zone"`

@@ -55,14 +55,15 @@ func (b *builder) recall() error {
 		return len(b.report.Problems) == 0
 	}
 	name := b.name + "-record"
-	b.Records.Consult(resource.CreateURN(name, record.Token, resource.URN(b.urn), b.ctx.Project(), b.ctx.Stack()), accept)
+	urn := resource.CreateURN(name, record.Token, resource.URN(b.urn), b.ctx.Project(), b.ctx.Stack())
+	b.Records.Consult(urn, accept)
 
 	var child struct {
 		pulumi.CustomResourceState
 		Memory pulumi.MapOutput `pulumi:"memory"`
 	}
 	inputs := input.Encode(record.Inputs{Declared: b.request.Inputs})
-	if err := b.add(&child, b.ctx.RegisterResource(record.Token, name, b.withConnection(inputs), &child, b.options())); err != nil {
+	if err := b.add(&child, b.ctx.RegisterResource(record.Token, name, b.withConnection(inputs), &child, b.asChild())); err != nil {
 		return err
 	}
 	stored, err := await[map[string]any](b.ctx, child.Memory)
@@ -71,7 +72,7 @@ func (b *builder) recall() error {
 	}
 	memory, _ := input.Decode[record.Memory](toProperties(stored.Value))
 	accept(memory)
-	b.record, b.secretMemory = &child, stored.Secret
+	b.record, b.secretMemory, b.edits = &child, stored.Secret, b.Records.Edits(urn)
 	b.Projects.Assign(memory.Owner, b.project)
 	return nil
 }

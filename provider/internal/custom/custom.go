@@ -30,6 +30,12 @@ type Resource[I, S any] interface {
 // An Observer is a Resource that wants to know as soon as the engine has its registration.
 type Observer[I any] interface{ Registered(I) }
 
+// A Stamper is a Resource that adds to its own inputs. The engine stores those even if it sees no
+// change, so they can count what a preview should not show.
+type Stamper[I any] interface {
+	Stamp(urn resource.URN, old, next I) property.Map
+}
+
 // A Deleter is a Resource that has a say in its deletion.
 type Deleter[I, S any] interface {
 	Delete(context.Context, Step[I, S]) error
@@ -53,7 +59,7 @@ type Step[I, S any] struct {
 	Preview bool
 	// Project is nil in a preview that does not know the connection.
 	Project *cloud.Project
-	// Report's warnings and notes are shown after Apply.
+	// Report's warnings and notes are shown after Apply and Delete.
 	Report *input.Report
 }
 
@@ -85,9 +91,15 @@ func (s server[I, S]) step(urn resource.URN, inputs, oldInputs, state property.M
 }
 
 func (s server[I, S]) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
+	inputs, _ := input.Decode[I](req.Inputs)
 	if observer, ok := s.resource.(Observer[I]); ok {
-		inputs, _ := input.Decode[I](req.Inputs)
 		observer.Registered(inputs)
+	}
+	if stamper, ok := s.resource.(Stamper[I]); ok {
+		old, _ := input.Decode[I](req.State)
+		for name, value := range stamper.Stamp(req.Urn, old, inputs).All {
+			req.Inputs = req.Inputs.Set(name, value)
+		}
 	}
 	return p.CheckResponse{Inputs: req.Inputs}, nil
 }
@@ -123,12 +135,7 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 	}
 	step.Preview = req.DryRun
 	state, err := s.resource.Apply(ctx, step)
-	for _, warning := range step.Report.Warnings {
-		p.GetLogger(ctx).Warning(warning)
-	}
-	for _, note := range step.Report.Notes {
-		p.GetLogger(ctx).Info(note)
-	}
+	show(ctx, step.Report)
 
 	response := p.UpdateResponse{Properties: input.Encode(state)}
 	// State outlives the inputs that it came from, so what was secret stays so.
@@ -164,6 +171,7 @@ func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
 		step.Project = current
 		err = deleter.Delete(ctx, step)
 	}
+	show(ctx, step.Report)
 	// Failing would leave no way out: nothing updates the token of a component that is no longer declared.
 	if errors.Is(err, cloud.ErrTokenRejected) {
 		p.GetLogger(ctx).Warning("Hetzner rejects the token in the state, so protection, ownership and leftovers were not checked. " +
@@ -171,6 +179,15 @@ func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
 		return nil
 	}
 	return redact(step.Report, err)
+}
+
+func show(ctx context.Context, report *input.Report) {
+	for _, warning := range report.Warnings {
+		p.GetLogger(ctx).Warning(warning)
+	}
+	for _, note := range report.Notes {
+		p.GetLogger(ctx).Info(note)
+	}
 }
 
 func holdsSecrets(inputs property.Map) bool { return inputs.Delete(ConnectionKey).HasSecrets() }

@@ -13,6 +13,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/settings"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -26,8 +27,11 @@ type Inputs struct {
 	// Former is what the component once declared, and no longer does.
 	Former input.Field[spec.Inventory] `pulumi:"former"`
 	// Additions tell what has come back since it was removed, in a run that never reached the guard.
-	Additions  input.Field[spec.Additions]      `pulumi:"additions"`
-	Names      input.Field[Names]               `pulumi:"names"`
+	Additions input.Field[spec.Additions] `pulumi:"additions"`
+	Names     input.Field[Names]          `pulumi:"names"`
+	// Edits is the record's count. Settings are what the state holds of the other children.
+	Edits      input.Field[int]                 `pulumi:"edits"`
+	Settings   input.Field[settings.All]        `pulumi:"settings"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	// RecordName is the hostname, if the component keeps DNS records for it.
@@ -43,9 +47,11 @@ type State struct {
 	// SettledAddition is the last run of [spec.Additions] that Removed accounts for.
 	SettledAddition int `pulumi:"settledAddition"`
 	// SettledAttempt is the last run of [spec.Attempts] whose names are all recorded or gone.
-	SettledAttempt int    `pulumi:"settledAttempt"`
-	RecordName     string `pulumi:"recordName"`
-	Revision       string `pulumi:"revision"`
+	SettledAttempt int `pulumi:"settledAttempt"`
+	// Unrestored is true if restoring the settings has failed. A failed creation stores Edits all the same.
+	Unrestored bool   `pulumi:"unrestored"`
+	RecordName string `pulumi:"recordName"`
+	Revision   string `pulumi:"revision"`
 }
 
 // Resource guards load balancers.
@@ -71,12 +77,16 @@ func (r *Resource) Registered(inputs Inputs) {
 }
 
 // Changes never looks at health: a target that falls ill later is no reason to hold up other work.
-func (*Resource) Changes(_ context.Context, step step) ([]string, error) {
+func (*Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	changes := reasonsToWait(step)
 	if step.Inputs.Names.Value.LastAttempt != step.State.SettledAttempt {
 		changes = append(changes, "names")
 	}
-	return changes, nil
+	astray, err := settingsAreAstray(ctx, step)
+	if astray {
+		changes = append(changes, "settings")
+	}
+	return changes, err
 }
 
 func reasonsToWait(step step) (changes []string) {
@@ -110,11 +120,15 @@ func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
 	}
 	if step.Preview {
 		warnOfEndings(step, retired)
-		return done, nil
+		return done, warnOfLeftovers(ctx, step)
 	}
 
 	unfinished := step.State
 	unfinished.Removed, unfinished.RecordName, unfinished.Revision = step.State.Removed.Within(want.Former.Value), done.RecordName, ""
+	err := restoreSettings(ctx, step)
+	if unfinished.Unrestored = err != nil; err != nil {
+		return unfinished, err
+	}
 	if want.Wait.Set && want.HandedOver.Value && !retired.Empty() {
 		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
 	} else if want.Wait.Set && len(reasonsToWait(step)) > 0 {

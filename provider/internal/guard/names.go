@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/settings"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -28,10 +30,34 @@ func settleNames(ctx context.Context, step step) error {
 	if err := step.Project.DeleteNames(ctx, step.Inputs.Owner.Value, leftovers...); err != nil {
 		return err
 	}
-	return step.Project.Repoint(ctx, spec.ID(step.Inputs.LoadBalancerID.Value), func(present string) string {
+	// The engine does not replace a missing record if the state has no earlier attempt to compare with.
+	id, records := spec.ID(step.Inputs.LoadBalancerID.Value), settings.All{RecordSets: step.Inputs.Settings.Value.RecordSets}
+	if err := records.Restore(ctx, step.Project, id); err != nil {
+		return err
+	}
+	return step.Project.Repoint(ctx, id, func(present string) string {
 		if names.ReverseDNS != "" || slices.Contains(leftovers, spec.Name{Kind: spec.ReverseDNS, Key: present}) {
 			return names.ReverseDNS
 		}
 		return present
 	})
+}
+
+// warnOfLeftovers tells of deletions that the preview has no step for.
+func warnOfLeftovers(ctx context.Context, step step) error {
+	if step.Project == nil {
+		return nil
+	}
+	for _, name := range step.Inputs.Names.Value.Abandoned.After(step.State.SettledAttempt) {
+		exists, err := step.Project.HasName(ctx, step.Inputs.Owner.Value, nil, name)
+		if err != nil {
+			return err
+		}
+		if exists {
+			step.Report.Warn(input.Meta{}, "DNS records or certificates that are no longer declared are deleted, even if the state lacks them. "+
+				"Take the %s label off those that should stay.", spec.OwnerLabel)
+			break
+		}
+	}
+	return nil
 }

@@ -46,6 +46,7 @@ func (c check) capacity(ctx context.Context) error {
 	}
 	limits := limitsOf(lbType)
 	if need.fits(limits) {
+		c.Outgrown = lb != nil && !need.fits(limitsOf(lb.LoadBalancerType))
 		c.findObstacles(need, limits)
 		if c.Protected && !c.Obstacles.Empty() {
 			// They go unnamed: this run cannot know which of them an earlier one had as secrets.

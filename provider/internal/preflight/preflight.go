@@ -42,6 +42,8 @@ type Findings struct {
 	// Obstacles are retired, and take up a slot or port that their successors need. They have to go
 	// first, which is not the engine's order.
 	Obstacles spec.Inventory
+	// Outgrown is true if the declaration fits its type, and not the live one.
+	Outgrown bool
 	// Zone is the name of dnsZone, if it was found.
 	Zone string
 }

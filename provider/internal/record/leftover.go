@@ -7,6 +7,7 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -41,7 +42,9 @@ func (r *Resource) Delete(ctx context.Context, step step) error {
 		case err != nil:
 			return err
 		case !unfinished(step, lb):
-			return nil // It was kept on purpose, and its names stay with it.
+			step.Report.Warn(input.Meta{}, "load balancer %d is no longer in the stack, and stays with its DNS entries and certificates. "+
+				"Delete it if you did not mean to keep it.", lb.ID)
+			return nil
 		default:
 			if err := step.Project.DeleteLoadBalancer(ctx, lb); err != nil {
 				return err

@@ -14,6 +14,10 @@ func (m *Memory) rememberAttempts(ctx context.Context, project *cloud.Project, l
 	var zoneName string
 	if s.DNSZone.Known() {
 		zone, err := project.Zone(ctx, s.DNSZone.Value)
+		if zone == nil && err == nil {
+			project.Forget() // This run may have made it.
+			zone, err = project.Zone(ctx, s.DNSZone.Value)
+		}
 		if err != nil {
 			return err
 		}

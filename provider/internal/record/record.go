@@ -25,6 +25,8 @@ const Token = "hcloudx:index:Record"
 // Inputs are the component's own.
 type Inputs struct {
 	Declared property.Map `pulumi:"declared"`
+	// Edits counts the runs in which Declared changed. [Resource.Stamp] sets it.
+	Edits input.Field[int] `pulumi:"edits"`
 }
 
 // State is the resource's one output.
@@ -33,7 +35,7 @@ type State struct {
 }
 
 // Resource keeps a [Memory]. Until it is deleted, it only reads the cloud.
-type Resource struct{ judges, handovers sync.Map }
+type Resource struct{ judges, edits, handovers sync.Map }
 
 type step = custom.Step[Inputs, State]
 

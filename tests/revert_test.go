@@ -1,0 +1,188 @@
+package tests_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+// These tests are about going back to earlier inputs after a run that died between a write and its
+// record. The state matches those inputs then, so the engine sees nothing to do.
+
+const anyServiceUpdate = "/load_balancers/*/actions/update_service"
+
+var forwardedElsewhere = inputs{"services": []inputs{{"listenPort": 6443, "destinationPort": 7443}}}
+
+func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
+	t.Parallel()
+	update := simulator.Fault{Method: http.MethodPut, Path: "/load_balancers/*"}
+	action := func(name string) simulator.Fault { return simulator.Fault{Path: "/load_balancers/*/actions/" + name} }
+	web := func(settings inputs) inputs {
+		settings["listenPort"], settings["protocol"] = 80, "http"
+		return inputs{"services": []inputs{settings}}
+	}
+	for name, tc := range map[string]struct {
+		declared, next inputs
+		last           simulator.Fault
+	}{
+		"name":         {nil, inputs{"name": "other"}, update},
+		"labels":       {nil, inputs{"labels": inputs{"team": "web"}}, update},
+		"algorithm":    {nil, inputs{"algorithm": "least_connections"}, action("change_algorithm")},
+		"protection":   {nil, inputs{"deleteProtection": true}, action("change_protection")},
+		"larger type":  {nil, inputs{"type": "lb21"}, action("change_type")},
+		"smaller type": {inputs{"type": "lb21", "services": listeningOn(1, 2, 3, 4, 5)}, nil, action("change_type")},
+		"destination":  {nil, forwardedElsewhere, action("update_service")},
+		"health check": {nil, inputs{"services": []inputs{{"listenPort": 6443, "healthCheck": inputs{"domain": "example.com"}}}}, action("update_service")},
+		"HTTP":         {web(inputs{}), web(inputs{"http": inputs{"stickySessions": true}}), action("update_service")},
+		"certificate": {
+			secured, inputs{"services": []inputs{{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"www.example.com"}}}},
+			action("update_service"),
+		},
+		"address record": {
+			named, inputs{"hostname": "api.example.com", "dnsZone": "example.com", "publicInterface": false},
+			simulator.Fault{Path: anyRecord + "/*/*/actions/set_records"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			zone := c.AddZone("example.com")
+			values := func() []any {
+				lb := c.LoadBalancers()[0]
+				services := map[int]any{}
+				for _, service := range lb.Services {
+					services[service.ListenPort] = service
+				}
+				return []any{lb.Name, lb.Labels, lb.Algorithm, lb.Protection, lb.LoadBalancerType.Name, services, c.addressRecords(zone)}
+			}
+			s := c.stack()
+			s.declare(tc.declared)
+			s.up()
+			before := values()
+
+			s.declare(tc.next)
+			s.upKilledAfter(tc.last)
+			require.NotEqual(t, before, values())
+			s.declare(tc.declared)
+			assert.NotEmpty(t, s.preview().Changes())
+			s.up()
+
+			assert.Equal(t, before, values())
+			s.settled()
+			s.settled("--refresh")
+		})
+	}
+}
+
+func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	s.declare(forwardedElsewhere)
+	s.upKilledAfter(simulator.Fault{Path: anyServiceUpdate})
+
+	s.declare(inputs{"algorithm": "least_connections"})
+	for _, path := range []string{"/load_balancers/*/actions/change_algorithm", anyServiceUpdate} {
+		c.Inject(simulator.Fault{Path: path, Code: "invalid_input"})
+		s.failed(s.Up(t.Context()), "invalid_input")
+	}
+	s.up()
+
+	assert.Equal(t, 6443, c.loadBalancer(apiName).listener(6443).DestinationPort)
+	s.settled()
+}
+
+func TestAChangeMadeByHandOutlastsRunsThatSucceed(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	_, _, err := c.Client().LoadBalancer.UpdateService(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}, 6443,
+		hcloud.LoadBalancerUpdateServiceOpts{DestinationPort: new(7443)})
+	require.NoError(t, err)
+
+	for _, team := range []string{"web", "data", "ops"} {
+		s.declare(inputs{"labels": inputs{"team": team}})
+		s.up()
+	}
+
+	assert.Equal(t, 7443, c.loadBalancer(apiName).listener(6443).DestinationPort)
+}
+
+func TestARevertOfRefusedInputsChangesNothing(t *testing.T) {
+	t.Parallel()
+	c := newFurnishedCluster(t)
+	s := c.stack()
+	s.declare(c.everything(1))
+	s.up()
+	mistaken := c.everything(1)
+	mistaken["type"] = "lb99"
+	s.declare(mistaken)
+	s.refused("lb99")
+
+	s.declare(c.everything(1))
+
+	s.settled()
+	s.upChangesNothing()
+}
+
+func TestARevertRestoresTheNamesThatAKilledRunRemoved(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		declared, next inputs
+		lost           simulator.Fault
+	}{
+		"records":     {named, nil, simulator.Fault{Method: http.MethodDelete, Path: anyRecord + "/*/*"}},
+		"reverse DNS": {inputs{"hostname": "api.example.com"}, inputs{"hostname": "new.example.com"}, simulator.Fault{Path: anyPointer}},
+		"certificate": {secured, nil, simulator.Fault{Method: http.MethodDelete, Path: "/certificates/*"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			zone := c.AddZone("example.com")
+			names := func() []any {
+				certificates, err := c.Client().Certificate.All(t.Context())
+				require.NoError(t, err)
+				return []any{c.addressRecords(zone), c.loadBalancer(apiName).PublicNet, len(certificates)}
+			}
+			s := c.stack()
+			s.declare(tc.declared)
+			s.up()
+			before := names()
+
+			s.declare(tc.next)
+			s.upKilledAfter(tc.lost)
+			require.NotEqual(t, before, names())
+			s.declare(tc.declared)
+			s.up()
+
+			assert.Equal(t, before, names())
+			s.settled()
+			s.settled("--refresh")
+		})
+	}
+}
+
+func TestARevertLeavesTheRecordsThatAFailedRunNeverReached(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.AddZone("example.com")
+	s := c.stack()
+	s.declare(named)
+	s.up()
+	s.declare(inputs{"hostname": "new.example.com", "dnsZone": "example.com", "algorithm": "least_connections"})
+	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/change_algorithm", Code: "invalid_input"})
+	s.failed(s.Up(t.Context()))
+
+	s.declare(named)
+
+	assert.Empty(t, c.writesDuring(func() { s.up() }))
+}
