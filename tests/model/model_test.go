@@ -85,7 +85,7 @@ func (w *world) retry(fault string, flags []string, previous declaration) {
 	if lb, exists := w.own(); exists && len(lb.PrivateNet) > 0 {
 		w.addresses = append(w.addresses, lb.PrivateNet[0].IP)
 	}
-	switch pick(w, "revert", "edit", "", "") {
+	switch pick(w, "revert", "revert", "edit", "", "") {
 	case "revert":
 		w.tally.add("retries after a revert")
 		w.declared = previous

@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/require"
@@ -80,13 +81,16 @@ const (
 	staleRead    = "stale read"
 	killed       = "killed"
 	interrupted  = "interrupted"
+	// unrecorded is a kill between an update in place and its record, which chance alone seldom hits.
+	unrecorded = "killed at an update"
 )
 
 // upUnderFault runs `up`, and returns the kind of fault that struck it, if any.
 func (w *world) upUnderFault(flags []string) (sandbox.Result, string) {
 	started := make(chan *sandbox.Command, 1)
+	kill := sync.OnceFunc(func() { _ = (<-started).Kill() }) // The run may be ending anyway.
 	kind := pick(w, "conflict", "locked", "rate_limit_exceeded", "server_error", "unavailable",
-		failedAction, failedAction, lostReply, lostReply, staleRead, killed, interrupted)
+		failedAction, failedAction, lostReply, lostReply, staleRead, killed, unrecorded, unrecorded, interrupted)
 	fault := simulator.Fault{Method: pick(w, http.MethodPost, http.MethodPost, http.MethodPost, ""), Skip: pick(w, 0, 0, 0, 1, 1, 2, 3, 5)}
 	if fault.Method == "" {
 		fault.Skip = w.random.IntN(14)
@@ -99,7 +103,13 @@ func (w *world) upUnderFault(flags []string) (sandbox.Result, string) {
 	case staleRead:
 		fault = simulator.Fault{Path: "/load_balancers/*/actions/attach_to_network", StaleReads: 2}
 	case killed:
-		fault.After = func() { _ = (<-started).Kill() } // The run may be ending anyway.
+		fault.After = kill
+	case unrecorded:
+		fault = simulator.Fault{Method: http.MethodPut, After: kill}
+		for _, action := range []string{"update_service", "change_type", "change_algorithm", "change_protection", "change_dns_ptr"} {
+			w.cloud.Inject(simulator.Fault{Path: "/load_balancers/*/actions/" + action, After: kill})
+		}
+		w.cloud.Inject(simulator.Fault{Path: "/zones/*/rrsets/*/*/actions/set_records", After: kill})
 	case interrupted:
 		fault.After = func() { _ = (<-started).Interrupt() }
 	default:
@@ -123,7 +133,7 @@ func (w *world) upUnderFault(flags []string) (sandbox.Result, string) {
 		w.note("  %d %s %s", write.Status, write.Method, write.Path)
 	}
 	w.tally.add("fault: " + kind)
-	if kind == killed {
+	if kind == killed || kind == unrecorded {
 		require.NoError(w.t, w.stack.Run(w.t.Context(), "cancel", "--yes").Err)
 	}
 	return result, kind
