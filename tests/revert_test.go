@@ -40,11 +40,13 @@ func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
 		"health check": {nil, inputs{"services": []inputs{{"listenPort": 6443, "healthCheck": inputs{"domain": "example.com"}}}}, action("update_service")},
 		"HTTP":         {web(inputs{}), web(inputs{"http": inputs{"stickySessions": true}}), action("update_service")},
 		"certificate": {
-			secured, inputs{"services": []inputs{{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"www.example.com"}}}},
+			secured,
+			inputs{"services": []inputs{{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"www.example.com"}}}},
 			action("update_service"),
 		},
 		"address record": {
-			named, inputs{"hostname": "api.example.com", "dnsZone": "example.com", "publicInterface": false},
+			named,
+			inputs{"hostname": "api.example.com", "dnsZone": "example.com", "publicInterface": false},
 			simulator.Fault{Path: anyRecord + "/*/*/actions/set_records"},
 		},
 	} {
