@@ -82,7 +82,7 @@ func TestATimeOutExplainsAndRemovesNothing(t *testing.T) {
 	declare("6s")
 	s.failed(s.Up(t.Context()), reasons...)
 	assert.Positive(t, polls.Load())
-	assert.LessOrEqual(t, polls.Load(), int32(2+4), "two reads compare the settings, and then the pauses grow by a second each")
+	assert.LessOrEqual(t, polls.Load(), int32(4), "the pauses grow by a second each")
 
 	c.SetHealth(pool[0], 6443, "healthy", "")
 	assert.ElementsMatch(t, []string{"remove_target", "delete_service"}, c.effectsOf(func() { s.up() }))

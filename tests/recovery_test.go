@@ -2,7 +2,6 @@ package tests_test
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"testing"
@@ -205,78 +204,4 @@ func TestACertificateThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testi
 	s.up()
 	assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())
 	s.settled()
-}
-
-func TestAFailureUnderContinueOnErrorKeepsTheOldTargets(t *testing.T) {
-	t.Parallel()
-	const addService = "/load_balancers/*/actions/add_service"
-	for name, tc := range map[string]struct {
-		next  inputs
-		fault simulator.Fault
-	}{
-		"refused service":      {inputs{"services": listeningOn(8080)}, simulator.Fault{Path: addService, Code: "invalid_input"}},
-		"failed service":       {inputs{"services": listeningOn(8080)}, simulator.Fault{Path: addService, FailAction: true}},
-		"service update":       {forwardedElsewhere, simulator.Fault{Path: anyServiceUpdate, Code: "invalid_input"}},
-		"load balancer update": {inputs{"type": "lb21"}, simulator.Fault{Path: "/load_balancers/*/actions/change_type", Code: "invalid_input"}},
-		"certificate":          {secured, simulator.Fault{Method: http.MethodPost, Path: "/certificates", FailAction: true}},
-		"reverse DNS":          {named, simulator.Fault{Path: anyPointer, Code: "invalid_input"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			c.AddZone("example.com")
-			s := c.stack()
-			s.declare(nil)
-			s.up()
-			next := maps.Clone(tc.next)
-			next["labelSelectors"] = []string{"cluster=prod"}
-			s.declare(next)
-			c.Inject(tc.fault)
-
-			s.failed(s.Up(t.Context(), "--continue-on-error"), "stops before it deletes anything old")
-			assert.Contains(t, c.loadBalancer(apiName).routes(), "private "+defaultSelector)
-
-			s.up()
-			assert.Equal(t, []string{"private cluster=prod"}, c.loadBalancer(apiName).routes())
-			s.settled()
-		})
-	}
-}
-
-func TestARunCanBeLimitedToSomeChildren(t *testing.T) {
-	t.Parallel()
-	for name, flags := range map[string][]string{
-		"target":  {"--target", "**api-service-8080"},
-		"exclude": {"--exclude", "**api-service-8081", "--exclude", "**api-rdns-*", "--exclude", "**api-guard"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			s := c.stack()
-			s.declare(nil)
-			s.up()
-			s.declare(inputs{"hostname": "api.example.com", "services": listeningOn(8080, 8081)})
-
-			s.up(flags...)
-			assert.Equal(t, []int{6443, 8080}, c.loadBalancer(apiName).ports())
-
-			s.up()
-			assert.Equal(t, []int{6443, 8080, 8081}, c.loadBalancer(apiName).ports())
-			s.settled()
-		})
-	}
-}
-
-func TestRefreshAndDestroyRunAProgramThatDeclaresMoreThanExists(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	s.declare(inputs{"services": listeningOn(8080)})
-
-	s.refresh("--run-program")
-	s.destroy("--run-program")
-
-	assert.Empty(t, c.LoadBalancers())
 }

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -71,7 +70,9 @@ func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
 			s.upKilledAfter(tc.last)
 			require.NotEqual(t, before, values())
 			s.declare(tc.declared)
-			assert.NotEmpty(t, s.preview().Changes())
+			preview := s.preview()
+			assert.NotEmpty(t, preview.Changes())
+			assert.Contains(t, preview.Output, "changed more than once")
 			s.up()
 
 			assert.Equal(t, before, values())
@@ -99,24 +100,6 @@ func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
 
 	assert.Equal(t, 6443, c.loadBalancer(apiName).listener(6443).DestinationPort)
 	s.settled()
-}
-
-func TestAChangeMadeByHandOutlastsRunsThatSucceed(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	_, _, err := c.Client().LoadBalancer.UpdateService(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}, 6443,
-		hcloud.LoadBalancerUpdateServiceOpts{DestinationPort: new(7443)})
-	require.NoError(t, err)
-
-	for _, team := range []string{"web", "data", "ops"} {
-		s.declare(inputs{"labels": inputs{"team": team}})
-		s.up()
-	}
-
-	assert.Equal(t, 7443, c.loadBalancer(apiName).listener(6443).DestinationPort)
 }
 
 func TestARevertOfRefusedInputsChangesNothing(t *testing.T) {

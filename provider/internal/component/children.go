@@ -29,7 +29,6 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 		b.requireSuccess,
 		b.loadBalancer,
 		b.requireSuccess,
-		b.regainRoom,
 		b.address,
 		b.attachment,
 		b.services,
@@ -58,11 +57,18 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 // requireSuccess ends a run with --continue-on-error in which a child has failed. The engine would
 // skip the guard and still delete the old targets, which also leaves a state that it refuses to load.
 func (b *builder) requireSuccess(*parts) error {
+	var present []pulumi.Resource
 	for _, child := range b.children {
-		if _, err := await[pulumi.URN](b.ctx, child.URN()); err != nil {
+		id, err := await[pulumi.ID](b.ctx, child.(pulumi.CustomResource).ID())
+		if err != nil {
 			return err
 		}
+		// A guard that depended on a new child that --exclude leaves out would spoil the state too.
+		if id.Value != "" || b.ctx.DryRun() {
+			present = append(present, child)
+		}
 	}
+	b.children = present
 	for range b.underway.Range {
 		return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
 	}

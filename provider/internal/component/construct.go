@@ -49,7 +49,7 @@ type builder struct {
 	memory  record.Memory
 	// secretMemory is true if memory may hold what is left of a secret input.
 	secretMemory bool
-	edits        input.Field[int]
+	edits        record.Edits
 	findings     preflight.Findings
 	children     []pulumi.Resource
 	// underway has the URNs of the children that the engine has begun to write, and not finished.

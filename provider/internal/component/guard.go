@@ -8,7 +8,6 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/settings"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -29,7 +28,9 @@ func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
 	if err != nil {
 		return err
 	}
-	inputs := b.withConnection(input.Encode(b.guardInputs(made, privateIP, recorded)))
+	b.Guards.Tell(made.lbID.Value, recorded)
+
+	inputs := b.withConnection(input.Encode(b.guardInputs(made, privateIP)))
 	inputs["loadBalancerId"] = made.lb.ID() // Only a property's dependency is followed in a replacement.
 	register := func(ctx *pulumi.Context) (*pulumi.CustomResourceState, error) {
 		child := &pulumi.CustomResourceState{}
@@ -42,7 +43,7 @@ func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
 	return err
 }
 
-func (b *builder) guardInputs(made *parts, privateIP input.Field[string], recorded input.Field[settings.All]) guard.Inputs {
+func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.Inputs {
 	s := b.spec
 	former := s.Inventory()
 	former.Value, former.Secret = b.memory.Declared.Without(former.Value), former.Secret || b.secretMemory
@@ -52,7 +53,7 @@ func (b *builder) guardInputs(made *parts, privateIP input.Field[string], record
 	}
 	inputs := guard.Inputs{
 		Owner: b.owner(), Former: former, Additions: input.Of(b.memory.Additions, input.Mark{Secret: former.Secret}),
-		Names: b.guardNames(), Edits: b.edits, Settings: recorded, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
+		Names: b.guardNames(), Edits: b.edits, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
 	}
 	if s.DNSZone.Set {
 		inputs.RecordName = s.Hostname

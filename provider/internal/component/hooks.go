@@ -42,13 +42,18 @@ func (b *builder) registerHooks(made *parts) error {
 	removeObstacles := sync.OnceValue(func() error {
 		return b.project.Remove(b.ctx.Context(), b.findings.KeptID(), b.findings.Obstacles)
 	})
+	regainRoom := sync.OnceValue(func() error { return b.regainRoom(b.ctx.Context(), made) })
 	made.hooks = hooks{
 		admit: register("admit", b.findings.Own.Proof == record.Presumed && !b.findings.Replaced, b.admit),
 		makeRoom: register("make room for", false, func(_ context.Context, child *pulumi.ResourceHookArgs) error {
-			if child.Type.Name() == "LoadBalancer" && spec.ID(string(child.ID)) != b.findings.KeptID() {
+			switch {
+			case child.Type.Name() != "LoadBalancer":
+				return errors.Join(removeObstacles(), regainRoom())
+			case spec.ID(string(child.ID)) == b.findings.KeptID():
+				return removeObstacles()
+			default:
 				return nil
 			}
-			return removeObstacles()
 		}),
 		clearLeftover: register("clear leftovers of", false, b.clearLeftover),
 		finish:        register("finish updates of", false, b.finish),

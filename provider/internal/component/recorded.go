@@ -1,6 +1,8 @@
 package component
 
 import (
+	"context"
+
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -53,13 +55,10 @@ func serviceOutputs(service *hcloud.LoadBalancerService) pulumi.MapOutput {
 
 // regainRoom cannot wait for the guard: if a run chose a smaller type and never recorded that, the
 // services and targets would not fit.
-func (b *builder) regainRoom(made *parts) error {
-	if !b.findings.Outgrown || b.ctx.DryRun() {
-		return nil
-	}
+func (b *builder) regainRoom(ctx context.Context, made *parts) error {
 	recorded, err := await[string](b.ctx, made.lb.LoadBalancerType)
-	if err != nil {
+	if err != nil || !b.findings.Outgrown || recorded.Value != b.spec.Type.Value {
 		return err
 	}
-	return settings.All{LoadBalancer: settings.LoadBalancer{Type: recorded.Value}}.Restore(b.ctx.Context(), b.project, b.findings.KeptID())
+	return settings.All{LoadBalancer: settings.LoadBalancer{Type: recorded.Value}}.Restore(ctx, b.project, b.findings.KeptID())
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/settings"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -27,11 +26,9 @@ type Inputs struct {
 	// Former is what the component once declared, and no longer does.
 	Former input.Field[spec.Inventory] `pulumi:"former"`
 	// Additions tell what has come back since it was removed, in a run that never reached the guard.
-	Additions input.Field[spec.Additions] `pulumi:"additions"`
-	Names     input.Field[Names]          `pulumi:"names"`
-	// Edits is the record's count. Settings are what the state holds of the other children.
-	Edits      input.Field[int]                 `pulumi:"edits"`
-	Settings   input.Field[settings.All]        `pulumi:"settings"`
+	Additions  input.Field[spec.Additions]      `pulumi:"additions"`
+	Names      input.Field[Names]               `pulumi:"names"`
+	Edits      record.Edits                     `pulumi:"edits"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	// RecordName is the hostname, if the component keeps DNS records for it.
@@ -48,16 +45,16 @@ type State struct {
 	SettledAddition int `pulumi:"settledAddition"`
 	// SettledAttempt is the last run of [spec.Attempts] whose names are all recorded or gone.
 	SettledAttempt int `pulumi:"settledAttempt"`
-	// Unrestored is true if restoring the settings has failed. A failed creation stores Edits all the same.
-	Unrestored bool   `pulumi:"unrestored"`
-	RecordName string `pulumi:"recordName"`
-	Revision   string `pulumi:"revision"`
+	// Unrestored has the [reverted] inputs if restoring has failed. A failed creation stores Edits all the same.
+	Unrestored []string `pulumi:"unrestored"`
+	RecordName string   `pulumi:"recordName"`
+	Revision   string   `pulumi:"revision"`
 }
 
 // Resource guards load balancers.
 type Resource struct {
-	Records  *record.Resource
-	expected sync.Map
+	Records            *record.Resource
+	expected, settings sync.Map
 }
 
 type step = custom.Step[Inputs, State]
@@ -77,14 +74,14 @@ func (r *Resource) Registered(inputs Inputs) {
 }
 
 // Changes never looks at health: a target that falls ill later is no reason to hold up other work.
-func (*Resource) Changes(ctx context.Context, step step) ([]string, error) {
+func (r *Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	changes := reasonsToWait(step)
 	if step.Inputs.Names.Value.LastAttempt != step.State.SettledAttempt {
 		changes = append(changes, "names")
 	}
-	astray, err := settingsAreAstray(ctx, step)
+	astray, err := r.astray(ctx, step)
 	if astray {
-		changes = append(changes, "settings")
+		changes = append(changes, "edits")
 	}
 	return changes, err
 }
@@ -120,15 +117,16 @@ func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
 	}
 	if step.Preview {
 		warnOfEndings(step, retired)
-		return done, warnOfLeftovers(ctx, step)
+		return done, errors.Join(warnOfLeftovers(ctx, step), r.warnOfRestoring(ctx, step))
 	}
 
 	unfinished := step.State
 	unfinished.Removed, unfinished.RecordName, unfinished.Revision = step.State.Removed.Within(want.Former.Value), done.RecordName, ""
-	err := restoreSettings(ctx, step)
-	if unfinished.Unrestored = err != nil; err != nil {
+	if err := r.restore(ctx, step); err != nil {
+		unfinished.Unrestored = reverted(step)
 		return unfinished, err
 	}
+	unfinished.Unrestored = nil
 	if want.Wait.Set && want.HandedOver.Value && !retired.Empty() {
 		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
 	} else if want.Wait.Set && len(reasonsToWait(step)) > 0 {
@@ -139,7 +137,7 @@ func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
 	if err := step.Project.Remove(ctx, spec.ID(want.LoadBalancerID.Value), retired); err != nil {
 		return unfinished, err
 	}
-	if err := settleNames(ctx, step); err != nil {
+	if err := settleNames(ctx, step, r.recorded(step).Value.RecordSets); err != nil {
 		return unfinished, err
 	}
 	return done, nil

@@ -21,7 +21,7 @@ type Names struct {
 
 // settleNames covers the runs since the guard was last reached. What they made may be missing from
 // the state. Older names are not: those are the engine's to delete, or to retain.
-func settleNames(ctx context.Context, step step) error {
+func settleNames(ctx context.Context, step step, recordSets []settings.RecordSet) error {
 	names := step.Inputs.Names.Value
 	if names.LastAttempt == step.State.SettledAttempt {
 		return nil
@@ -31,11 +31,12 @@ func settleNames(ctx context.Context, step step) error {
 		return err
 	}
 	// The engine does not replace a missing record if the state has no earlier attempt to compare with.
-	id, records := spec.ID(step.Inputs.LoadBalancerID.Value), settings.All{RecordSets: step.Inputs.Settings.Value.RecordSets}
-	if err := records.Restore(ctx, step.Project, id); err != nil {
-		return err
+	for _, set := range recordSets {
+		if err := set.Ensure(ctx, step.Project); err != nil {
+			return err
+		}
 	}
-	return step.Project.Repoint(ctx, id, func(present string) string {
+	return step.Project.Repoint(ctx, spec.ID(step.Inputs.LoadBalancerID.Value), func(present string) string {
 		if names.ReverseDNS != "" || slices.Contains(leftovers, spec.Name{Kind: spec.ReverseDNS, Key: present}) {
 			return names.ReverseDNS
 		}

@@ -25,8 +25,8 @@ const Token = "hcloudx:index:Record"
 // Inputs are the component's own.
 type Inputs struct {
 	Declared property.Map `pulumi:"declared"`
-	// Edits counts the runs in which Declared changed. [Resource.Stamp] sets it.
-	Edits input.Field[int] `pulumi:"edits"`
+	// Edits come from [Resource.Stamp].
+	Edits Edits `pulumi:"edits"`
 }
 
 // State is the resource's one output.

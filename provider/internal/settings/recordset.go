@@ -21,29 +21,38 @@ type RecordSet struct {
 	} `pulumi:"records"`
 }
 
-// missing leaves a set alone that has passed to another owner.
+// Ensure makes the set if there is none.
+func (r RecordSet) Ensure(ctx context.Context, project *cloud.Project) error {
+	return project.Retry(ctx, func() error {
+		if live, err := r.live(ctx, project); live != nil || err != nil {
+			return err
+		}
+		created, response, err := project.Client.Zone.CreateRRSet(ctx, &hcloud.Zone{Name: r.Zone},
+			hcloud.ZoneRRSetCreateOpts{Name: r.Name, Type: r.Type, TTL: r.TTL, Labels: r.Labels, Records: r.records()})
+		return project.Await(ctx)(created.Action, response, err)
+	})
+}
+
+// missing leaves a set alone that is protected, or has passed to another owner.
 func (r RecordSet) missing(ctx context.Context, project *cloud.Project) ([]Write, error) {
-	zone := &hcloud.Zone{Name: r.Zone}
-	var records []hcloud.ZoneRRSetRecord
+	live, err := r.live(ctx, project)
+	value := func(record hcloud.ZoneRRSetRecord) string { return record.Value }
+	if live == nil || live.Protection.Change || !cloud.Owns(r.Labels[spec.OwnerLabel], live.Labels) ||
+		sameMembers(cloud.Names(r.records(), value), cloud.Names(live.Records, value)) {
+		return nil, err
+	}
+	return []Write{func(ctx context.Context, p *cloud.Project) error {
+		return p.Await(ctx)(p.Client.Zone.SetRRSetRecords(ctx, live, hcloud.ZoneRRSetSetRecordsOpts{Records: r.records()}))
+	}}, nil
+}
+
+func (r RecordSet) live(ctx context.Context, project *cloud.Project) (*hcloud.ZoneRRSet, error) {
+	return project.CurrentRecordSet(ctx, spec.Name{Kind: spec.NameKind(r.Type), Key: r.Name, Zone: r.Zone})
+}
+
+func (r RecordSet) records() (records []hcloud.ZoneRRSetRecord) {
 	for _, record := range r.Records {
 		records = append(records, hcloud.ZoneRRSetRecord{Value: record.Value})
 	}
-	value := func(record hcloud.ZoneRRSetRecord) string { return record.Value }
-
-	switch live, err := project.CurrentRecordSet(ctx, spec.Name{Kind: spec.NameKind(r.Type), Key: r.Name, Zone: r.Zone}); {
-	case err != nil:
-		return nil, err
-	case live == nil:
-		return []Write{func(ctx context.Context, p *cloud.Project) error {
-			created, response, err := p.Client.Zone.CreateRRSet(ctx, zone,
-				hcloud.ZoneRRSetCreateOpts{Name: r.Name, Type: r.Type, TTL: r.TTL, Labels: r.Labels, Records: records})
-			return p.Await(ctx)(created.Action, response, err)
-		}}, nil
-	case cloud.Owns(r.Labels[spec.OwnerLabel], live.Labels) && !sameMembers(cloud.Names(records, value), cloud.Names(live.Records, value)):
-		return []Write{func(ctx context.Context, p *cloud.Project) error {
-			return p.Await(ctx)(p.Client.Zone.SetRRSetRecords(ctx, live, hcloud.ZoneRRSetSetRecordsOpts{Records: records}))
-		}}, nil
-	default:
-		return nil, nil
-	}
+	return records
 }

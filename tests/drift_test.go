@@ -1,0 +1,84 @@
+package tests_test
+
+import (
+	"testing"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// A change made by hand may be an emergency fix. As with any resource, it lasts until a refresh.
+
+func (c *cluster) resize(name, to string) {
+	c.t.Helper()
+	_, _, err := c.Client().LoadBalancer.ChangeType(c.t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(name).ID},
+		hcloud.LoadBalancerChangeTypeOpts{LoadBalancerType: &hcloud.LoadBalancerType{Name: to}})
+	require.NoError(c.t, err)
+}
+
+func TestAChangeMadeByHandOutlastsRunsThatSucceed(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	_, _, err := c.Client().LoadBalancer.UpdateService(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}, 6443,
+		hcloud.LoadBalancerUpdateServiceOpts{DestinationPort: new(7443)})
+	require.NoError(t, err)
+
+	for _, team := range []string{"web", "data", "ops"} {
+		s.declare(inputs{"labels": inputs{"team": team}})
+		s.up()
+	}
+
+	assert.Equal(t, 7443, c.loadBalancer(apiName).listener(6443).DestinationPort)
+}
+
+func TestAChangeMadeByHandOutlastsATypoInAnotherInput(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	c.resize(apiName, "lb21")
+	s.declare(inputs{"location": "atlantis"})
+	s.refused("atlantis")
+
+	s.declare(nil)
+
+	s.upChangesNothing()
+}
+
+func TestAChangeMadeByHandOutlastsARunAimedAtTheGuard(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	for _, size := range []string{"lb11", "lb21", "lb11"} {
+		s.declare(inputs{"type": size})
+		s.up()
+	}
+	c.resize(apiName, "lb31")
+
+	s.upChangesNothing("--target", "**api-guard")
+
+	s.upChangesNothing()
+}
+
+func TestARecordChangedByHandOutlastsANewCertificate(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	s.declare(named)
+	s.up()
+	_, _, err := c.Client().Zone.SetRRSetRecords(t.Context(), &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "api", Type: "A"},
+		hcloud.ZoneRRSetSetRecordsOpts{Records: []hcloud.ZoneRRSetRecord{{Value: "203.0.113.9"}}})
+	require.NoError(t, err)
+	before := c.addressRecords(zone)
+
+	s.declare(inputs{"hostname": "api.example.com", "dnsZone": "example.com", "services": secured["services"]})
+	s.up()
+
+	assert.Equal(t, before, c.addressRecords(zone))
+}
