@@ -8,12 +8,19 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A change made by hand may be an emergency fix. As with any resource, it lasts until a refresh.
+// A change made by hand may be an emergency fix. These tests are about which runs leave it alone.
 
-func (c *cluster) resize(name, to string) {
+func (c *cluster) resize(to string) {
 	c.t.Helper()
-	_, _, err := c.Client().LoadBalancer.ChangeType(c.t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(name).ID},
+	_, _, err := c.Client().LoadBalancer.ChangeType(c.t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID},
 		hcloud.LoadBalancerChangeTypeOpts{LoadBalancerType: &hcloud.LoadBalancerType{Name: to}})
+	require.NoError(c.t, err)
+}
+
+func (c *cluster) protect(name string) {
+	c.t.Helper()
+	_, _, err := c.Client().LoadBalancer.ChangeProtection(c.t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(name).ID},
+		hcloud.LoadBalancerChangeProtectionOpts{Delete: new(true)})
 	require.NoError(c.t, err)
 }
 
@@ -41,7 +48,7 @@ func TestAChangeMadeByHandOutlastsATypoInAnotherInput(t *testing.T) {
 	s := c.stack()
 	s.declare(nil)
 	s.up()
-	c.resize(apiName, "lb21")
+	c.resize("lb21")
 	s.declare(inputs{"location": "atlantis"})
 	s.refused("atlantis")
 
@@ -58,11 +65,57 @@ func TestAChangeMadeByHandOutlastsARunAimedAtTheGuard(t *testing.T) {
 		s.declare(inputs{"type": size})
 		s.up()
 	}
-	c.resize(apiName, "lb31")
+	c.resize("lb31")
 
 	s.upChangesNothing("--target", "**api-guard")
 
 	s.upChangesNothing()
+}
+
+func TestPreviewAndUpWarnBeforeAChangeMadeByHandIsUndone(t *testing.T) {
+	t.Parallel()
+	for name, leaveUnfinished := range map[string]func(*stack){
+		"a typo, put right along with an unknown input": func(s *stack) {
+			s.declare(inputs{"type": "lb99"})
+			s.refused("lb99")
+			s.declareAll(resources{"spare": spareNetwork, "api": s.cluster.component(inputs{"labelSelectors": []string{"network=${spare.id}"}})})
+		},
+		"half a destroy": func(s *stack) { s.destroy("--target", "**api-service-6443", "--target-dependents") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			s := c.stack()
+			for _, size := range []string{"lb11", "lb21", "lb11"} {
+				s.declare(inputs{"type": size})
+				s.up()
+			}
+			c.resize("lb31")
+			leaveUnfinished(s)
+
+			assert.Contains(t, warningsOf(s.preview()), "type: changed more than once")
+			assert.Contains(t, warningsOf(s.up()), "type: changed more than once")
+			assert.Equal(t, "lb11", c.loadBalancer(apiName).LoadBalancerType.Name)
+			s.settled()
+		})
+	}
+}
+
+func TestAnUpdateOfTheLoadBalancerWarnsThatItPutsBackOtherSettings(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	c.resize("lb21")
+
+	s.declare(inputs{"algorithm": "least_connections"})
+	assert.Empty(t, c.writesDuring(func() { assert.Contains(t, warningsOf(s.preview()), "is not as the state says") }))
+	s.up()
+	assert.Equal(t, "lb11", c.loadBalancer(apiName).LoadBalancerType.Name)
+
+	s.declare(nil)
+	assert.Empty(t, warningsOf(s.preview()))
 }
 
 func TestARecordChangedByHandOutlastsANewCertificate(t *testing.T) {

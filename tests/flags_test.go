@@ -14,6 +14,8 @@ import (
 
 // These tests are about the CLI's flags that change what a run does.
 
+var spareNetwork = sandbox.Resource{Type: "hcloud:index/network:Network", Properties: inputs{"name": "spare", "ipRange": "192.168.0.0/16"}}
+
 func TestAFailureUnderContinueOnErrorKeepsTheOldTargets(t *testing.T) {
 	t.Parallel()
 	const addService = "/load_balancers/*/actions/add_service"
@@ -95,11 +97,11 @@ func TestARunAimedAtAnotherResourceDoesNotResize(t *testing.T) {
 	s := c.stack()
 	s.declare(inputs{"type": "lb21"})
 	s.up()
-	c.resize(apiName, "lb11")
+	c.resize("lb11")
 
 	s.declareAll(resources{
 		"api":   c.component(inputs{"type": "lb21", "services": listeningOn(1, 2, 3, 4, 5)}),
-		"spare": {Type: "hcloud:index/network:Network", Properties: inputs{"name": "spare", "ipRange": "192.168.0.0/16"}},
+		"spare": spareNetwork,
 	})
 
 	assert.Len(t, c.writesDuring(func() { s.up("--target", "**::spare") }), 1)
@@ -123,6 +125,22 @@ func TestARunWithSomeChildrenLeftOutStillRestoresWhatAKilledRunWrote(t *testing.
 	s.settled()
 }
 
+func TestARefreshRestoresWhatWasExcludedSinceARunWasKilled(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	s.declare(forwardedElsewhere)
+	s.upKilledAfter(simulator.Fault{Path: anyServiceUpdate})
+	s.up("--exclude", "**api-service-6443")
+
+	s.declare(nil)
+	s.up("--refresh")
+
+	assert.Equal(t, 6443, c.loadBalancer(apiName).listener(6443).DestinationPort)
+}
+
 func TestEveryRunKeepsToItsSavedPlan(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -131,11 +149,11 @@ func TestEveryRunKeepsToItsSavedPlan(t *testing.T) {
 	name := sandbox.Secret("numbat")
 
 	for _, in := range []inputs{
-		{"name": name},
+		{"name": name, "labels": inputs{"network": "${spare.id}"}},
 		{"name": name, "algorithm": "least_connections"},
 		{"name": name, "services": listeningOn(8080)},
 	} {
-		s.declare(in)
+		s.declareAll(resources{"api": c.component(in), "spare": spareNetwork})
 		plan := filepath.Join(t.TempDir(), "plan.json")
 		s.preview("--save-plan", plan)
 

@@ -121,9 +121,8 @@ func TestALeftoverThatSomeoneHasProtectedStays(t *testing.T) {
 	s := c.stack()
 	s.declare(nil)
 	s.upLosingReplies("/load_balancers")
-	lb := &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}
-	_, _, err := c.Client().LoadBalancer.ChangeProtection(t.Context(), lb, hcloud.LoadBalancerChangeProtectionOpts{Delete: new(true)})
-	require.NoError(t, err)
+	lb := c.loadBalancer(apiName)
+	c.protect(apiName)
 
 	assert.Empty(t, c.writesDuring(func() {
 		assert.Contains(t, s.destroy().Output, "load balancer "+idText(lb.ID)+" is no longer in the stack")

@@ -82,6 +82,22 @@ func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
 	}
 }
 
+func TestAnEditThatUndoesAKilledRunThroughAnotherInputIsARevert(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(inputs{"role": "ingress"})
+	s.up()
+	s.declare(inputs{"role": "ingress", "cloudControllerManaged": true})
+	s.upKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/change_protection"})
+
+	s.declare(inputs{"role": "ingress", "cloudControllerManaged": true, "deleteProtection": false})
+	s.up()
+
+	assert.False(t, c.loadBalancer(ingressName).Protection.Delete)
+	s.settled()
+}
+
 func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

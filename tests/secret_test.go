@@ -73,6 +73,20 @@ func TestASecretDoesNotMakeEveryRunWaitForHealth(t *testing.T) {
 	s.settled()
 }
 
+func TestARefusedDestroyDoesNotShowASecretName(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(inputs{"name": sandbox.Secret("numbat")})
+	s.up()
+	c.protect("numbat")
+
+	destroy := s.Destroy(t.Context())
+
+	s.failed(destroy, "is protected against deletion")
+	assertNoneShown(t, "destroy", destroy.Output, []string{"numbat"})
+}
+
 func TestRefusalsGiveThePathOfASecretButNotItsValue(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {

@@ -45,7 +45,7 @@ type State struct {
 	SettledAddition int `pulumi:"settledAddition"`
 	// SettledAttempt is the last run of [spec.Attempts] whose names are all recorded or gone.
 	SettledAttempt int `pulumi:"settledAttempt"`
-	// Unrestored has the [reverted] inputs if restoring has failed. A failed creation stores Edits all the same.
+	// Unrestored has the [reverted] groups if restoring has failed. A failed creation stores Edits all the same.
 	Unrestored []string `pulumi:"unrestored"`
 	RecordName string   `pulumi:"recordName"`
 	Revision   string   `pulumi:"revision"`
@@ -117,7 +117,7 @@ func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
 	}
 	if step.Preview {
 		warnOfEndings(step, retired)
-		return done, errors.Join(warnOfLeftovers(ctx, step), r.warnOfRestoring(ctx, step))
+		return done, errors.Join(warnOfLeftovers(ctx, step), r.restore(ctx, step))
 	}
 
 	unfinished := step.State
@@ -169,6 +169,7 @@ func (*Resource) Owner(step step) string { return step.Inputs.Owner.Value }
 
 // Delete refuses if the load balancer has passed to another component, or while Hetzner protects
 // it. The hcloud provider would find that out only after it had taken the load balancer apart.
+// The errors leave out its name: that may be secret, and a deletion has no input that would tell.
 func (r *Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	r.Records.Receive(r.Owner(step), record.Handover{SettledAttempt: step.State.SettledAttempt, Recorded: !errors.Is(err, cloud.ErrGone)})
@@ -178,11 +179,11 @@ func (r *Resource) Delete(ctx context.Context, step step) error {
 	case err != nil:
 		return err
 	case lb.Labels[spec.OwnerLabel] != "" && lb.Labels[spec.OwnerLabel] != step.Inputs.Owner.Value:
-		return fmt.Errorf("%s has been adopted by another ClusterLoadBalancer, so this one must not delete it: "+
-			"forget this one with `pulumi state delete --target-dependents <its URN>`", cloud.DescribeLoadBalancer(lb))
+		return fmt.Errorf("load balancer %d has been adopted by another ClusterLoadBalancer, so this one must not delete it: "+
+			"forget this one with `pulumi state delete --target-dependents <its URN>`", lb.ID)
 	case lb.Protection.Delete:
-		return fmt.Errorf("%s is protected against deletion: set deleteProtection to false, run `pulumi up --refresh`, "+
-			"and then delete it", cloud.DescribeLoadBalancer(lb))
+		return fmt.Errorf("load balancer %d is protected against deletion: set deleteProtection to false, run `pulumi up --refresh`, "+
+			"and then delete it", lb.ID)
 	default:
 		return nil
 	}

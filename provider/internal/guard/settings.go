@@ -34,13 +34,13 @@ func (*Resource) Stamp(_ resource.URN, old, next Inputs) property.Map {
 	return input.Encode(Inputs{Edits: old.Edits})
 }
 
-// reverted lists the inputs that have changed more than once since the guard was last reached. A run
-// may have written a value in between without recording it, which the engine sees no need to undo.
-// Any other difference from the state is drift, and is for a refresh to find.
+// reverted names the [settings.Groups] whose inputs have changed more than once since the guard was
+// last reached. A run may have written a value in between without recording it, which the engine sees
+// no need to undo. Any other difference from the state is drift, and is for a refresh to find.
 func reverted(step step) []string {
 	names := slices.Clone(step.State.Unrestored)
 	for name, count := range step.Inputs.Edits.Value {
-		if count > step.OldInputs.Edits.Value[name]+1 && settings.DependOn(name) {
+		if count.Value > step.OldInputs.Edits.Value[name].Value+1 {
 			names = append(names, name)
 		}
 	}
@@ -50,30 +50,30 @@ func reverted(step step) []string {
 
 // astray reports whether there is something to restore, or may be.
 func (r *Resource) astray(ctx context.Context, step step) (bool, error) {
-	inputs, recorded := reverted(step), r.recorded(step)
-	if len(inputs) == 0 || step.Project == nil || !recorded.Known() || !step.Inputs.LoadBalancerID.Known() {
-		return len(inputs) > 0, nil
+	groups, recorded, id := reverted(step), r.recorded(step), step.Inputs.LoadBalancerID
+	switch {
+	case len(groups) == 0 || !id.Known(): // A load balancer that is yet to be made will be as declared.
+		return false, nil
+	case step.Project == nil || !recorded.Known():
+		return true, nil
+	default:
+		missing, err := recorded.Value.Only(groups).Missing(ctx, step.Project, spec.ID(id.Value))
+		return len(missing) > 0, err
 	}
-	missing, err := recorded.Value.Following(inputs).Missing(ctx, step.Project, spec.ID(step.Inputs.LoadBalancerID.Value))
-	return len(missing) > 0, err
 }
 
-func (r *Resource) warnOfRestoring(ctx context.Context, step step) error {
-	astray, err := r.astray(ctx, step)
-	// A new guard has missed every edit, and most often guards a new load balancer.
-	if astray && step.OldInputs.Owner.Set {
-		step.Report.Warn(input.Meta{Path: strings.Join(reverted(step), ", ")},
-			"changed more than once since the last finished run, so the cloud is put back as declared, even if it was changed by hand.")
-	}
-	return err
-}
-
+// restore says what it does in a real run too, since that may have had no preview.
 func (r *Resource) restore(ctx context.Context, step step) error {
-	inputs := reverted(step)
-	if len(inputs) == 0 {
-		return nil
+	groups := reverted(step)
+	astray, err := r.astray(ctx, step)
+	if astray {
+		step.Report.Warn(input.Meta{Path: strings.Join(groups, ", ")},
+			"changed more than once, and a run was left unfinished, so the cloud is put back as declared, even if it was changed by hand.")
 	}
-	if err := r.recorded(step).Value.Following(inputs).Restore(ctx, step.Project, spec.ID(step.Inputs.LoadBalancerID.Value)); err != nil {
+	if astray && !step.Preview {
+		err = r.recorded(step).Value.Only(groups).Restore(ctx, step.Project, spec.ID(step.Inputs.LoadBalancerID.Value))
+	}
+	if err != nil {
 		return fmt.Errorf("undoing what an earlier run changed: %w", err)
 	}
 	return nil

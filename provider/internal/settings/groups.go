@@ -2,13 +2,15 @@ package settings
 
 import "slices"
 
-// A source names the component's inputs that decide one setting.
-type source struct {
-	inputs []string
+// A Group holds settings that the same inputs of the component decide.
+type Group struct {
+	// Inputs start with the one that names the group in the state and in messages.
+	Inputs []string
 	copy   func(to, from *All)
 }
 
-var sources = []source{
+// Groups cover [All].
+var Groups = []Group{
 	{[]string{"name", "clusterName", "role"}, func(to, from *All) { to.LoadBalancer.Name = from.LoadBalancer.Name }},
 	{[]string{"labels", "clusterName", "role"}, func(to, from *All) { to.LoadBalancer.Labels = from.LoadBalancer.Labels }},
 	{[]string{"type"}, func(to, from *All) { to.LoadBalancer.Type = from.LoadBalancer.Type }},
@@ -16,21 +18,19 @@ var sources = []source{
 	{[]string{"deleteProtection", "cloudControllerManaged"}, func(to, from *All) { to.LoadBalancer.Protected = from.LoadBalancer.Protected }},
 	{[]string{"services", "role", "distribution", "defaultServices"}, func(to, from *All) { to.Services = from.Services }},
 	{
-		[]string{"subnetId", "privateIp", "publicInterface", "location", "primaryIpv4Id", "primaryIpv6Id"},
+		[]string{"dnsZone", "subnetId", "privateIp", "publicInterface", "location", "primaryIpv4Id", "primaryIpv6Id"},
 		func(to, from *All) { to.RecordSets = from.RecordSets },
 	},
 }
 
-// DependOn reports whether any setting follows from the component's input with a name.
-func DependOn(input string) bool {
-	return slices.ContainsFunc(sources, func(s source) bool { return slices.Contains(s.inputs, input) })
-}
+// Name is part of the state's format.
+func (g Group) Name() string { return g.Inputs[0] }
 
-// Following returns the settings that depend on any of these inputs.
-func (a All) Following(inputs []string) (some All) {
-	for _, source := range sources {
-		if slices.ContainsFunc(source.inputs, func(name string) bool { return slices.Contains(inputs, name) }) {
-			source.copy(&some, &a)
+// Only returns the settings of the groups with these names.
+func (a All) Only(names []string) (some All) {
+	for _, group := range Groups {
+		if slices.Contains(names, group.Name()) {
+			group.copy(&some, &a)
 		}
 	}
 	return some
