@@ -12,10 +12,12 @@ import (
 // finish makes the write that a failed run left undone. The hcloud provider can store new values
 // although it failed to send them, and then finds nothing to do when the engine asks it again.
 func (b *builder) finish(ctx context.Context, child *pulumi.ResourceHookArgs) error {
-	switch child.Type.Name() {
-	case "LoadBalancer":
+	switch kind := child.Type.Name(); {
+	case kind == "LoadBalancer":
 		return b.finishLoadBalancer(ctx, child)
-	case "LoadBalancerService":
+	case b.ctx.DryRun():
+		return nil
+	case kind == "LoadBalancerService":
 		return b.finishService(ctx, child)
 	default:
 		return b.reissue(ctx, child)
@@ -31,6 +33,7 @@ func (b *builder) reissue(ctx context.Context, child *pulumi.ResourceHookArgs) e
 	return b.project.Await(ctx)(b.project.Client.Certificate.RetryIssuance(ctx, certificate))
 }
 
+// finishLoadBalancer cannot tell a skipped write from a change made by hand, so it warns.
 func (b *builder) finishLoadBalancer(ctx context.Context, child *pulumi.ResourceHookArgs) error {
 	lb := b.findings.Kept()
 	if lb == nil || spec.ID(string(child.ID)) != lb.ID {
@@ -40,7 +43,16 @@ func (b *builder) finishLoadBalancer(ctx context.Context, child *pulumi.Resource
 	if b.labelsAreLive() {
 		skipped.Labels = nil
 	}
-	return settings.Apply(ctx, b.project, skipped.Missing(lb)...)
+	writes := skipped.Missing(lb)
+	if len(writes) == 0 {
+		return nil
+	}
+	err := b.ctx.Log.Warn("the load balancer's name, type, algorithm, labels or protection is not as the state says, so this update "+
+		"puts it back as declared. To keep a change made by hand, declare it.", &pulumi.LogArgs{Resource: b.self})
+	if err != nil || b.ctx.DryRun() {
+		return err
+	}
+	return settings.Apply(ctx, b.project, writes...)
 }
 
 // finishService acts only if no input has changed. Otherwise the hcloud provider sends them all.

@@ -56,7 +56,7 @@ func (b *builder) registerHooks(made *parts) error {
 			}
 		}),
 		clearLeftover: register("clear leftovers of", false, b.clearLeftover),
-		finish:        register("finish updates of", false, b.finish),
+		finish:        register("finish updates of", true, b.finish),
 	}
 	begin := register("begin a part of", false, func(_ context.Context, child *pulumi.ResourceHookArgs) error {
 		b.underway.Store(child.URN, true)
