@@ -111,11 +111,7 @@ func TestARunAimedAtAnotherResourceDoesNotResize(t *testing.T) {
 func TestARunWithSomeChildrenLeftOutStillRestoresWhatAKilledRunWrote(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	s.declare(forwardedElsewhere)
-	s.upKilledAfter(simulator.Fault{Path: anyServiceUpdate})
+	s := c.stackKilledWhileForwardingElsewhere()
 
 	s.declare(inputs{"services": listeningOn(8080)})
 	s.up("--exclude", "**api-guard")
@@ -128,11 +124,7 @@ func TestARunWithSomeChildrenLeftOutStillRestoresWhatAKilledRunWrote(t *testing.
 func TestARefreshRestoresWhatWasExcludedSinceARunWasKilled(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	s.declare(forwardedElsewhere)
-	s.upKilledAfter(simulator.Fault{Path: anyServiceUpdate})
+	s := c.stackKilledWhileForwardingElsewhere()
 	s.up("--exclude", "**api-service-6443")
 
 	s.declare(nil)

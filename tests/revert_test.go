@@ -17,6 +17,16 @@ const anyServiceUpdate = "/load_balancers/*/actions/update_service"
 
 var forwardedElsewhere = inputs{"services": []inputs{{"listenPort": 6443, "destinationPort": 7443}}}
 
+func (c *cluster) stackKilledWhileForwardingElsewhere() *stack {
+	c.t.Helper()
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	s.declare(forwardedElsewhere)
+	s.upKilledAfter(simulator.Fault{Path: anyServiceUpdate})
+	return s
+}
+
 func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
 	t.Parallel()
 	update := simulator.Fault{Method: http.MethodPut, Path: "/load_balancers/*"}
@@ -101,11 +111,7 @@ func TestAnEditThatUndoesAKilledRunThroughAnotherInputIsARevert(t *testing.T) {
 func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	s.declare(forwardedElsewhere)
-	s.upKilledAfter(simulator.Fault{Path: anyServiceUpdate})
+	s := c.stackKilledWhileForwardingElsewhere()
 
 	s.declare(inputs{"algorithm": "least_connections"})
 	for _, path := range []string{"/load_balancers/*/actions/change_algorithm", anyServiceUpdate} {
