@@ -1,6 +1,7 @@
 package tests_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -122,6 +123,43 @@ func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
 
 	assert.Equal(t, 6443, c.loadBalancer(apiName).listener(6443).DestinationPort)
 	s.settled()
+}
+
+func TestARevertBringsBackWhatAKilledRunRemoved(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		declared, next inputs
+		last           string
+	}{
+		"target":  {nil, inputs{"labelSelectors": []string{"cluster=prod"}}, "remove_target"},
+		"service": {inputs{"services": listeningOn(8080)}, nil, "delete_service"},
+	} {
+		for _, failures := range []int{1, 2} {
+			t.Run(fmt.Sprintf("%s after %d failed runs", name, failures), func(t *testing.T) {
+				t.Parallel()
+				c := newCluster(t)
+				parts := func() []any { return []any{c.loadBalancer(apiName).routes(), c.loadBalancer(apiName).ports()} }
+				s := c.stack()
+				s.declare(tc.declared)
+				s.up()
+				before := parts()
+
+				s.declare(tc.next)
+				s.upKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/" + tc.last})
+				if failures == 2 {
+					s.declare(inputs{"labelSelectors": []string{"cluster=prod"}, "services": listeningOn(9090)})
+					c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/add_service", Code: "invalid_input"})
+					s.failed(s.Up(t.Context()), "invalid_input")
+				}
+				s.declare(tc.declared)
+				s.up()
+
+				assert.Equal(t, before, parts())
+				s.settled()
+				s.settled("--refresh")
+			})
+		}
+	}
 }
 
 func TestARevertOfRefusedInputsChangesNothing(t *testing.T) {

@@ -81,8 +81,8 @@ const (
 	staleRead    = "stale read"
 	killed       = "killed"
 	interrupted  = "interrupted"
-	// unrecorded is a kill between an update in place and its record, which chance alone seldom hits.
-	unrecorded = "killed at an update"
+	// unrecorded is a kill between an update or removal and its record, which chance alone seldom hits.
+	unrecorded = "killed at an update or removal"
 )
 
 // upUnderFault runs `up`, and returns the kind of fault that struck it, if any.
@@ -106,7 +106,9 @@ func (w *world) upUnderFault(flags []string) (sandbox.Result, string) {
 		fault.After = kill
 	case unrecorded:
 		fault = simulator.Fault{Method: http.MethodPut, After: kill}
-		for _, action := range []string{"update_service", "change_type", "change_algorithm", "change_protection", "change_dns_ptr"} {
+		for _, action := range []string{
+			"update_service", "change_type", "change_algorithm", "change_protection", "change_dns_ptr", "remove_target", "delete_service",
+		} {
 			w.cloud.Inject(simulator.Fault{Path: "/load_balancers/*/actions/" + action, After: kill})
 		}
 		w.cloud.Inject(simulator.Fault{Path: "/zones/*/rrsets/*/*/actions/set_records", After: kill})

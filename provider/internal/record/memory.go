@@ -30,6 +30,8 @@ type Memory struct {
 	Declared  spec.Inventory `pulumi:"declared"`
 	Additions spec.Additions `pulumi:"additions"`
 	Attempts  spec.Attempts  `pulumi:"attempts"`
+	// EverPorts outlast Declared, since the state may hold a service long after a failed run removed it.
+	EverPorts []int `pulumi:"everPorts"`
 	// Rebuilds has the ports whose service has been replaced, and counts how often each went missing.
 	Rebuilds map[string]int `pulumi:"rebuilds"`
 }

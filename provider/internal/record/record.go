@@ -52,7 +52,7 @@ func (*Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	}
 	declaresMore := !next.Declared.Without(old.Declared).Empty()
 	// Forgetting what is gone can wait, or the run after each removal would show a change.
-	next.Declared = old.Declared
+	next.Declared, next.EverPorts = old.Declared, old.EverPorts
 	if old.Owner == "" || declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
 		return []string{"declared"}, nil
 	}
@@ -99,7 +99,7 @@ func remember(ctx context.Context, step step) (Memory, error) {
 	lb := m.Find(all, s.Name.Value).LoadBalancer
 	if m.Adopted != nil && (step.State.Memory.Adopted == nil || step.State.Memory.Adopted.ID != m.Adopted.ID) {
 		// What was declared for another load balancer says nothing of this one's services and targets.
-		m.Declared, m.Rebuilds = spec.Inventory{}, nil
+		m.Declared, m.EverPorts, m.Rebuilds = spec.Inventory{}, nil, nil
 	}
 	m.rememberDeclared(lb, s)
 	if err := m.rememberAttempts(ctx, step.Project, lb, s); err != nil {
@@ -118,6 +118,7 @@ func remember(ctx context.Context, step step) (Memory, error) {
 
 func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {
 	m.Rebuilds = maps.Collect(maps.All(m.Rebuilds))
+	m.EverPorts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.EverPorts, m.Declared.Ports))))
 	for _, service := range s.Listeners {
 		if lb == nil || !service.ListenPort.Known() {
 			continue
@@ -125,7 +126,7 @@ func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {
 		port := service.ListenPort.Value
 		times, _ := m.Rebuilt(port)
 		switch live := cloud.ServiceOn(lb, port); {
-		case live == nil && slices.Contains(m.Declared.Ports, port):
+		case live == nil && slices.Contains(m.EverPorts, port):
 			m.Rebuilds[strconv.Itoa(port)] = times + 1
 		case len(s.Replacing(lb)) > 0, service.ChangesProtocol(live):
 			m.Rebuilds[strconv.Itoa(port)] = times

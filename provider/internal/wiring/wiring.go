@@ -67,7 +67,7 @@ func (Resource) Changes(ctx context.Context, step step) ([]string, error) {
 		subnet, _ := spec.ParseSubnet(was.SubnetID)
 		differs["privateIp"] = differs["privateIp"] || !attachedAt(lb, subnet, parseAddr(was.IP.Value))
 		differs["publicInterface"] = differs["publicInterface"] || lb.PublicNet.Enabled != was.PublicInterface
-		differs["targets"] = differs["targets"] || targetsDrifted(lb, step)
+		differs["targets"] = differs["targets"] || lacksAny(lb, want.Targets.Value)
 	}
 
 	var changes []string
@@ -79,12 +79,11 @@ func (Resource) Changes(ctx context.Context, step step) ([]string, error) {
 	return changes, nil
 }
 
-// targetsDrifted leaves a newly declared target to its own child resource.
-func targetsDrifted(lb *hcloud.LoadBalancer, step step) bool {
+// lacksAny does not leave a new target to its own child. The state may hold that child still, if a run
+// removed the target and died, and the engine would then see nothing to create.
+func lacksAny(lb *hcloud.LoadBalancer, targets []spec.Target) bool {
 	live := spec.TargetsOf(lb)
-	return slices.ContainsFunc(step.Inputs.Targets.Value, func(t spec.Target) bool {
-		return !slices.Contains(live, t) && (t.In(live) || t.In(step.OldInputs.Targets.Value))
-	})
+	return slices.ContainsFunc(targets, func(t spec.Target) bool { return !slices.Contains(live, t) })
 }
 
 // Apply wires the load balancer as declared, or says what that would do.
