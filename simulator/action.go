@@ -37,6 +37,8 @@ func (l *actionLog) find(key string) (*action, bool) {
 	return l.all[id-actionIDFloor-1], true
 }
 
+func (l *actionLog) latest() *action { return l.all[len(l.all)-1] }
+
 // running returns the unfinished actions that involve all of the resources.
 func (l *actionLog) running(resources ...reference) []*action {
 	now := time.Now()

@@ -34,11 +34,24 @@ type Options struct {
 	RateLimit int
 	// LoadBalancerQuota is the most load balancers the project may hold: 20 if zero.
 	LoadBalancerQuota int
+
+	// The rest choose a harsher reading where Hetzner's documents are silent. Hetzner's own tests allow each.
+
+	// AddressFirst makes an attach check its ip before it notices that the load balancer is attached already.
+	// A repeated attach is then refused with ip_not_available, not with load_balancer_already_attached.
+	AddressFirst bool
+	// SlowDeletion keeps a load balancer, with its name and addresses, until the action that deletes it ends.
+	// It shows only while actions take time.
+	SlowDeletion bool
+	// TargetLock refuses add_target with locked while another add_target runs on the same load balancer.
+	// It shows only while actions take time.
+	TargetLock bool
 }
 
 // Cloud is one Hetzner Cloud project. It is an [http.Handler] that serves the API under /v1.
 type Cloud struct {
 	quota    int
+	readings readings
 	server   *http.Server
 	endpoint string
 
@@ -58,12 +71,19 @@ func New(opts Options) *Cloud {
 		tokens = []string{Token}
 	}
 	return &Cloud{
-		tokens:  tokens,
-		quota:   cmp.Or(opts.LoadBalancerQuota, defaultLoadBalancerQuota),
-		project: &project{lastID: idFloor},
-		actions: actionLog{duration: opts.ActionTime},
-		bucket:  newBucket(opts.RateLimit, time.Now()),
+		tokens:   tokens,
+		quota:    cmp.Or(opts.LoadBalancerQuota, defaultLoadBalancerQuota),
+		readings: readings{addressFirst: opts.AddressFirst, slowDeletion: opts.SlowDeletion, targetLock: opts.TargetLock},
+		project:  &project{lastID: idFloor},
+		actions:  actionLog{duration: opts.ActionTime},
+		bucket:   newBucket(opts.RateLimit, time.Now()),
 	}
+}
+
+// lockProject takes the lock and brings the project up to the present. Whatever reads the project starts here.
+func (c *Cloud) lockProject() {
+	c.mu.Lock()
+	c.project.finishDeletions(time.Now())
 }
 
 // Start returns an empty project that listens on a free loopback port. It panics if there is none.

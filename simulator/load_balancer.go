@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 )
@@ -38,6 +39,7 @@ type loadBalancer struct {
 	Services   []service   `json:"services,omitempty"`
 	Targets    []target    `json:"targets,omitempty"`
 	Protected  bool        `json:"protected,omitempty"`
+	GoneAt     time.Time   `json:"gone_at,omitzero"` // When its slow deletion ends.
 
 	stale staleView
 }
@@ -158,7 +160,7 @@ func deleteLoadBalancer(c *call, lb *loadBalancer) (reply, error) {
 	if lb.Protected {
 		return reply{}, protected("load balancer")
 	}
-	return c.act("delete_load_balancer", func() { c.removeLoadBalancer(lb) }, referTo(lb))
+	return c.act("delete_load_balancer", func() { c.beginDeletion(lb) }, referTo(lb))
 }
 
 func (p *project) removeLoadBalancer(lb *loadBalancer) {

@@ -12,12 +12,11 @@ var errNotAttached = refuse("load_balancer_not_attached_to_network", "the load b
 func (lb *loadBalancer) networkID() int64 { return valueOf(lb.Attachment).Network }
 
 func attachLoadBalancer(c *call, lb *loadBalancer, in attachRequest) (reply, error) {
-	if lb.Attachment != nil {
-		return reply{}, refuse("load_balancer_already_attached",
-			"the load balancer is already attached to network %d", lb.networkID())
-	}
 	in.AliasIPs = nil // Only servers have them.
 	a, err := c.newAttachment(lb.Location, in)
+	if lb.Attachment != nil && !c.cloud.readings.reportsFirst(err) {
+		err = refuse("load_balancer_already_attached", "the load balancer is already attached to network %d", lb.networkID())
+	}
 	if err != nil {
 		return reply{}, err
 	}

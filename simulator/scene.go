@@ -154,7 +154,7 @@ func (c *Cloud) SetHealth(serverID int64, listenPort int, status, detail string)
 
 // edit runs a scene method under the lock. An error is a mistake in the caller's test, so it panics.
 func (c *Cloud) edit(method string, change func(*project) error) {
-	c.mu.Lock()
+	c.lockProject()
 	defer c.mu.Unlock()
 	if err := change(c.project); err != nil {
 		panic(fmt.Sprintf("simulator: %s: %v", method, err))

@@ -28,7 +28,7 @@ func (c *Cloud) LoadScene(data []byte) error {
 	if err := decodeStrictly(data, &scene); err != nil {
 		return err
 	}
-	c.mu.Lock()
+	c.lockProject()
 	defer c.mu.Unlock()
 	return scene.addTo(c.project, c.quota)
 }

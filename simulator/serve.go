@@ -101,7 +101,7 @@ func (c *Cloud) handle(req Request, fault Fault, fromConsole bool) response {
 		return encode(reply{}, invalid("query", "%v", err))
 	}
 
-	c.mu.Lock()
+	c.lockProject()
 	defer c.mu.Unlock()
 	return encode(run(&call{
 		project: c.project, cloud: c, args: args, query: query, body: req.Body, fault: fault, fromConsole: fromConsole,

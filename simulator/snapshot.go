@@ -17,7 +17,7 @@ type snapshot struct {
 // Snapshot returns the project as indented JSON, without actions, faults or the request log.
 // The same resources always give the same bytes, whatever came and went in between.
 func (c *Cloud) Snapshot() ([]byte, error) {
-	c.mu.Lock()
+	c.lockProject()
 	defer c.mu.Unlock()
 	data, err := json.MarshalIndent(snapshot{snapshotVersion, c.project}, "", "  ")
 	if err != nil {

@@ -44,7 +44,7 @@ func (lb *loadBalancer) dropTargets(drop func(target) bool) {
 
 func addTarget(c *call, lb *loadBalancer, in targetRequest) (reply, error) {
 	t, err := c.newTarget(lb, in)
-	if err != nil {
+	if err := cmp.Or(c.checkTargetLock(lb), err); err != nil {
 		return reply{}, err
 	}
 	return c.act("add_target", func() { lb.Targets = append(lb.Targets, t) }, referTo(lb))

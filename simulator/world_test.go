@@ -26,9 +26,21 @@ type world struct {
 
 func newWorld(t *testing.T, opts simulator.Options) *world {
 	t.Helper()
-	w := &world{Cloud: simulator.Start(opts), t: t}
-	t.Cleanup(w.Close)
+	w := worldIn(t, simulator.Start(opts))
 	w.api = w.clientWith(simulator.Token)
+	return w
+}
+
+// newQuietWorld does not listen, and so has no api. It can run on the fake clock of package synctest.
+func newQuietWorld(t *testing.T, opts simulator.Options) *world {
+	t.Helper()
+	return worldIn(t, simulator.New(opts))
+}
+
+func worldIn(t *testing.T, cloud *simulator.Cloud) *world {
+	t.Helper()
+	w := &world{Cloud: cloud, t: t}
+	t.Cleanup(w.Close)
 	w.network = &hcloud.Network{ID: w.AddNetwork(simulator.Network{
 		Name: "cluster", IPRange: "10.0.0.0/16",
 		Subnets: []simulator.Subnet{

@@ -19,14 +19,20 @@ import (
 
 type config struct {
 	listen, scene string
-	actionTime    time.Duration
+	options       simulator.Options
 }
 
 func main() {
 	var cfg config
 	flag.StringVar(&cfg.listen, "listen", "127.0.0.1:4280", "loopback `address` to serve on; port 0 takes a free one")
 	flag.StringVar(&cfg.scene, "scene", "", "JSON `file` with the networks, servers, load balancers and zones to start with")
-	flag.DurationVar(&cfg.actionTime, "action-time", 0, "how long an action stays running")
+	flag.DurationVar(&cfg.options.ActionTime, "action-time", 0, "how long an action stays running")
+	flag.BoolVar(&cfg.options.AddressFirst, "address-first", false,
+		"check an attach's address before noticing that the load balancer is attached")
+	flag.BoolVar(&cfg.options.SlowDeletion, "slow-deletion", false,
+		"keep a load balancer's name and addresses until its deletion ends; needs -action-time")
+	flag.BoolVar(&cfg.options.TargetLock, "target-lock", false,
+		"answer add_target with locked while another target is being added; needs -action-time")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "hcloud-simulator: unexpected argument %q\n", flag.Arg(0))
@@ -87,7 +93,7 @@ func loopbackAddress(text string) (netip.AddrPort, error) {
 }
 
 func newCloud(cfg config) (*simulator.Cloud, error) {
-	cloud := simulator.New(simulator.Options{ActionTime: cfg.actionTime})
+	cloud := simulator.New(cfg.options)
 	if cfg.scene == "" {
 		return cloud, nil
 	}
