@@ -2,10 +2,12 @@ package tests_test
 
 import (
 	"encoding/json"
-	"flag"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -17,44 +19,136 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
-// Each release leaves a folder with a program, the state that it led to, and the project.
-// Users have such state, so a folder is never edited. Add one with:
-//
-//	go test ./tests -run TestUpgrading -record-release v1.2.3
+// Each release leaves folders with a program, the state that it led to, and the project.
+// Users have such state, so a folder is never edited. [TestRecordingARelease] adds them.
 const (
-	releasesDir = "testdata/releases"
-	programFile = "program.json"
-	stateFile   = "state.json"
-	cloudFile   = "cloud.json"
-)
+	releasesDir   = "testdata/releases"
+	unfinishedDir = "testdata/unfinished" // The last run of these stacks failed or was killed.
 
-var newRelease = flag.String("record-release", "", "record today's build under this `version` in "+releasesDir)
+	programFile        = "program.json"
+	earlierProgramFile = "earlier-program.json" // Of the last run that finished, in an unfinished stack.
+	stateFile          = "state.json"
+	cloudFile          = "cloud.json"
+)
 
 func TestUpgradingFromAnyReleaseChangesNothing(t *testing.T) {
 	t.Parallel()
-	if *newRelease != "" {
-		recordRelease(t, filepath.Join(releasesDir, *newRelease))
+	forEachFolder(t, releasesDir+"/*", func(t *testing.T, dir string) {
+		s, _ := restoreStack(t, dir)
+
+		s.settled()
+		s.settled("--refresh")
+		s.upChangesNothing()
+		s.settled()
+	})
+}
+
+func TestAStackOfAnyReleaseCanBeDestroyed(t *testing.T) {
+	t.Parallel()
+	forEachFolder(t, releasesDir+"/*", func(t *testing.T, dir string) {
+		s, program := restoreStack(t, dir)
+		state, err := s.State()
+		require.NoError(t, err)
+		if slices.ContainsFunc(state.Resources, func(r apitype.ResourceV3) bool { return r.Protect }) {
+			for _, component := range program.Resources {
+				component.Properties["deleteProtection"] = false
+			}
+			s.program(program)
+			s.up()
+		}
+
+		s.destroy()
+
+		assert.Empty(t, s.cluster.contents())
+	})
+}
+
+func TestAnUnfinishedRunOfAnyReleaseIsFinishedOrReverted(t *testing.T) {
+	t.Parallel()
+	earlier := []string{
+		"prod-control-plane at 10.0.1.254",
+		"prod-control-plane: tcp 6443",
+		"prod-control-plane: target private " + defaultSelector,
+		"prod-ingress at 10.0.1.253",
+		"prod-ingress: tcp 80",
+		"prod-ingress: target private cluster=prod,role=worker",
 	}
-	releases, err := os.ReadDir(releasesDir)
-	require.NoError(t, err)
-	require.NotEmpty(t, releases)
+	later := slices.Concat(earlier, []string{
+		"prod-control-plane: tcp 8080",
+		"prod-control-plane: target private pool=a",
+		"prod-control-plane: reverse DNS api.example.com",
+		"prod-control-plane: reverse DNS api.example.com",
+		"record api A: prod-control-plane",
+		"record api AAAA: prod-control-plane",
+		"certificate [example.com]",
+		"prod-ingress: https 443",
+		"added at 10.0.1.200",
+		"added: tcp 6443",
+		"added: target private " + defaultSelector,
+	})
 
-	for _, release := range releases {
-		t.Run(release.Name(), func(t *testing.T) {
+	for name, tc := range map[string]struct {
+		folders, program string
+		flags, want      []string
+	}{
+		"same program after a failure": {"*-failed", programFile, nil, later},
+		"same program after a kill":    {"*-killed", programFile, []string{"--refresh"}, later},
+		"reverted program":             {"*", earlierProgramFile, []string{"--refresh"}, earlier},
+	} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, _ := restoreRelease(t, filepath.Join(releasesDir, release.Name()))
+			forEachFolder(t, filepath.Join(unfinishedDir, tc.folders), func(t *testing.T, dir string) {
+				s, _ := restoreStack(t, dir)
+				c := s.cluster
+				s.program(readJSON[sandbox.Program](t, dir, tc.program))
+				api, ingress := c.loadBalancer(apiName), c.loadBalancer(ingressName)
 
-			s.settled()
-			s.settled("--refresh")
-			s.upChangesNothing()
-			s.settled()
+				s.up(tc.flags...)
+
+				assert.ElementsMatch(t, tc.want, c.contents())
+				c.assertNeverInterrupted(api, "6443", defaultSelector)
+				c.assertNeverInterrupted(ingress, "80", "role=worker")
+				s.settled()
+				s.settled("--refresh")
+			})
 		})
 	}
 }
 
+func TestSecretsOfAnyReleaseStaySecretInAnUpdate(t *testing.T) {
+	t.Parallel()
+	forEachFolder(t, releasesDir+"/*-secrets", func(t *testing.T, dir string) {
+		s, program := restoreStack(t, dir)
+		program.Resources["api"].Properties["labelSelectors"] = []string{defaultSelector}
+		s.program(program)
+
+		up := s.up("--diff")
+
+		assert.Equal(t, []string{"private " + defaultSelector}, s.cluster.loadBalancer("bilby").routes())
+		secrets := []string{"bilby", "10.0.1.200", "dingo", "quokka", "wombat.example", "30443"}
+		assertNoneShown(t, "the output of up", up.Output, secrets)
+		assertNoneShown(t, "the state", s.rawState(), secrets)
+	})
+}
+
+func TestAPortThatAnyReleaseRemovedStaysWhenItIsAddedByHand(t *testing.T) {
+	t.Parallel()
+	forEachFolder(t, releasesDir+"/*-replaced-service", func(t *testing.T, dir string) {
+		s, program := restoreStack(t, dir)
+		c := s.cluster
+		_, _, err := c.Client().LoadBalancer.AddService(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}, forwarding(9090, 9090))
+		require.NoError(t, err)
+		program.Resources["api"].Properties["algorithm"] = "least_connections"
+		s.program(program)
+
+		assert.Equal(t, []string{"change_algorithm"}, c.effectsOf(func() { s.up() }))
+		assert.Equal(t, []int{80, 6443, 8080, 9090}, c.loadBalancer(apiName).ports())
+	})
+}
+
 func TestAStackOfTheFirstReleaseLosesNoNameToAFailedRun(t *testing.T) {
 	t.Parallel()
-	s, program := restoreRelease(t, filepath.Join(releasesDir, "v0.1.0"))
+	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
 	before := s.cluster.snapshot()
 	public := program.Resources["public"].Properties
 
@@ -73,7 +167,7 @@ func TestAStackOfTheFirstReleaseLosesNoNameToAFailedRun(t *testing.T) {
 
 func TestAStackOfTheFirstReleaseGetsBackARecordThatAKilledRunDeleted(t *testing.T) {
 	t.Parallel()
-	s, program := restoreRelease(t, filepath.Join(releasesDir, "v0.1.0"))
+	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
 	zone, _, err := s.cluster.Client().Zone.GetByName(t.Context(), "example.com")
 	require.NoError(t, err)
 	before := s.cluster.addressRecords(zone.ID)
@@ -92,7 +186,7 @@ func TestAStackOfTheFirstReleaseGetsBackARecordThatAKilledRunDeleted(t *testing.
 
 func TestAComponentOfTheFirstReleaseCanBeRemovedWithNoRunBetween(t *testing.T) {
 	t.Parallel()
-	s, program := restoreRelease(t, filepath.Join(releasesDir, "v0.1.0"))
+	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
 	for _, unprotected := range []string{"ingress", "internal", "public", "adopted"} {
 		delete(program.Resources, unprotected)
 	}
@@ -104,99 +198,97 @@ func TestAComponentOfTheFirstReleaseCanBeRemovedWithNoRunBetween(t *testing.T) {
 	s.settled()
 }
 
-func restoreRelease(t *testing.T, dir string) (*stack, sandbox.Program) {
+// forEachFolder runs a parallel subtest for each match of a pattern, which must have one.
+func forEachFolder(t *testing.T, pattern string, test func(t *testing.T, dir string)) {
 	t.Helper()
-	read := func(name string) []byte {
-		content, err := os.ReadFile(filepath.Join(dir, name))
-		require.NoError(t, err)
-		return content
-	}
-	c := newCluster(t)
-	require.NoError(t, c.Restore(read(cloudFile)))
-
-	s := c.stack()
-	var program sandbox.Program
-	require.NoError(t, json.Unmarshal(read(programFile), &program))
-	s.program(program)
-	state, err := filepath.Abs(filepath.Join(dir, stateFile))
+	dirs, err := filepath.Glob(pattern)
 	require.NoError(t, err)
-	s.succeeded(s.Run(t.Context(), "stack", "import", "--file", state))
+	require.NotEmpty(t, dirs)
+	for _, dir := range dirs {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			test(t, dir)
+		})
+	}
+}
+
+func restoreStack(t *testing.T, dir string) (*stack, sandbox.Program) {
+	t.Helper()
+	c := newCluster(t)
+	require.NoError(t, c.Restore(readJSON[json.RawMessage](t, dir, cloudFile)))
+	s := c.stack()
+	program := readJSON[sandbox.Program](t, dir, programFile)
+	s.program(program)
+
+	// `pulumi stack import` would drop the pending operations.
+	export := readJSON[apitype.UntypedDeployment](t, dir, stateFile)
+	checkpoint := map[string]any{
+		"version":    export.Version,
+		"checkpoint": map[string]any{"stack": "organization/" + sandbox.ProjectName + "/" + sandbox.StackName, "latest": export.Deployment},
+	}
+	require.NoError(t, os.WriteFile(s.StateFile(), indentedJSON(t, checkpoint), 0o600))
 	return s, program
 }
 
-func recordRelease(t *testing.T, dir string) {
+func readJSON[T any](t *testing.T, dir, name string) (value T) {
 	t.Helper()
-	require.NoDirExists(t, dir, "a recorded release is never overwritten")
-	c := newCluster(t, withNodes(3, 2))
-	s := c.stack()
-	program := c.fullExample()
-	s.program(program)
-	s.up()
-
-	cloud, err := c.Snapshot()
+	content, err := os.ReadFile(filepath.Join(dir, name))
 	require.NoError(t, err)
-	files := map[string][]byte{programFile: indentedJSON(t, program), stateFile: s.portableState(), cloudFile: cloud}
-	require.NoError(t, os.MkdirAll(dir, 0o755))
-	for name, content := range files {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o644))
-	}
+	require.NoError(t, json.Unmarshal(content, &value))
+	return value
 }
 
-// fullExample has every kind of child, and leaves to their defaults the inputs that it can.
-func (c *cluster) fullExample() sandbox.Program {
-	c.AddZone("example.com")
-	c.AddDedicatedServer("203.0.113.7")
-	c.addForeign(foreign{
-		LoadBalancer: simulator.LoadBalancer{Name: "legacy", Network: c.network, Labels: map[string]string{"team": "web"}},
-		services:     []hcloud.LoadBalancerAddServiceOpts{forwarding(80, 30080), forwarding(22, 2222)},
-		selectors:    []string{"role=worker,cluster=prod"},
-		servers:      c.controlPlanes[:1],
-	})
-	return sandbox.Program{Resources: resources{
-		"api": c.component(inputs{
-			"distribution": "rke2", "hostname": "api.example.com", "dnsZone": "example.com",
-			"deleteProtection": true, "waitForHealthy": inputs{"minTargets": 3},
-		}),
-		"ingress": c.component(inputs{
-			"role": "ingress", "includeControlPlanes": true,
-			"serverIds": idTexts(c.workers...), "targetIps": []string{"203.0.113.7"},
-			"services": []inputs{
-				{"listenPort": 80, "protocol": "http"},
-				{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"example.com", "www.example.com"}},
-			},
-		}),
-		"internal": c.component(inputs{
-			"name": "internal", "distribution": "kubeadm", "privateIp": "10.0.1.200", "publicInterface": false,
-			"hostname": "internal.example.com", "dnsZone": "example.com",
-		}),
-		"public":  c.component(inputs{"name": "public", "distribution": "k0s", "subnetId": nil}),
-		"shared":  c.component(inputs{"name": "shared", "role": "ingress", "cloudControllerManaged": true}),
-		"adopted": c.component(inputs{"adopt": "legacy", "role": "ingress", "subnetId": nil}),
-	}}
+// contents lists what components can make in the project. It has no IDs or public addresses,
+// since a leftover may be taken over or made again.
+func (c *cluster) contents() (lines []string) {
+	c.t.Helper()
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	holders := map[string]string{}
+	for _, live := range c.LoadBalancers() {
+		lb := loadBalancer{live}
+		add("%s at %s", lb.Name, lb.privateIP())
+		for _, service := range lb.Services {
+			add("%s: %s %d", lb.Name, service.Protocol, service.ListenPort)
+		}
+		for _, route := range lb.routes() {
+			add("%s: target %s", lb.Name, route)
+		}
+		for address, name := range map[string]string{lb.PublicNet.IPv4.IP: lb.PublicNet.IPv4.DNSPtr, lb.PublicNet.IPv6.IP: lb.PublicNet.IPv6.DNSPtr} {
+			holders[address] = lb.Name
+			if strings.HasSuffix(name, ".example.com") {
+				add("%s: reverse DNS %s", lb.Name, name)
+			}
+		}
+	}
+
+	zones, err := c.Client().Zone.All(c.t.Context())
+	require.NoError(c.t, err)
+	for _, zone := range zones {
+		for record, address := range c.addressRecords(zone.ID) {
+			add("record %s: %s", record, holders[address])
+		}
+	}
+	certificates, err := c.Client().Certificate.All(c.t.Context())
+	require.NoError(c.t, err)
+	for _, certificate := range certificates {
+		add("certificate %v", certificate.DomainNames)
+	}
+	return lines
 }
 
-// portableState is the stack's export without what ties it to this machine.
-func (s *stack) portableState() []byte {
-	s.t.Helper()
-	state, err := s.State()
-	require.NoError(s.t, err)
-	state.Manifest.Plugins = nil
-	for i := range state.Resources {
-		state.Resources[i].SourcePosition, state.Resources[i].StackTrace = "", nil
+// assertNeverInterrupted asserts that no request has tried to delete or detach lb, or to take a port or selector off it.
+func (c *cluster) assertNeverInterrupted(lb loadBalancer, port, selector string) {
+	c.t.Helper()
+	for _, write := range c.Writes() {
+		switch strings.TrimPrefix(write.Path, "/load_balancers/"+idText(lb.ID)) {
+		case "":
+			assert.NotEqual(c.t, http.MethodDelete, write.Method, lb.Name)
+		case "/actions/detach_from_network":
+			assert.Fail(c.t, lb.Name+" was detached")
+		case "/actions/delete_service":
+			assert.NotRegexp(c.t, `\b`+port+`\b`, write.Body, lb.Name)
+		case "/actions/remove_target":
+			assert.NotContains(c.t, write.Body, selector, lb.Name)
+		}
 	}
-	export := indentedJSON(s.t, apitype.UntypedDeployment{Version: apitype.DeploymentSchemaVersionCurrent, Deployment: indentedJSON(s.t, state)})
-
-	root, err := filepath.Abs(checkout)
-	require.NoError(s.t, err)
-	for _, local := range []string{root, filepath.Dir(s.Dir()), "127.0.0.1"} {
-		require.NotContains(s.t, string(export), local)
-	}
-	return export
-}
-
-func indentedJSON(t *testing.T, value any) []byte {
-	t.Helper()
-	content, err := json.MarshalIndent(value, "", "  ")
-	require.NoError(t, err)
-	return append(content, '\n')
 }
