@@ -26,6 +26,6 @@
 //
 // No packet is balanced and no server boots. The behaviour comes from
 // Hetzner's documents and test suites, not from a comparison with a live
-// account. Where those are silent the simulator is strict; docs/simulator.md
-// lists each such reading.
+// account. Where those are silent the simulator guesses: docs/simulator.md
+// lists each guess, and [Options] can reverse three of them.
 package simulator
