@@ -103,7 +103,7 @@ func (c *cluster) addStranger(name, ip string) int64 {
 func (c *cluster) stack() *stack {
 	c.t.Helper()
 	require.NoError(c.t, watchPluginSources())
-	s, err := sandbox.New(c.t.TempDir(), sandbox.Options{Bin: binDir, Env: sandbox.Project(c.Endpoint(), c.token)})
+	s, err := sandbox.New(c.t.TempDir(), sandbox.Options{Bin: binDir, CLI: *chosenCLI, Env: sandbox.Project(c.Endpoint(), c.token)})
 	require.NoError(c.t, err)
 	c.t.Cleanup(s.Close)
 	return &stack{Stack: s, t: c.t, cluster: c}

@@ -70,7 +70,14 @@ func startDeadEnd() *httptest.Server {
 	}))
 }
 
-func findCLI(bin string) (string, error) {
+func findCLI(chosen, bin string) (string, error) {
+	if chosen != "" {
+		cli, err := filepath.Abs(chosen)
+		if err != nil {
+			return "", err
+		}
+		return exec.LookPath(cli)
+	}
 	if cli, err := exec.LookPath(filepath.Join(bin, "pulumi")); err == nil {
 		return cli, nil
 	}

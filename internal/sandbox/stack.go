@@ -20,6 +20,8 @@ const (
 type Options struct {
 	// Bin is the folder that holds the plugins. If it lacks the CLI, the one on PATH is used.
 	Bin string
+	// CLI is the path of another Pulumi CLI to use. Pulumi warns unless its language host is beside it.
+	CLI string
 	// Env adds to the commands' environment, or overrides it.
 	Env map[string]string
 }
@@ -41,7 +43,7 @@ func New(dir string, opts Options) (*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	cli, err := findCLI(bin)
+	cli, err := findCLI(opts.CLI, bin)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +54,9 @@ func New(dir string, opts Options) (*Stack, error) {
 	}
 	s.deadEnd = startDeadEnd()
 	s.env = s.isolatedEnv()
+	if opts.CLI != "" {
+		s.Setenv("PATH", filepath.Dir(cli)+string(os.PathListSeparator)+s.env["PATH"])
+	}
 	for name, value := range opts.Env {
 		s.Setenv(name, value)
 	}
