@@ -11,10 +11,15 @@ TOOLS := $(CLI) bin/pulumi-resource-hcloud bin/terraform-provider-hcloud
 # What a run of the engine needs. An installed Pulumi saves compiling the CLI.
 ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(PULUMI_VERSION) && echo yes),,$(CLI))
 
+# The newest engine has a module of its own, since the hcloud plugin's bridge does not compile against it.
+NEWEST_VERSION = $(shell sed -n 's|.*github.com/pulumi/pulumi/pkg/v3 v\([^ ]*\).*|\1|p' tools/newest/go.mod)
+NEWEST_TEST_FILES = $(patsubst %,tests/%_test.go,cli lifecycle recovery upgrade) $(wildcard tests/harm_test.go tests/stuck_test.go)
+NEWEST_TESTS = $(shell grep -ho '^func Test[[:alnum:]_]*' $(NEWEST_TEST_FILES) | cut -d ' ' -f 2 | paste -sd '|' -)
+
 VERSION = $(shell bin/pulumi-resource-hcloudx --version)
 PULUMI := $(or $(shell command -v pulumi),bin/pulumi)
 
-.PHONY: build simulator tools install dist generate demo test test-sdks test-dist conformance soak bench lint clean
+.PHONY: build simulator tools install dist generate demo test test-newest test-sdks test-dist conformance soak bench lint clean
 
 # internal/sandbox builds with the same flags.
 build:
@@ -40,6 +45,10 @@ generate:
 test: build $(ENGINE)
 	@echo "Testing. The package tests/ runs the real Pulumi engine, and takes several minutes."
 	go test -timeout 60m ./...
+
+test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/newest/pulumi-language-yaml $(NEWEST_TEST_FILES)
+	@echo "Testing on Pulumi $(NEWEST_VERSION): $(NEWEST_TEST_FILES)"
+	@go test -count 1 -timeout 30m ./tests -run '^($(NEWEST_TESTS))$$' -cli $(CURDIR)/bin/newest/pulumi
 
 test-sdks: build $(ENGINE)
 	scripts/check-sdks
@@ -87,3 +96,13 @@ $(TOOLS): tools/go.mod tools/go.sum
 	$(if $(filter ./%,$(package)),go generate -C tools $(package))
 	go build -C tools -o ../$@ \
 		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(PULUMI_VERSION)" $(package)
+
+bin/newest/pulumi: tools/newest/go.mod tools/newest/go.sum
+	@echo "Compiling Pulumi $(NEWEST_VERSION) from source. This happens once, and takes about five minutes on two cores."
+	go build -C tools/newest -o ../../$@ \
+		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(NEWEST_VERSION)" github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
+
+# Pulumi warns of a language host that is not beside it.
+bin/newest/pulumi-language-yaml: bin/pulumi-language-yaml
+	mkdir -p $(@D)
+	cp $< $@
