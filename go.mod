@@ -5,6 +5,7 @@ go 1.26.6
 require (
 	github.com/getkin/kin-openapi v0.146.0
 	github.com/hetznercloud/hcloud-go/v2 v2.52.0
+	github.com/pires/go-proxyproto v0.15.0
 	github.com/pulumi/pulumi-go-provider v1.5.0
 	github.com/pulumi/pulumi-hcloud/sdk v1.43.4
 	github.com/pulumi/pulumi/pkg/v3 v3.277.0

@@ -118,12 +118,14 @@ func checkCertificateDomains(domains []string) error {
 		return invalid("domain_names", "at least one is required")
 	}
 	for _, domain := range domains {
-		if !isDomainName(strings.TrimPrefix(domain, "*.")) {
+		if !isCertificateDomain(domain) {
 			return invalid("domain_names", "%q is not a domain name", domain)
 		}
 	}
 	return nil
 }
+
+func isCertificateDomain(domain string) bool { return isDomainName(strings.TrimPrefix(domain, "*.")) }
 
 // issue starts the action that issues a managed certificate. If that fails, the certificate stays, marked as failed.
 func (c *call) issue(command string, cert *certificate) *action {

@@ -1,28 +1,29 @@
 package simulator
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
 	"crypto/sha256"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/pem"
-	"fmt"
 	"time"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator/internal/selfsigned"
 )
 
-// keyMaterial is the public part of a certificate. No private key is ever kept.
+// keyMaterial is a certificate's chain and key. The key stays in memory: no reply or snapshot holds it.
 type keyMaterial struct {
 	PEM         string    `json:"certificate,omitempty"`
 	Fingerprint string    `json:"fingerprint,omitempty"`
 	NotBefore   time.Time `json:"not_valid_before,omitzero"`
 	NotAfter    time.Time `json:"not_valid_after,omitzero"`
+
+	pair *tls.Certificate
 }
 
-func newKeyMaterial(chain string, der []byte, leaf *x509.Certificate) keyMaterial {
-	sum := sha256.Sum256(der)
+func newKeyMaterial(chain string, pair tls.Certificate) keyMaterial {
+	sum := sha256.Sum256(pair.Leaf.Raw)
 	return keyMaterial{
-		PEM: chain, Fingerprint: colonHex(sum[:]), NotBefore: wireTime(leaf.NotBefore), NotAfter: wireTime(leaf.NotAfter),
+		PEM: chain, Fingerprint: colonHex(sum[:]), pair: &pair,
+		NotBefore: wireTime(pair.Leaf.NotBefore), NotAfter: wireTime(pair.Leaf.NotAfter),
 	}
 }
 
@@ -36,18 +37,19 @@ func parseKeyPair(chain, privateKey string) (keyMaterial, []string, error) {
 	if len(domains) == 0 && pair.Leaf.Subject.CommonName != "" {
 		domains = []string{pair.Leaf.Subject.CommonName}
 	}
-	return newKeyMaterial(chain, pair.Leaf.Raw, pair.Leaf), domains, nil
+	return newKeyMaterial(chain, pair), domains, nil
 }
 
-// selfSigned stands in for a certificate authority. The domains must have been checked.
+// selfSigned issues a certificate. The domains must have been checked.
 func selfSigned(domains []string) keyMaterial {
-	seed := sha256.Sum256([]byte(rand.Text()))
-	key := ed25519.NewKeyFromSeed(seed[:])
-	now := time.Now()
-	leaf := &x509.Certificate{DNSNames: domains, NotBefore: now, NotAfter: now.AddDate(0, 0, 90)}
-	der, err := x509.CreateCertificate(rand.Reader, leaf, leaf, key.Public(), key)
-	if err != nil {
-		panic(fmt.Sprintf("simulator: signing a certificate for %v: %v", domains, err))
+	pair := selfsigned.New(domains...)
+	return newKeyMaterial(string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Leaf.Raw})), pair)
+}
+
+// keyPair is what a load balancer presents. A certificate from a snapshot has lost its key, and gets a stand-in.
+func (cert *certificate) keyPair() tls.Certificate {
+	if cert.pair == nil {
+		cert.pair = new(selfsigned.New(filter(cert.Domains, isCertificateDomain)...))
 	}
-	return newKeyMaterial(string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), der, leaf)
+	return *cert.pair
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator/internal/traffic"
 )
 
 // The tokens accepted by default. Hetzner's provider insists on 64 characters.
@@ -34,6 +36,9 @@ type Options struct {
 	RateLimit int
 	// LoadBalancerQuota is the most load balancers the project may hold: 20 if zero.
 	LoadBalancerQuota int
+	// ProbeInterval shortens the interval of every health check, so that a server with a [Backend] turns healthy
+	// or unhealthy sooner. With zero, each check keeps its own.
+	ProbeInterval time.Duration
 
 	// The rest choose a harsher reading where Hetzner's documents are silent. Hetzner's own tests allow each.
 
@@ -54,23 +59,25 @@ type Cloud struct {
 	readings readings
 	server   *http.Server
 	endpoint string
+	traffic  *traffic.Network
 
 	mu       sync.Mutex
 	tokens   []string
 	project  *project
+	backends []backend
 	actions  actionLog
 	bucket   bucket
 	faults   faults
 	requests []Request
 }
 
-// New returns an empty project that listens nowhere.
+// New returns an empty project that listens nowhere. If it gets backends, it needs [Cloud.Close] to end their probes.
 func New(opts Options) *Cloud {
 	tokens := slices.Clone(opts.Tokens)
 	if len(tokens) == 0 {
 		tokens = []string{Token}
 	}
-	return &Cloud{
+	c := &Cloud{
 		tokens:   tokens,
 		quota:    cmp.Or(opts.LoadBalancerQuota, defaultLoadBalancerQuota),
 		readings: readings{addressFirst: opts.AddressFirst, slowDeletion: opts.SlowDeletion, targetLock: opts.TargetLock},
@@ -78,12 +85,20 @@ func New(opts Options) *Cloud {
 		actions:  actionLog{duration: opts.ActionTime},
 		bucket:   newBucket(opts.RateLimit, time.Now()),
 	}
+	c.traffic = traffic.New(c.lookUp, opts.ProbeInterval)
+	return c
 }
 
 // lockProject takes the lock and brings the project up to the present. Whatever reads the project starts here.
 func (c *Cloud) lockProject() {
 	c.mu.Lock()
 	c.project.finishDeletions(time.Now())
+}
+
+// unlockProject lets traffic follow whatever has changed, and gives the lock back.
+func (c *Cloud) unlockProject() {
+	defer c.mu.Unlock()
+	c.traffic.Update(c.topology())
 }
 
 // Start returns an empty project that listens on a free loopback port. It panics if there is none.
@@ -102,8 +117,9 @@ func Start(opts Options) *Cloud {
 // Endpoint is the value for HCLOUD_ENDPOINT. It is empty unless the Cloud came from [Start].
 func (c *Cloud) Endpoint() string { return c.endpoint }
 
-// Close stops listening and drops open connections. The project can still be inspected.
+// Close stops listening and probing, and drops open connections. The project can still be inspected.
 func (c *Cloud) Close() {
+	c.traffic.Close()
 	if c.server != nil {
 		_ = c.server.Close() // Nothing is left to do about a listener that will not close.
 	}

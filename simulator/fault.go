@@ -111,7 +111,7 @@ func (c *call) lagBehind(lb *loadBalancer) {
 
 // readLoadBalancer renders a load balancer for a GET, which may be stale.
 func readLoadBalancer(c *call, lb *loadBalancer) wireLoadBalancer {
-	wire := c.renderLoadBalancer(lb)
+	wire := c.cloud.renderLoadBalancer(lb)
 	if lb.stale.reads > 0 && !c.fromConsole {
 		lb.stale.reads--
 		wire.PrivateNet = renderPrivateNet(lb.stale.attachment)

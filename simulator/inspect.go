@@ -9,7 +9,7 @@ import (
 // LoadBalancers returns every load balancer, ordered by ID, as a GET that is not stale would.
 func (c *Cloud) LoadBalancers() []schema.LoadBalancer {
 	return stage(c, "LoadBalancers", func(p *project) ([]schema.LoadBalancer, error) {
-		return asReceived[schema.LoadBalancer](mapped(p.LoadBalancers, p.renderLoadBalancer))
+		return asReceived[schema.LoadBalancer](mapped(p.LoadBalancers, c.renderLoadBalancer))
 	})
 }
 

@@ -91,7 +91,7 @@ func createLoadBalancer(c *call, in loadBalancerRequest) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return c.actCreated("create_load_balancer", referTo(lb), object{"load_balancer": c.renderLoadBalancer(lb)},
+	return c.actCreated("create_load_balancer", referTo(lb), object{"load_balancer": c.cloud.renderLoadBalancer(lb)},
 		func() { c.removeLoadBalancer(lb) })
 }
 
@@ -153,7 +153,7 @@ func updateLoadBalancer(c *call, lb *loadBalancer, in identityUpdate) (reply, er
 	if err := c.LoadBalancers.update(lb, in); err != nil {
 		return reply{}, err
 	}
-	return ok(object{"load_balancer": c.renderLoadBalancer(lb)})
+	return ok(object{"load_balancer": c.cloud.renderLoadBalancer(lb)})
 }
 
 func deleteLoadBalancer(c *call, lb *loadBalancer) (reply, error) {

@@ -1,6 +1,10 @@
 package simulator
 
-import "github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
+import (
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator/internal/traffic"
+)
 
 // wireLoadBalancer overrides the fields in which the client's type would write null, or "", where Hetzner does not.
 type wireLoadBalancer struct {
@@ -10,7 +14,8 @@ type wireLoadBalancer struct {
 	Targets   []object  `json:"targets"`
 }
 
-func (p *project) renderLoadBalancer(lb *loadBalancer) wireLoadBalancer {
+func (c *Cloud) renderLoadBalancer(lb *loadBalancer) wireLoadBalancer {
+	p := c.project
 	return wireLoadBalancer{
 		LoadBalancer: schema.LoadBalancer{
 			ID: lb.ID, Name: lb.Name, Labels: wireLabels(lb.Labels), Created: lb.Created,
@@ -27,7 +32,7 @@ func (p *project) renderLoadBalancer(lb *loadBalancer) wireLoadBalancer {
 			"ipv6":    renderLoadBalancerAddress(p.PrimaryIPs.get(lb.IPv6)),
 		},
 		Services: wireList(lb.Services),
-		Targets:  p.renderTargets(lb),
+		Targets:  mapped(p.resolveTargets(lb), func(t resolvedTarget) object { return c.renderTarget(lb, t) }),
 	}
 }
 
@@ -42,33 +47,25 @@ func renderPrivateNet(a *attachment) []schema.LoadBalancerPrivateNet {
 	return []schema.LoadBalancerPrivateNet{{Network: a.Network, IP: a.IP.String()}}
 }
 
-func (p *project) renderTargets(lb *loadBalancer) []object {
-	// Selectors share the room that the other targets leave. Servers that match beyond it get no traffic.
-	room := p.typeOf(lb).MaxTargets - len(filter(lb.Targets, func(t target) bool { return t.Selector == nil }))
-	return mapped(lb.Targets, func(t target) object {
-		switch {
-		case t.Server != 0:
-			return lb.renderServerTarget(p.Servers.get(t.Server), t.Private)
-		case t.Selector != nil:
-			servers := p.serversBehind(lb, t)
-			servers = servers[:min(len(servers), max(room, 0))]
-			room -= len(servers)
-			return object{
-				"type": "label_selector", "label_selector": object{"selector": t.Selector}, "use_private_ip": t.Private,
-				"targets": mapped(servers, func(s *server) object { return lb.renderServerTarget(s, t.Private) }),
-			}
-		default:
-			return object{
-				"type": "ip", "ip": object{"ip": t.IP},
-				"health_status": lb.renderHealth(func(int) health { return healthy }),
-			}
+func (c *Cloud) renderTarget(lb *loadBalancer, t resolvedTarget) object {
+	renderServer := func(s *server) object {
+		return object{
+			"type": "server", "server": object{"id": s.ID}, "use_private_ip": t.Private,
+			"health_status": lb.renderHealth(c.healthOf(s, lb, t.target)),
 		}
-	})
-}
-
-func (lb *loadBalancer) renderServerTarget(s *server, private bool) object {
-	return object{
-		"type": "server", "server": object{"id": s.ID}, "use_private_ip": private,
-		"health_status": lb.renderHealth(s.healthOn),
+	}
+	switch {
+	case t.Server != 0:
+		return renderServer(c.project.Servers.get(t.Server))
+	case t.Selector != nil:
+		return object{
+			"type": "label_selector", "label_selector": object{"selector": t.Selector}, "use_private_ip": t.Private,
+			"targets": mapped(t.servers, renderServer),
+		}
+	default:
+		return object{
+			"type": "ip", "ip": object{"ip": t.IP},
+			"health_status": lb.renderHealth(func(int) traffic.Health { return healthy }),
+		}
 	}
 }

@@ -23,6 +23,11 @@ func (c *call) beginDeletion(lb *loadBalancer) {
 		c.removeLoadBalancer(lb)
 	case lb.GoneAt.IsZero():
 		lb.GoneAt = c.cloud.actions.latest().end
+		cloud := c.cloud
+		time.AfterFunc(time.Until(lb.GoneAt), func() { // Its traffic must end even if no request comes.
+			cloud.lockProject()
+			defer cloud.unlockProject()
+		})
 	}
 }
 

@@ -138,6 +138,7 @@ func (c *Cloud) DeprecateLoadBalancerType(name string) {
 // SetHealth sets what load balancers report about a running server on one listen port, or on all if that is 0.
 // The status is healthy, unhealthy or unknown. The detail may be empty;
 // with "unexpected_http_status", the HTTP status code reported is 503.
+// It has no effect while the server has a [Backend].
 func (c *Cloud) SetHealth(serverID int64, listenPort int, status, detail string) {
 	c.edit("SetHealth", func(p *project) error {
 		s, findErr := p.Servers.find(serverID)
@@ -155,7 +156,7 @@ func (c *Cloud) SetHealth(serverID int64, listenPort int, status, detail string)
 // edit runs a scene method under the lock. An error is a mistake in the caller's test, so it panics.
 func (c *Cloud) edit(method string, change func(*project) error) {
 	c.lockProject()
-	defer c.mu.Unlock()
+	defer c.unlockProject()
 	if err := change(c.project); err != nil {
 		panic(fmt.Sprintf("simulator: %s: %v", method, err))
 	}

@@ -1,72 +1,78 @@
 package simulator
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 )
 
-// sceneFile is a scene as people write it: members name their network, since IDs are not known beforehand.
+// sceneFile is a scene as people write it. Entries are decoded one by one, so that an error can say which is wrong.
 type sceneFile struct {
-	Networks []Network `json:"networks"`
-	Servers  []struct {
-		Server
-		NetworkName string `json:"network"`
-	} `json:"servers"`
-	LoadBalancers []struct {
-		LoadBalancer
-		NetworkName string `json:"network"`
-	} `json:"loadBalancers"`
-	Zones            []string `json:"zones"`
-	DedicatedServers []string `json:"dedicatedServers"`
+	Networks         []json.RawMessage `json:"networks"`
+	Servers          []json.RawMessage `json:"servers"`
+	LoadBalancers    []json.RawMessage `json:"loadBalancers"`
+	Zones            []json.RawMessage `json:"zones"`
+	DedicatedServers []json.RawMessage `json:"dedicatedServers"`
+	Backends         []json.RawMessage `json:"backends"`
 }
 
+// In a file, members name their network, since IDs are not known beforehand.
+type (
+	serverEntry struct {
+		Server
+		NetworkName string `json:"network"`
+	}
+	loadBalancerEntry struct {
+		LoadBalancer
+		NetworkName string `json:"network"`
+	}
+)
+
 // LoadScene adds what a JSON scene describes; docs/simulator.md has the format.
-// After an error, the entries before the faulty one remain.
+// An error names the faulty entry. The entries before it remain.
 func (c *Cloud) LoadScene(data []byte) error {
 	var scene sceneFile
 	if err := decodeStrictly(data, &scene); err != nil {
 		return err
 	}
 	c.lockProject()
-	defer c.mu.Unlock()
-	return scene.addTo(c.project, c.quota)
-}
+	defer c.unlockProject()
 
-func (f sceneFile) addTo(p *project, quota int) (err error) {
-	for _, n := range f.Networks {
-		if _, err = n.addTo(p); err != nil {
-			return err
-		}
-	}
-	for _, s := range f.Servers {
+	p := c.project
+	var err error
+	addEach(&err, "networks", scene.Networks, func(n Network) error { return errorOf(n.addTo(p)) })
+	addEach(&err, "servers", scene.Servers, func(s serverEntry) (err error) {
 		if s.Network, err = p.networkIDByName(s.NetworkName); err != nil {
 			return fmt.Errorf("server %q: %w", s.Name, err)
 		}
-		if _, err = s.addTo(p); err != nil {
-			return err
-		}
-	}
-	for _, lb := range f.LoadBalancers {
+		return errorOf(s.addTo(p))
+	})
+	addEach(&err, "loadBalancers", scene.LoadBalancers, func(lb loadBalancerEntry) (err error) {
 		if lb.Network, err = p.networkIDByName(lb.NetworkName); err != nil {
 			return fmt.Errorf("load balancer %q: %w", lb.Name, err)
 		}
-		if _, err = lb.addTo(p, quota); err != nil {
-			return err
-		}
-	}
-	for _, name := range f.Zones {
-		if _, err = addPrimaryZone(p, name); err != nil {
-			return err
-		}
-	}
-	for _, ip := range f.DedicatedServers {
-		if err = p.addDedicatedServer(ip); err != nil {
-			return err
-		}
-	}
-	return nil
+		return errorOf(lb.addTo(p, c.quota))
+	})
+	addEach(&err, "zones", scene.Zones, func(name string) error { return errorOf(addPrimaryZone(p, name)) })
+	addEach(&err, "dedicatedServers", scene.DedicatedServers, p.addDedicatedServer)
+	addEach(&err, "backends", scene.Backends, c.addBackend)
+	return err
 }
+
+// addEach adds the entries of one list until one fails. It does nothing if an earlier list has failed.
+func addEach[T any](failure *error, list string, entries []json.RawMessage, add func(T) error) {
+	for i := 0; i < len(entries) && *failure == nil; i++ {
+		var entry T
+		err := decodeStrictly(entries[i], &entry)
+		if err == nil {
+			err = add(entry)
+		}
+		if err != nil {
+			*failure = within(fmt.Sprintf("%s[%d]", list, i), err)
+		}
+	}
+}
+
+func errorOf(_ int64, err error) error { return err }
 
 // networkIDByName takes the empty name to mean no network.
 func (p *project) networkIDByName(name string) (int64, error) {
@@ -77,17 +83,4 @@ func (p *project) networkIDByName(name string) (int64, error) {
 		return n.ID, nil
 	}
 	return 0, fmt.Errorf("no network is named %q", name)
-}
-
-// decodeStrictly refuses unknown fields, which are usually typing errors.
-func decodeStrictly(data []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
-		return err
-	}
-	if decoder.More() {
-		return fmt.Errorf("unexpected data after byte %d", decoder.InputOffset())
-	}
-	return nil
 }

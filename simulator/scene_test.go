@@ -90,3 +90,29 @@ func TestASceneFileNamesItsNetworks(t *testing.T) {
 		assert.ErrorContains(t, cloud.LoadScene([]byte(scene)), want)
 	}
 }
+
+func TestAMalformedSceneNamesTheFieldAndTheReason(t *testing.T) {
+	// No scene here has a server, so that nothing could be dialed even if one were accepted.
+	backend := func(fields string) string { return `{"backends": [{"selector": "a", "port": 80}, {` + fields + `}]}` }
+	for scene, want := range map[string]string{
+		backend(`"port": 80`):                                             `backends[1].selector: "" is not a label selector`,
+		backend(`"selector": "a=b=c", "port": 80`):                        `backends[1].selector: "a=b=c" is not a label selector`,
+		backend(`"selector": "a"`):                                        `backends[1].port: 0 is not a port`,
+		backend(`"selector": "a", "port": 65616`):                         `backends[1].port: 65616 is not a port`,
+		backend(`"selector": "a", "port": "80"`):                          `backends[1].port: must be a whole number, not a JSON string`,
+		backend(`"selector": "a", "port": 80, "address": "192.0.2.1:80"`): `backends[1].address: "192.0.2.1:80" is not a loopback address`,
+		backend(`"selector": "a", "port": 80, "address": "a.invalid:80"`): `backends[1].address: "a.invalid:80" is not a loopback address`,
+		backend(`"selector": "a", "port": 80, "address": "127.0.0.1"`):    `backends[1].address: "127.0.0.1" is not a loopback address with a port`,
+		backend(`"selector": "a", "port": 80, "address": "127.0.0.1:0"`):  `backends[1].address: "127.0.0.1:0" is not a loopback address with a port`,
+		backend(`"host": "a"`):                                            `backends[1]: unknown field "host"`,
+		`{"backends": {}}`:                                                `backends: must be an array, not a JSON object`,
+		`{"loadBalancers": [{"name": "a", "labels": []}]}`:                `loadBalancers[0].labels: must be an object, not a JSON array`,
+		`{"zones": [7]}`:                                                  `zones[0]: must be a string, not a JSON number`,
+		"{\n\"zones\": [,]}":                                              `line 2: invalid character ','`,
+		`{"zones": [`:                                                     `the JSON ends before its object is complete`,
+		`{}}`:                                                             `unexpected data after byte 2`,
+	} {
+		assert.ErrorContains(t, simulator.New(simulator.Options{}).LoadScene([]byte(scene)), want)
+	}
+	assert.Panics(t, func() { simulator.New(simulator.Options{}).AddBackend(simulator.Backend{Selector: "a"}) })
+}

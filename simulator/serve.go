@@ -102,7 +102,7 @@ func (c *Cloud) handle(req Request, fault Fault, fromConsole bool) response {
 	}
 
 	c.lockProject()
-	defer c.mu.Unlock()
+	defer c.unlockProject()
 	return encode(run(&call{
 		project: c.project, cloud: c, args: args, query: query, body: req.Body, fault: fault, fromConsole: fromConsole,
 	}))

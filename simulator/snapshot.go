@@ -18,7 +18,7 @@ type snapshot struct {
 // The same resources always give the same bytes, whatever came and went in between.
 func (c *Cloud) Snapshot() ([]byte, error) {
 	c.lockProject()
-	defer c.mu.Unlock()
+	defer c.unlockProject()
 	data, err := json.MarshalIndent(snapshot{snapshotVersion, c.project}, "", "  ")
 	if err != nil {
 		return nil, fmt.Errorf("writing the snapshot: %w", err)
@@ -39,8 +39,8 @@ func (c *Cloud) Restore(data []byte) error {
 	if err := s.adopt(); err != nil {
 		return fmt.Errorf("the snapshot is damaged: %w", err)
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.lockProject()
+	defer c.unlockProject()
 	s.lastID = max(s.lastID, c.project.lastID)
 	c.project = s.project
 	return nil
@@ -64,6 +64,9 @@ func (p *project) adopt() error {
 		err = cmp.Or(err, p.PrimaryIPs.checkExists(lb.IPv4), p.PrimaryIPs.checkExists(lb.IPv6))
 		if lb.Attachment != nil {
 			err = cmp.Or(err, p.Networks.checkExists(lb.networkID()))
+		}
+		for _, id := range certificatesOf(lb.Services) {
+			err = cmp.Or(err, p.Certificates.checkExists(id))
 		}
 		for _, t := range lb.Targets {
 			if t.Server != 0 {

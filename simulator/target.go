@@ -38,6 +38,25 @@ func (p *project) serversBehind(lb *loadBalancer, t target) []*server {
 	return filter(p.Servers, func(s *server) bool { return lb.reaches(t, s) })
 }
 
+// resolvedTarget is a target with the servers that it sends traffic to.
+type resolvedTarget struct {
+	target
+	servers []*server
+}
+
+// resolveTargets lets selectors share the room that the other targets leave. Servers that match beyond it are left out.
+func (p *project) resolveTargets(lb *loadBalancer) []resolvedTarget {
+	room := p.typeOf(lb).MaxTargets - len(filter(lb.Targets, func(t target) bool { return t.Selector == nil }))
+	return mapped(lb.Targets, func(t target) resolvedTarget {
+		servers := p.serversBehind(lb, t)
+		if t.Selector != nil {
+			servers = servers[:min(len(servers), max(room, 0))]
+			room -= len(servers)
+		}
+		return resolvedTarget{t, servers}
+	})
+}
+
 func (lb *loadBalancer) dropTargets(drop func(target) bool) {
 	lb.Targets = slices.DeleteFunc(lb.Targets, drop)
 }

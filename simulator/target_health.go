@@ -4,38 +4,51 @@ import (
 	"net/http"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator/internal/traffic"
 )
 
 // allPorts is the listen port under which a server's health applies to every service.
 const allPorts = 0
 
-// health is what a load balancer's checks say about a server.
+// health is what [Cloud.SetHealth] says about a server.
 type health struct {
 	Status string `json:"status"`
 	Detail string `json:"detail,omitempty"`
 }
 
-var healthy = health{Status: "healthy"}
+var healthy = traffic.Health{Status: "healthy"}
 
-func (s *server) healthOn(listenPort int) health {
+// healthOf tells a target's health by listen port. Only a server that has backends can be probed.
+func (c *Cloud) healthOf(s *server, lb *loadBalancer, t target) func(listenPort int) traffic.Health {
+	if len(c.backendsOf(s)) == 0 {
+		return s.assumedHealth
+	}
+	way := c.project.wayTo(s, lb, t.Private)
+	return func(listenPort int) traffic.Health { return c.traffic.Health(lb.ID, uint16(listenPort), way) }
+}
+
+func (s *server) assumedHealth(listenPort int) traffic.Health {
 	if s.Status == statusOff {
-		return health{Status: "unhealthy", Detail: "layer4_timeout"}
+		return traffic.Health{Status: "unhealthy", Detail: "layer4_timeout"}
 	}
 	for _, port := range []int{listenPort, allPorts} {
 		if h, set := s.Health[port]; set {
-			return h
+			assumed := traffic.Health{Status: h.Status, Detail: h.Detail}
+			if h.Detail == "unexpected_http_status" {
+				assumed.HTTPStatus = http.StatusServiceUnavailable
+			}
+			return assumed
 		}
 	}
 	return healthy
 }
 
-func (lb *loadBalancer) renderHealth(healthOn func(listenPort int) health) []schema.LoadBalancerTargetHealthStatus {
+func (lb *loadBalancer) renderHealth(healthOn func(listenPort int) traffic.Health) []schema.LoadBalancerTargetHealthStatus {
 	return mapped(lb.Services, func(s service) schema.LoadBalancerTargetHealthStatus {
 		h := healthOn(s.ListenPort)
-		wire := schema.LoadBalancerTargetHealthStatus{ListenPort: s.ListenPort, Status: h.Status, Detail: nullIfZero(h.Detail)}
-		if h.Detail == "unexpected_http_status" {
-			wire.HTTPStatusCode = new(http.StatusServiceUnavailable)
+		return schema.LoadBalancerTargetHealthStatus{
+			ListenPort: s.ListenPort, Status: h.Status, Detail: nullIfZero(h.Detail), HTTPStatusCode: nullIfZero(h.HTTPStatus),
 		}
-		return wire
 	})
 }

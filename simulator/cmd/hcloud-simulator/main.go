@@ -2,31 +2,34 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator/internal/loopback"
 )
 
 type config struct {
-	listen, scene string
-	options       simulator.Options
+	listen, proxy, scene string
+	options              simulator.Options
 }
 
 func main() {
 	var cfg config
 	flag.StringVar(&cfg.listen, "listen", "127.0.0.1:4280", "loopback `address` to serve on; port 0 takes a free one")
-	flag.StringVar(&cfg.scene, "scene", "", "JSON `file` with the networks, servers, load balancers and zones to start with")
+	flag.StringVar(&cfg.proxy, "proxy", "", "loopback `address` for an HTTP proxy that reaches the load balancers; port 0 takes a free one")
+	flag.StringVar(&cfg.scene, "scene", "", "JSON `file` with the networks, servers, load balancers, zones and backends to start with")
 	flag.DurationVar(&cfg.options.ActionTime, "action-time", 0, "how long an action stays running")
+	flag.DurationVar(&cfg.options.ProbeInterval, "probe-interval", 0, "shorten the interval of every health check to this")
 	flag.BoolVar(&cfg.options.AddressFirst, "address-first", false,
 		"check an attach's address before noticing that the load balancer is attached")
 	flag.BoolVar(&cfg.options.SlowDeletion, "slow-deletion", false,
@@ -51,58 +54,72 @@ func main() {
 
 // run serves until the context ends.
 func run(ctx context.Context, cfg config, stdout io.Writer) error {
-	address, err := loopbackAddress(cfg.listen)
-	if err != nil {
+	cloud := simulator.New(cfg.options)
+	defer cloud.Close()
+	if err := cmp.Or(checkProbeInterval(cfg.options.ProbeInterval), loadScene(cloud, cfg.scene)); err != nil {
 		return err
 	}
-	cloud, err := newCloud(cfg)
-	if err != nil {
-		return err
-	}
-	listener, err := net.Listen("tcp", address.String())
-	if err != nil {
-		return err
-	}
-	server := &http.Server{Handler: cloud, ReadHeaderTimeout: time.Minute}
-	defer func() { _ = server.Close() }()
-	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(listener) }()
 
-	_, err = fmt.Fprintf(stdout, "export HCLOUD_ENDPOINT=http://%s/v1\nexport HCLOUD_TOKEN=%s\n", listener.Addr(), simulator.Token)
+	failed := make(chan error, 2)
+	api, err := serve("-listen", cfg.listen, cloud, failed)
 	if err != nil {
+		return err
+	}
+	defer func() { _ = api.Close() }()
+	exports := fmt.Sprintf("export HCLOUD_ENDPOINT=http://%s/v1\nexport HCLOUD_TOKEN=%s\n", api.Addr, simulator.Token)
+	if cfg.proxy != "" {
+		proxy, err := serve("-proxy", cfg.proxy, cloud.Proxy(), failed)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = proxy.Close() }()
+		exports += fmt.Sprintf("export HCLOUD_SIMULATOR_PROXY=http://%s\n", proxy.Addr)
+	}
+
+	// One write, so that whoever waits for the token finds every line.
+	if _, err := io.WriteString(stdout, exports); err != nil {
 		return err
 	}
 	select {
-	case err := <-stopped:
+	case err := <-failed:
 		return err
 	case <-ctx.Done():
 		return nil
 	}
 }
 
-// loopbackAddress keeps the simulator, whose token is no secret, off the network. It resolves no names.
-func loopbackAddress(text string) (netip.AddrPort, error) {
-	if host, port, err := net.SplitHostPort(text); err == nil && host == "localhost" {
-		text = net.JoinHostPort("127.0.0.1", port)
+// serve starts a server on the address in a flag. Only loopback will do, since the token is no secret.
+func serve(flagName, text string, handler http.Handler, failed chan<- error) (*http.Server, error) {
+	address, ok := loopback.Parse(text)
+	if !ok {
+		return nil, fmt.Errorf("%s %q is not a loopback address with a port, such as 127.0.0.1:4280", flagName, text)
 	}
-	address, err := netip.ParseAddrPort(text)
-	if err != nil || !address.Addr().IsLoopback() {
-		return address, fmt.Errorf("-listen %q is not a loopback address with a port, such as 127.0.0.1:4280", text)
+	listener, err := net.Listen("tcp", address.String())
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w; port 0 takes a free one", flagName, text, err)
 	}
-	return address, nil
+	server := &http.Server{Addr: listener.Addr().String(), Handler: handler, ReadHeaderTimeout: time.Minute}
+	go func() { failed <- server.Serve(listener) }()
+	return server, nil
 }
 
-func newCloud(cfg config) (*simulator.Cloud, error) {
-	cloud := simulator.New(cfg.options)
-	if cfg.scene == "" {
-		return cloud, nil
+func checkProbeInterval(interval time.Duration) error {
+	if interval < 0 {
+		return fmt.Errorf("-probe-interval %s is negative: give one such as 100ms, or leave it out", interval)
 	}
-	scene, err := os.ReadFile(cfg.scene)
+	return nil
+}
+
+func loadScene(cloud *simulator.Cloud, file string) error {
+	if file == "" {
+		return nil
+	}
+	scene, err := os.ReadFile(file)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := cloud.LoadScene(scene); err != nil {
-		return nil, fmt.Errorf("%s: %w", cfg.scene, err)
+		return fmt.Errorf("%s: %w", file, err)
 	}
-	return cloud, nil
+	return nil
 }
