@@ -14,7 +14,7 @@ const (
 	undeclaredPort = 60000
 )
 
-// addAdoptee makes the sequence start from another tool's load balancer.
+// addAdoptee makes the life start from another tool's load balancer.
 func (w *world) addAdoptee() {
 	const address = "10.0.1.50"
 	w.adoptedID = w.cloud.AddLoadBalancer(simulator.LoadBalancer{Name: adoptedName, Network: w.subnets[0].network, IP: address})
@@ -26,7 +26,9 @@ func (w *world) addAdoptee() {
 		Selector: "cluster=prod,role=control-plane", UsePrivateIP: new(true),
 	}))
 	w.addresses, w.adopting = []string{address}, true
-	w.tally.add("adoptions")
+	w.adoptee = w.liveParts()
+	w.note("the component adopts %v", w.adoptee)
+	w.tally.add("lives: adopted")
 }
 
 // mendAdoption leaves for later what the run that adopts would refuse, or keep as undeclared.

@@ -1,16 +1,10 @@
 package model_test
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strconv"
-
-	"github.com/stretchr/testify/require"
-
-	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 )
 
 const dedicatedServer = "203.0.113.7"
@@ -18,6 +12,8 @@ const dedicatedServer = "203.0.113.7"
 // A declaration is the model's idea of the inputs. A zero value is an input that is left out.
 type declaration struct {
 	name, location, lbType, algorithm, pin, hostname, team string
+
+	option string // A resource option that is set to true.
 
 	subnet                           *subnet
 	private, protected, dns, waiting bool
@@ -44,6 +40,11 @@ var edits = []edit{
 	}},
 	{"pin", func(w *world, d *declaration) {
 		if d.pin = ""; d.subnet != nil && !w.chance(3) {
+			d.pin = hostOf(d.subnet, 100+w.random.IntN(20))
+		}
+	}},
+	{"pin", func(w *world, d *declaration) { // Moves are where traffic is most at risk, so they come up more often.
+		if d.subnet != nil {
 			d.pin = hostOf(d.subnet, 100+w.random.IntN(20))
 		}
 	}},
@@ -110,6 +111,8 @@ func (d *declaration) clone() declaration {
 // mend does what a user does after a refusal, so that the search spends its steps on valid programs.
 func (w *world) mend(d *declaration) {
 	w.mendAdoption(d)
+	w.mendHandover(d)
+	w.mendRetention(d)
 	if lb, _ := w.own(); lb.Protection.Delete && d.location != "" {
 		d.location = lb.Location.Name
 	}
@@ -126,7 +129,7 @@ func (w *world) mend(d *declaration) {
 		s.redirect = s.redirect && !port80Taken
 		d.services[port], port80Taken = s, port80Taken || s.redirect
 	}
-	if len(d.listeners())+len(w.undeclaredServices()) > 5 {
+	if w.portsNeeded(d) > 5 {
 		d.lbType = "lb21"
 	}
 }
@@ -141,82 +144,22 @@ func (d *declaration) listeners() map[int]service {
 	return all
 }
 
-func (w *world) declare() {
-	d := &w.declared
-	w.mend(d)
-	if d.location != "" {
-		w.locations = append(w.locations, d.location)
+// targets are the declared ones, or the role's default.
+func (d *declaration) targets() []string {
+	if all := slices.Concat(d.selectors, formatIDs(d.servers...), onlyIf(d.dedicated, []string{dedicatedServer})); len(all) > 0 {
+		return all
 	}
-	inputs := map[string]any{
-		"clusterName": "prod", "name": d.name, "location": d.location, "type": d.lbType, "algorithm": d.algorithm,
-		"privateIp": d.pin, "hostname": d.hostname, "deleteProtection": d.protected, "labelSelectors": d.selectors,
-		"adopt":     onlyIf(w.adoptedID != 0, adoptedName),
-		"role":      onlyIf(d.ingress, "ingress"),
-		"dnsZone":   onlyIf(d.dns, zoneName),
-		"labels":    onlyIf(d.team != "", map[string]string{"team": d.team}),
-		"targetIps": onlyIf(d.dedicated, []string{dedicatedServer}),
-		"serverIds": formatIDs(d.servers...),
-		"services":  w.serviceInputs(),
-
-		"waitForHealthy": onlyIf(d.waiting && w.hasTargets(), map[string]any{"minTargets": 1, "timeout": "20s"}),
-	}
-	if d.subnet != nil {
-		inputs["subnetId"] = fmt.Sprintf("%d-%s", d.subnet.network, d.subnet.cidr)
-		inputs["excludeIps"] = onlyIf(d.excluding, []string{hostOf(d.subnet, firstExcluded) + "-" + hostOf(d.subnet, 255)})
-	}
-	inputs = withoutZeros(inputs)
-	if d.private {
-		inputs["publicInterface"] = false
-	}
-
-	text, err := json.Marshal(inputs)
-	require.NoError(w.t, err)
-	w.note("declare %s", text)
-	require.NoError(w.t, w.stack.SetProgram(sandbox.Program{
-		Resources: map[string]sandbox.Resource{"api": {Type: sandbox.ComponentType, Properties: inputs}},
-		Outputs:   map[string]any{"privateIp": "${api.privateIp}", "loadBalancerId": "${api.loadBalancerId}"},
-	}))
+	return []string{"cluster=prod,role=" + cmp.Or(onlyIf(d.ingress, "worker"), "control-plane")}
 }
 
-const firstExcluded = 121
-
-// hasTargets is true only where the model can be sure, so that no step waits in vain.
-func (w *world) hasTargets() bool {
-	d := w.declared
-	return len(d.servers) > 0 || d.dedicated || len(d.selectors) == 0 && !d.ingress
-}
-
-func (w *world) serviceInputs() (all []map[string]any) {
-	for _, port := range slices.Sorted(maps.Keys(w.declared.services)) {
-		s := w.declared.services[port]
-		all = append(all, withoutZeros(map[string]any{
-			"listenPort": port, "protocol": s.protocol, "destinationPort": s.destination, "proxyProtocol": s.proxy,
-			"healthCheck":               onlyIf(s.interval != 0, map[string]any{"interval": s.interval}),
-			"http":                      onlyIf(s.sticky || s.redirect, map[string]any{"stickySessions": s.sticky, "redirectHttp": s.redirect}),
-			"certificateIds":            onlyIf(s.protocol == "https" && !s.managed, formatIDs(w.certificate)),
-			"managedCertificateDomains": onlyIf(s.managed, []string{domainOf(port)}),
-		}))
+// portsNeeded counts the services that the load balancer's type must have room for.
+func (w *world) portsNeeded(d *declaration) int {
+	ports := d.listeners()
+	maps.Copy(ports, w.undeclaredServices())
+	if lb, _ := w.own(); w.mayRetain(d) {
+		for _, port := range portsOf(lb) {
+			ports[port] = service{}
+		}
 	}
-	return all
-}
-
-func domainOf(port int) string { return fmt.Sprint("port-", port, ".", zoneName) }
-
-func onlyIf[T any](condition bool, value T) (result T) {
-	if condition {
-		return value
-	}
-	return result
-}
-
-func withoutZeros(values map[string]any) map[string]any {
-	maps.DeleteFunc(values, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
-	return values
-}
-
-func formatIDs(ids ...int64) (texts []string) {
-	for _, id := range ids {
-		texts = append(texts, strconv.FormatInt(id, 10))
-	}
-	return texts
+	return len(ports)
 }

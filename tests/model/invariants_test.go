@@ -12,7 +12,11 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
+
+const ownerLabel = "hcloudx/owner"
 
 // checkCloud requires the cloud to equal the declaration.
 func (w *world) checkCloud() {
@@ -24,7 +28,10 @@ func (w *world) checkCloud() {
 	if d.ingress {
 		role = "ingress"
 	}
-	labels := map[string]string{"cluster": "prod", "role": role, "hcloudx/owner": lb.Labels["hcloudx/owner"]}
+	labels := map[string]string{"cluster": "prod", "role": role, ownerLabel: lb.Labels[ownerLabel]}
+	if lb.ID == w.servedID {
+		labels[controllerLabel] = controllerService
+	}
 	if d.team != "" {
 		labels["team"] = d.team
 	}
@@ -43,8 +50,10 @@ func (w *world) checkCloud() {
 	}
 
 	address := w.checkAddress(lb)
-	w.checkServices(lb)
-	w.checkTargets(lb)
+	if !w.handedOver {
+		w.checkServices(lb)
+		w.checkTargets(lb)
+	}
 	w.checkDNS(lb, address)
 	outputs, err := w.stack.Outputs()
 	require.NoError(t, err)
@@ -71,7 +80,7 @@ func (w *world) checkAddress(lb schema.LoadBalancer) string {
 	case d.pin != "":
 		require.Equal(t, d.pin, address)
 	case slices.Contains(earlier, address):
-	case len(earlier) > 0 && usable(earlier[len(earlier)-1]):
+	case !w.mayMove && len(earlier) > 0 && usable(earlier[len(earlier)-1]):
 		require.Failf(t, "the address moved", "from %v to %s", earlier, address)
 	default:
 		require.Equal(t, w.bestFreeAddress(), address)
@@ -119,36 +128,22 @@ func (w *world) checkServices(lb schema.LoadBalancer) {
 }
 
 func (w *world) certifiedDomains() (domains []string) {
-	certificates, err := w.cloud.Client().Certificate.All(w.t.Context())
-	require.NoError(w.t, err)
-	for _, certificate := range certificates {
-		if certificate.ID != w.certificate {
-			domains = append(domains, certificate.DomainNames...)
-		}
+	for _, certificate := range w.managedCertificates() {
+		domains = append(domains, certificate.DomainNames...)
 	}
 	return domains
 }
 
+func (w *world) managedCertificates() []*hcloud.Certificate {
+	all, err := w.cloud.Client().Certificate.All(w.t.Context())
+	require.NoError(w.t, err)
+	return slices.DeleteFunc(all, func(c *hcloud.Certificate) bool { return c.ID == w.certificate })
+}
+
 func (w *world) checkTargets(lb schema.LoadBalancer) {
-	d := w.declared
-	want := slices.Concat(d.selectors, formatIDs(d.servers...), onlyIf(d.dedicated, []string{dedicatedServer}))
-	if len(want) == 0 {
-		want = []string{"cluster=prod,role=" + cmp.Or(onlyIf(d.ingress, "worker"), "control-plane")}
-	}
-	var got []string
-	for _, target := range lb.Targets {
-		switch {
-		case target.IP != nil:
-			got = append(got, target.IP.IP)
-			continue
-		case target.Server != nil:
-			got = append(got, fmt.Sprint(target.Server.ID))
-		default:
-			got = append(got, target.LabelSelector.Selector)
-		}
-		require.Equal(w.t, d.subnet != nil, target.UsePrivateIP, "the route to %s", got[len(got)-1])
-	}
-	require.ElementsMatch(w.t, want, got)
+	got, want := targetsOf(lb), w.declaredParts()
+	maps.DeleteFunc(want, func(p harm.Part, _ string) bool { return p.Kind != harm.Target })
+	require.Equal(w.t, want, got)
 }
 
 func (w *world) checkDNS(lb schema.LoadBalancer, address string) {
@@ -169,15 +164,19 @@ func (w *world) checkDNS(lb schema.LoadBalancer, address string) {
 }
 
 func (w *world) records() (lines []string) {
-	addresses := hcloud.ZoneRRSetListOpts{Type: []hcloud.ZoneRRSetType{hcloud.ZoneRRSetTypeA, hcloud.ZoneRRSetTypeAAAA}}
-	sets, err := w.cloud.Client().Zone.AllRRSetsWithOpts(w.t.Context(), &hcloud.Zone{Name: zoneName}, addresses)
-	require.NoError(w.t, err)
-	for _, set := range sets {
+	for _, set := range w.recordSets() {
 		for _, record := range set.Records {
 			lines = append(lines, fmt.Sprintf("%s %s %s", strings.TrimPrefix(set.Name+"."+zoneName, "@."), set.Type, record.Value))
 		}
 	}
 	return lines
+}
+
+func (w *world) recordSets() []*hcloud.ZoneRRSet {
+	addresses := hcloud.ZoneRRSetListOpts{Type: []hcloud.ZoneRRSetType{hcloud.ZoneRRSetTypeA, hcloud.ZoneRRSetTypeAAAA}}
+	sets, err := w.cloud.Client().Zone.AllRRSetsWithOpts(w.t.Context(), &hcloud.Zone{Name: zoneName}, addresses)
+	require.NoError(w.t, err)
+	return sets
 }
 
 func portsOf(lb schema.LoadBalancer) (ports []int) {
@@ -195,7 +194,7 @@ func (w *world) describeStrangers() string {
 	for i := range servers {
 		servers[i].LoadBalancers = nil // Being a target is no change to a server.
 	}
-	others := slices.DeleteFunc(w.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return lb.ID != w.strangerID })
+	others := slices.DeleteFunc(w.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return !slices.Contains(w.strangerIDs, lb.ID) })
 	certificate, _, err := w.cloud.Client().Certificate.GetByID(w.t.Context(), w.certificate)
 	require.NoError(w.t, err)
 	text, err := json.Marshal([]any{servers, others, certificate != nil})

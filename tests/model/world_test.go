@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
@@ -14,9 +15,13 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-const zoneName = "example.com"
+const (
+	zoneName        = "example.com"
+	defaultLocation = "fsn1"
+)
 
 // A world is one project, one stack, and what the model expects of them.
 type world struct {
@@ -24,22 +29,52 @@ type world struct {
 	random  *rand.Rand
 	tally   *tally
 	history []string
+	warned  []string // The warnings that the history has already.
 
 	cloud       *simulator.Cloud
+	saboteur    *saboteur
+	actionTime  time.Duration
 	stack       *sandbox.Stack
 	subnets     []subnet
 	nodes       []int64
 	certificate int64
-	strangerID  int64
 	serial      int
+	remedyDepth int // A remedy may take a run, which may need a remedy.
+
+	// strangerIDs are the load balancers of other owners, and strangers describes all that must not change.
+	strangerIDs []int64
+	strangers   string
 
 	declared declaration
+	inputs   map[string]any // As last written to the program.
+	// settled is the declaration that the cloud last equalled, or nil, and settledID the load balancer then.
+	settled   *declaration
+	settledID int64
+	unsettled
+
 	// adoptedID is zero if the component made its first load balancer itself.
 	adoptedID int64
 	adopting  bool
+	// adoptee has the parts that it came with.
+	adoptee harm.Parts
+	// takenBackID is a load balancer that was adopted after it had been deleted from the state.
+	takenBackID int64
+	// handedOver is true if the cloud controller owns services and targets. It last served servedID.
+	handedOver bool
+	servedID   int64
 	// addresses and locations are those that the load balancer may have had since it last converged.
 	addresses, locations []string
-	strangers            string
+}
+
+// unsettled is what has happened since the cloud last equalled the declaration.
+type unsettled struct {
+	refreshOwed string // The reason, if the next `up` may need --refresh.
+	mayMove     bool   // The address may have been chosen anew.
+	replaced    []harm.Part
+	byHand      harm.Settings
+	// options are the resource options that the state may hold. It surely holds the settled one for kept.
+	options []string
+	kept    harm.Parts
 }
 
 type subnet struct {
@@ -47,14 +82,17 @@ type subnet struct {
 	cidr    netip.Prefix
 }
 
-func newWorld(t *testing.T, seed uint64, seen *tally) *world {
-	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), tally: seen, cloud: simulator.Start(simulator.Options{RateLimit: -1})}
-	t.Cleanup(w.cloud.Close)
+func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen *tally) *world {
+	w := &world{t: t, random: random, tally: seen, cloud: simulator.New(readings), actionTime: readings.ActionTime}
+	w.cloud.SetActionTime(0) // Only the stack's actions take time.
+	w.saboteur = startSaboteur(t, w.cloud)
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("to repeat: -seed %d -sequences 1 -steps %d\n%s", seed, *steps, strings.Join(w.history, "\n"))
+			t.Logf("to repeat: -run '%s$' -seed %d -sequences %d -steps %d\n%s",
+				t.Name(), *firstSeed, *sequences, *steps, strings.Join(w.history, "\n"))
 		}
 	})
+	w.noteReadings(readings)
 
 	for i, cidrs := range [][]string{{"10.0.1.0/24", "10.0.2.0/24"}, {"10.1.1.0/24", "10.1.3.0/25"}} {
 		network := simulator.Network{Name: w.uniqueName("network"), IPRange: fmt.Sprintf("10.%d.0.0/16", i)}
@@ -72,20 +110,28 @@ func newWorld(t *testing.T, seed uint64, seen *tally) *world {
 	w.cloud.AddZone(zoneName)
 	w.cloud.AddDedicatedServer(dedicatedServer)
 	w.certificate = w.cloud.AddCertificate("uploaded")
-	w.strangerID = w.cloud.AddLoadBalancer(simulator.LoadBalancer{
+	stranger := w.cloud.AddLoadBalancer(simulator.LoadBalancer{
 		Name: "stranger", Network: w.subnets[0].network, IP: "10.0.1.253", Labels: map[string]string{"cluster": "prod", "role": "control-plane"},
 	})
-	w.strangers, w.locations = w.describeStrangers(), []string{"fsn1"}
-	if seed%4 == 2 {
-		w.addAdoptee()
-	}
+	w.strangerIDs = []int64{stranger}
+	w.strangers, w.locations = w.describeStrangers(), []string{defaultLocation}
+	w.stack = w.newStack()
 
-	var err error
-	w.stack, err = sandbox.New(t.TempDir(), sandbox.Options{Bin: checkout + "/bin", Env: sandbox.Project(w.cloud.Endpoint(), simulator.Token)})
-	require.NoError(t, err)
-	t.Cleanup(w.stack.Close)
 	w.declared = declaration{subnet: &w.subnets[0], services: map[int]service{}}
+	switch pick(w, "adopted", "adopted", "handed over", "", "", "") {
+	case "adopted":
+		w.addAdoptee()
+	case "handed over":
+		w.handOver()
+	}
 	return w
+}
+
+func (w *world) newStack() *sandbox.Stack {
+	stack, err := sandbox.New(w.t.TempDir(), sandbox.Options{Bin: checkout + "/bin", Env: sandbox.Project(w.saboteur.endpoint, simulator.Token)})
+	require.NoError(w.t, err)
+	w.t.Cleanup(stack.Close)
+	return stack
 }
 
 // addNode adds a server that is in both networks, so that any subnet reaches it.
@@ -100,9 +146,9 @@ func (w *world) addNode() {
 	w.nodes = append(w.nodes, id)
 }
 
-// own returns the component's load balancer: the one that is not the stranger.
+// own returns the component's load balancer: the one that is no stranger.
 func (w *world) own() (schema.LoadBalancer, bool) {
-	all := slices.DeleteFunc(w.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return lb.ID == w.strangerID })
+	all := slices.DeleteFunc(w.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return slices.Contains(w.strangerIDs, lb.ID) })
 	require.LessOrEqual(w.t, len(all), 1, "a load balancer was left behind")
 	if len(all) == 0 {
 		return schema.LoadBalancer{}, false
@@ -110,22 +156,22 @@ func (w *world) own() (schema.LoadBalancer, bool) {
 	return all[0], true
 }
 
+func (w *world) subnetOf(ip string) *subnet {
+	return &w.subnets[slices.IndexFunc(w.subnets, func(s subnet) bool { return s.cidr.Contains(netip.MustParseAddr(ip)) })]
+}
+
 // heldByStranger reports whether anything but the component's load balancer has an address.
 func (w *world) heldByStranger(network int64, ip string) bool {
 	members, err := w.cloud.Client().Network.AllMembers(w.t.Context(), &hcloud.Network{ID: network})
 	require.NoError(w.t, err)
 	return slices.ContainsFunc(members, func(m *hcloud.NetworkMember) bool {
-		return m.IP.String() == ip && (m.Type == hcloud.NetworkMemberTypeServer || m.ID == w.strangerID)
+		return m.IP.String() == ip && (m.Type == hcloud.NetworkMemberTypeServer || slices.Contains(w.strangerIDs, m.ID))
 	})
 }
 
 func (w *world) must(_ *hcloud.Action, _ *hcloud.Response, err error) {
 	w.t.Helper()
 	require.NoError(w.t, err)
-}
-
-func (w *world) note(format string, args ...any) {
-	w.history = append(w.history, fmt.Sprintf(format, args...))
 }
 
 func (w *world) uniqueName(prefix string) string {

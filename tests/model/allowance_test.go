@@ -1,0 +1,180 @@
+package model_test
+
+import (
+	"cmp"
+	"net"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
+)
+
+// This file has all that the model forgives a run, and each use is tallied. None of it excuses harm.
+
+func (w *world) allow(what string) { w.tally.add("allowed: " + what) }
+
+const stateEdit = "an edit of the state"
+
+// oweRefresh notes that convergence may now take --refresh.
+func (w *world) oweRefresh(reason string) { w.refreshOwed = cmp.Or(w.refreshOwed, reason) }
+
+func (w *world) refreshIfOwed() []string {
+	if w.refreshOwed == "" {
+		return nil
+	}
+	w.allow("--refresh after " + w.refreshOwed)
+	return []string{"--refresh"}
+}
+
+// excuse accepts any end of a run that was limited to some children, or that lacked a refresh that is owed.
+// The engine refuses many such runs, and the others may need a step that was left out.
+func (w *world) excuse(c command, o outcome) {
+	switch {
+	case o.Err == nil:
+	case !c.partial():
+		w.allow("a failure for want of --refresh")
+	case c.has("--target") && !c.has("--target-dependents") && strings.Contains(o.errors(), "--target-dependents"):
+		w.allow("remedy: --target-dependents")
+		c = c.with("--target-dependents")
+		o = w.run(c, fault{})
+		require.NotContains(w.t, o.errors(), "--target-dependents", "the remedy did not work")
+		w.excuse(c, o)
+	default:
+		w.allow("a failure of a partial run")
+	}
+}
+
+// A remedy is advice in an error. Following it returns the command to try next.
+type remedy struct {
+	name   string
+	advice *regexp.Regexp
+	follow func(w *world, c command) command
+}
+
+// remedies are tried in order, since the message of one may mention another.
+func remedies() []remedy {
+	return []remedy{
+		{"forget the component", regexp.MustCompile("has been adopted by another ClusterLoadBalancer"), func(w *world, c command) command {
+			w.cli("state", "delete", "--yes", "--force", "--target-dependents", componentURN)
+			require.NoError(w.t, w.stack.SetProgram(sandbox.Program{}))
+			return c
+		}},
+		{"lift deleteProtection", regexp.MustCompile(`(?i)set deleteProtection to false|is protected \(protected\)`), func(w *world, c command) command {
+			w.declared.protected = false
+			w.declare()
+			w.insist(up.with("--refresh"))
+			return c
+		}},
+		{"lift the protect option", regexp.MustCompile("protect option|because it is protected|marked for protection"), func(w *world, c command) command {
+			w.cli("state", "unprotect", "--yes", "--all")
+			w.kept, w.declared.option = nil, ""
+			w.declare()
+			w.oweRefresh(stateEdit)
+			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
+		}},
+		{"take it back with adopt", regexp.MustCompile("(?i)set adopt"), func(w *world, c command) command {
+			if w.refreshOwed != stateEdit {
+				w.stuck(c, "it has lost its load balancer, though the state was not edited")
+			}
+			lb, _ := w.own()
+			w.takenBackID = lb.ID
+			w.declare()
+			return c
+		}},
+		{"--refresh", regexp.MustCompile("--refresh"), func(_ *world, c command) command { return c.with("--refresh") }},
+	}
+}
+
+// insist runs a command with no fault. It must succeed, if need be once the user has done what its errors advise.
+func (w *world) insist(c command) { w.followRemedies(c, w.run(c, fault{})) }
+
+// followRemedies follows each remedy once at most, so one that does not work fails the test.
+func (w *world) followRemedies(c command, o outcome) {
+	untried := remedies()
+	for o.Err != nil {
+		i := slices.IndexFunc(untried, func(r remedy) bool { return r.advice.MatchString(o.errors()) })
+		if i < 0 || w.remedyDepth > 1 {
+			w.stuck(c, "its error gives no remedy that works")
+		}
+		w.allow("remedy: " + untried[i].name)
+		w.remedyDepth++
+		c = untried[i].follow(w, c)
+		w.remedyDepth--
+		untried = slices.Delete(untried, i, i+1)
+		o = w.run(c, fault{})
+	}
+}
+
+func (w *world) stuck(c command, why string) {
+	w.tally.add("STUCK: " + why)
+	w.t.Fatalf("`%s` is stuck: %s", c, why)
+}
+
+func (w *world) mayHaveOption() bool {
+	return slices.ContainsFunc(w.options, func(option string) bool { return option != "" })
+}
+
+// mayOutliveDestroy reports whether a destroy may leave something.
+func (w *world) mayOutliveDestroy() bool {
+	switch {
+	case w.mayHaveOption():
+		w.allow("leftovers of a destroy under protect or retainOnDelete")
+	case w.adopting && w.liveParts().Has(loadBalancerPart):
+		w.allow("a load balancer whose adoption never finished")
+	default:
+		return false
+	}
+	return true
+}
+
+// removeAllowedLeftovers removes at the console what protect or retainOnDelete has left, as the user would.
+func (w *world) removeAllowedLeftovers() {
+	own, exists := w.own()
+	if !exists || !w.mayHaveOption() {
+		return
+	}
+	ctx, client := w.t.Context(), w.cloud.Client()
+	lb, _, err := client.LoadBalancer.GetByID(ctx, own.ID)
+	require.NoError(w.t, err)
+	declared, foreign, live := w.declaredParts(), w.foreignParts(), w.liveParts()
+	left := func(p harm.Part) bool {
+		if !live.Has(p) || declared.Has(p) || foreign.Has(p) {
+			return false
+		}
+		w.note("the user removes the leftover %s", p)
+		w.allow("a leftover under protect or retainOnDelete")
+		return true
+	}
+
+	for _, s := range lb.Services {
+		if left(harm.Service.Of(s.ListenPort)) {
+			w.must(client.LoadBalancer.DeleteService(ctx, lb, s.ListenPort))
+		}
+	}
+	for i, target := range own.Targets {
+		if left(targetPart(target)) {
+			w.removeTarget(lb, lb.Targets[i])
+		}
+	}
+	for _, ip := range []string{own.PublicNet.IPv4.IP, own.PublicNet.IPv6.IP} {
+		if (w.declared.hostname == "" || w.declared.private) && left(harm.Pointer.Of(ip)) {
+			w.must(client.RDNS.ChangeDNSPtr(ctx, lb, net.ParseIP(ip), nil))
+		}
+	}
+	for _, set := range w.recordSets() {
+		if left(recordPart(set)) {
+			_, _, err := client.Zone.DeleteRRSet(ctx, set)
+			require.NoError(w.t, err)
+		}
+	}
+	for _, certificate := range w.managedCertificates() {
+		if len(certificate.UsedBy) == 0 && left(harm.Certificate.Of(certificate.ID)) {
+			_, err := client.Certificate.Delete(ctx, certificate)
+			require.NoError(w.t, err)
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package model_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
+)
+
+// The kinds of fault, besides the error codes that are worth a retry.
+const (
+	forbidden    = "forbidden"
+	failedAction = "failed action"
+	lostReply    = "lost reply"
+	staleRead    = "stale read"
+	killed       = "kill"
+	interrupted  = "Ctrl-C"
+)
+
+// The requests that a fault can be aimed at.
+const (
+	anyWrite = "write"
+	anyRead  = "read"
+	// Most writes make something, so chance alone seldom hits the others.
+	anyChange = "update or removal"
+	anyAttach = "attach"
+)
+
+// A fault strikes some of the requests that it is aimed at, once skip of them have passed. The zero value never does.
+type fault struct {
+	kind, aim   string
+	skip, times int
+}
+
+func (f fault) String() string {
+	return fmt.Sprintf("%s at %s %d, %d times", f.kind, f.aim, f.skip+1, f.times)
+}
+
+func (w *world) drawFault() fault {
+	f := fault{aim: pick(w, anyWrite, anyWrite, anyWrite, anyChange, anyRead), skip: pick(w, 0, 0, 0, 0, 1, 1, 2, 3), times: 1}
+	f.kind = pick(w, pick(w, "conflict", "locked", "rate_limit_exceeded"), "server_error", "unavailable", forbidden,
+		failedAction, failedAction, lostReply, lostReply, staleRead, killed, killed, killed, interrupted, interrupted, interrupted)
+	switch f.kind {
+	case staleRead:
+		return fault{kind: staleRead, aim: anyAttach, times: 1}
+	case failedAction, forbidden:
+		f.aim = anyWrite
+	case lostReply, killed, interrupted:
+	default:
+		f.times = pick(w, 1, 1, 2)
+	}
+	if _, exists := w.own(); f.aim == anyRead || f.aim == anyWrite && (!exists || w.chance(8)) {
+		f.skip = w.random.IntN(12)
+	}
+	return f
+}
+
+// drawFatalFault seldom misses and is seldom survived, which it takes for several runs in a row to fail.
+func (w *world) drawFatalFault() fault {
+	return fault{kind: pick(w, forbidden, failedAction, lostReply, killed, interrupted), aim: anyWrite, skip: pick(w, 0, 0, 1), times: 1}
+}
+
+func (f fault) aimsAt(r *http.Request) bool {
+	if r.Method == http.MethodGet {
+		return f.aim == anyRead
+	}
+	write := harm.Read(simulator.Request{Method: r.Method, Path: r.URL.Path}, false)
+	return f.aim == anyWrite || f.aim == anyChange && write.Effect != harm.Makes || f.aim == anyAttach && write.Action == "attach_to_network"
+}
+
+// A saboteur stands in front of the simulator and lets one request through at a time.
+// So the log has the order in which writes took effect, and it is known which of them a fault struck.
+type saboteur struct {
+	cloud    *simulator.Cloud
+	endpoint string
+
+	mu      sync.Mutex
+	fault   fault
+	command *sandbox.Command
+	damage  damage
+}
+
+// damage is what became of a run's requests.
+type damage struct {
+	writes  []harm.Write
+	struck  string // The kind of fault, or nothing if none struck.
+	firstAt int    // The number of writes that had been answered by then.
+}
+
+func startSaboteur(t *testing.T, cloud *simulator.Cloud) *saboteur {
+	s := &saboteur{cloud: cloud}
+	server := httptest.NewServer(s)
+	t.Cleanup(server.Close)
+	s.endpoint = server.URL + "/v1"
+	return s
+}
+
+// run runs a command under a fault.
+func (s *saboteur) run(start func() (*sandbox.Command, error), f fault) (sandbox.Result, damage) {
+	s.mu.Lock()
+	command, err := start()
+	s.fault, s.command, s.damage = f, command, damage{}
+	s.mu.Unlock()
+	if err != nil {
+		return sandbox.Result{Err: err}, damage{}
+	}
+	result := command.Wait()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cloud.ClearFaults()
+	return result, s.damage
+}
+
+func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.damage.struck == killed {
+		panic(http.ErrAbortHandler) // A request that was still waiting dies with its sender.
+	}
+	injected, due := s.due(r)
+	if due {
+		s.cloud.Inject(injected)
+	}
+	s.cloud.ClearRequests()
+	defer func() { // A lost reply panics.
+		for _, request := range s.cloud.Writes() {
+			// A request without an action cannot have it fail.
+			failed := injected.Code != "" || injected.FailAction && request.Status == http.StatusCreated
+			s.damage.writes = append(s.damage.writes, harm.Read(request, failed))
+		}
+		if due && s.damage.struck == "" {
+			s.damage.struck, s.damage.firstAt = s.fault.kind, len(s.damage.writes)
+		}
+	}()
+	s.cloud.ServeHTTP(w, r)
+}
+
+// isProbe recognises the update of no load balancer that tests the token. It would draw most faults in a first run.
+func (s *saboteur) isProbe(r *http.Request) bool {
+	id, isLoadBalancer := strings.CutPrefix(r.URL.Path, "/v1/load_balancers/")
+	return r.Method == http.MethodPut && isLoadBalancer &&
+		!slices.ContainsFunc(s.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return fmt.Sprint(lb.ID) == id })
+}
+
+// due counts a request, and returns what the simulator is to do if the fault strikes it.
+func (s *saboteur) due(r *http.Request) (simulator.Fault, bool) {
+	if s.fault.times == 0 || !s.fault.aimsAt(r) || s.isProbe(r) {
+		return simulator.Fault{}, false
+	}
+	if s.fault.skip > 0 {
+		s.fault.skip--
+		return simulator.Fault{}, false
+	}
+	s.fault.times--
+
+	injected := simulator.Fault{Method: r.Method, Path: strings.TrimPrefix(r.URL.Path, "/v1")}
+	switch s.fault.kind {
+	case failedAction:
+		injected.FailAction = true
+	case lostReply:
+		injected.LoseReply = true
+	case staleRead:
+		injected.StaleReads = 2
+	case killed:
+		injected.After = func() { _ = s.command.Kill() } // The run may be ending anyway.
+	case interrupted:
+		injected.After = func() {
+			_ = s.command.Interrupt()
+			time.Sleep(100 * time.Millisecond) // The plugins should hear of it before they get the reply.
+		}
+	default:
+		injected.Code = s.fault.kind
+	}
+	return injected, true
+}

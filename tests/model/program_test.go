@@ -1,0 +1,145 @@
+package model_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+)
+
+// declare mends the declaration, notes what it may lead to, and writes it out.
+func (w *world) declare() {
+	d := &w.declared
+	w.mend(d)
+	if d.location != "" {
+		w.locations = append(w.locations, d.location)
+	}
+	if d.pin != "" {
+		w.addresses = append(w.addresses, d.pin)
+	}
+	if !w.adopting && (w.settled == nil || d.subnet != w.settled.subnet) {
+		w.mayMove = true
+	}
+	w.options = append(w.options, d.option)
+	w.writeProgram(w.declaredInputs())
+}
+
+func (w *world) declaredInputs() map[string]any {
+	d := &w.declared
+	inputs := map[string]any{
+		"clusterName": "prod", "name": d.name, "location": d.location, "type": d.lbType, "algorithm": d.algorithm,
+		"privateIp": d.pin, "hostname": d.hostname, "deleteProtection": d.protected, "labelSelectors": d.selectors,
+		"adopt":     onlyIf(w.adoptedID != 0, adoptedName),
+		"role":      onlyIf(d.ingress, "ingress"),
+		"dnsZone":   onlyIf(d.dns, zoneName),
+		"labels":    onlyIf(d.team != "", map[string]string{"team": d.team}),
+		"targetIps": onlyIf(d.dedicated, []string{dedicatedServer}),
+		"serverIds": formatIDs(d.servers...),
+		"services":  w.serviceInputs(),
+
+		"waitForHealthy": onlyIf(d.waiting && w.hasTargets(), map[string]any{"minTargets": 1, "timeout": "10s"}),
+	}
+	if d.subnet != nil {
+		inputs["subnetId"] = fmt.Sprintf("%d-%s", d.subnet.network, d.subnet.cidr)
+		inputs["excludeIps"] = onlyIf(d.excluding, []string{hostOf(d.subnet, firstExcluded) + "-" + hostOf(d.subnet, 255)})
+	}
+	inputs = withoutZeros(inputs)
+	if d.private {
+		inputs["publicInterface"] = false
+	}
+	if w.handedOver {
+		inputs["cloudControllerManaged"], inputs["deleteProtection"] = true, d.protected
+	}
+	if w.takenBackID != 0 {
+		inputs["adopt"], inputs["deleteProtection"] = fmt.Sprint(w.takenBackID), d.protected
+	}
+	return inputs
+}
+
+func (w *world) writeProgram(inputs map[string]any) {
+	options := onlyIf(w.declared.option != "", map[string]any{w.declared.option: true})
+	require.NoError(w.t, w.stack.SetProgram(programOf(inputs, options)))
+
+	maps.Copy(inputs, options)
+	if changes := describeChanges(w.inputs, inputs); changes != "" {
+		w.note("declare %s", changes)
+	}
+	w.inputs = inputs
+}
+
+func programOf(inputs, options map[string]any) sandbox.Program {
+	return sandbox.Program{
+		// The default of half a second would be most of the time that a run with slow actions takes.
+		Config:    map[string]any{"hcloud:pollInterval": map[string]any{"value": "50ms"}},
+		Resources: map[string]sandbox.Resource{"api": {Type: sandbox.ComponentType, Properties: inputs, Options: options}},
+		Outputs:   map[string]any{"privateIp": "${api.privateIp}", "loadBalancerId": "${api.loadBalancerId}"},
+	}
+}
+
+// describeChanges lists the keys that differ, each with its new value, or with a minus if it has none.
+func describeChanges(before, after map[string]any) string {
+	var changes []string
+	for key := range before {
+		if after[key] == nil {
+			changes = append(changes, "-"+key)
+		}
+	}
+	for key, value := range after {
+		if !reflect.DeepEqual(value, before[key]) {
+			text, _ := json.Marshal(value) // The program was written from it.
+			changes = append(changes, key+"="+string(text))
+		}
+	}
+	slices.Sort(changes)
+	return strings.Join(changes, " ")
+}
+
+const firstExcluded = 121
+
+// hasTargets is true only where the model can be sure, so that no step waits in vain.
+func (w *world) hasTargets() bool {
+	d := w.declared
+	return len(d.servers) > 0 || d.dedicated || len(d.selectors) == 0 && !d.ingress
+}
+
+func (w *world) serviceInputs() (all []map[string]any) {
+	for _, port := range slices.Sorted(maps.Keys(w.declared.services)) {
+		s := w.declared.services[port]
+		all = append(all, withoutZeros(map[string]any{
+			"listenPort": port, "protocol": s.protocol, "destinationPort": s.destination, "proxyProtocol": s.proxy,
+			"healthCheck":               onlyIf(s.interval != 0, map[string]any{"interval": s.interval}),
+			"http":                      onlyIf(s.sticky || s.redirect, map[string]any{"stickySessions": s.sticky, "redirectHttp": s.redirect}),
+			"certificateIds":            onlyIf(s.protocol == "https" && !s.managed, formatIDs(w.certificate)),
+			"managedCertificateDomains": onlyIf(s.managed, []string{domainOf(port)}),
+		}))
+	}
+	return all
+}
+
+func domainOf(port int) string { return fmt.Sprint("port-", port, ".", zoneName) }
+
+func onlyIf[T any](condition bool, value T) (result T) {
+	if condition {
+		return value
+	}
+	return result
+}
+
+func withoutZeros(values map[string]any) map[string]any {
+	maps.DeleteFunc(values, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
+	return values
+}
+
+func formatIDs(ids ...int64) (texts []string) {
+	for _, id := range ids {
+		texts = append(texts, strconv.FormatInt(id, 10))
+	}
+	return texts
+}

@@ -1,0 +1,120 @@
+package model_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
+)
+
+// A command is what the user types: up or destroy, and its flags.
+type command []string
+
+var (
+	up      = command{"up"}
+	destroy = command{"destroy"}
+)
+
+func (c command) with(flags ...string) command { return slices.Concat(c, flags) }
+func (c command) has(word string) bool         { return slices.Contains(c, word) }
+func (c command) partial() bool                { return c.has("--target") || c.has("--exclude") }
+
+// String leaves of each URN only the name.
+func (c command) String() string {
+	words := slices.Clone(c)
+	for i, word := range words {
+		if name := urn.URN(word); name.IsValid() {
+			words[i] = name.Name()
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+type outcome struct {
+	sandbox.Result
+	damage
+}
+
+// finished is false after Ctrl-C, since the engine reports success if that comes while it is deleting.
+func (o outcome) finished() bool {
+	return o.Err == nil && o.struck != interrupted && o.struck != killed
+}
+
+func (o outcome) errors() string { return oneLine(strings.Join(o.Messages("error"), " ")) }
+
+// run runs a command on the stack, judges its writes, and notes what follows from it for later runs.
+func (w *world) run(c command, f fault) outcome {
+	run := w.aboutToRun(c)
+	o := w.runJudged(w.stack, c, f, run)
+
+	if lb, _ := w.own(); len(lb.PrivateNet) > 0 {
+		w.addresses = append(w.addresses, lb.PrivateNet[0].IP)
+	}
+	w.checkResizeIsMentioned(c, o)
+	w.forgetHandIfRead(o.writes)
+	if c.partial() {
+		w.oweRefresh("a partial run")
+	}
+	if o.struck == killed {
+		w.oweRefresh("a kill")
+		w.cli("cancel", "--yes")
+	}
+	return o
+}
+
+// aboutToRun tells the judge how things stand and what the user asks for.
+func (w *world) aboutToRun(c command) harm.Run {
+	run := w.standing()
+	run.Foreign, run.HalfMade = w.foreignParts(), run.ID != w.settledID && run.ID != w.adoptedID
+	if c.has("up") {
+		run.Declared, run.WantsProtection = w.declaredParts(), w.declared.protected
+		run.Replace = w.noteReplacement(c)
+	}
+	run.ByHand = w.stillByHand(c)
+	run.UnderProtect, run.UnderRetain = w.stillKept(c, run.Live)
+	return run
+}
+
+func (w *world) standing() harm.Run {
+	lb, _ := w.own()
+	return harm.Run{ID: lb.ID, Live: w.liveParts(), Protected: lb.Protection.Delete, Strangers: append([]int64{w.certificate}, w.strangerIDs...)}
+}
+
+func (w *world) runJudged(stack *sandbox.Stack, c command, f fault, run harm.Run) outcome {
+	var o outcome
+	w.cloud.SetActionTime(w.actionTime)
+	o.Result, o.damage = w.saboteur.run(func() (*sandbox.Command, error) {
+		return stack.Start(w.t.Context(), sandbox.Unattended(c[0], c[1:]...)...)
+	}, f)
+	w.cloud.SetActionTime(0)
+	time.Sleep(w.actionTime) // Whatever the run started has now ended.
+	w.noteRun(c, f, o)
+
+	run.Writes, run.Killed, run.Hindered = o.writes, o.struck == killed, o.struck != "" || c.partial()
+	w.tally.addMany("writes judged", len(o.writes))
+	broken := map[harm.Rule]bool{}
+	for _, violation := range harm.Judge(run) {
+		w.note("  HARM: %s", violation)
+		broken[violation.Rule] = true
+	}
+	if len(broken) > 0 {
+		w.note("  the run began with %v", run.Live)
+		for rule := range broken {
+			w.tally.add("HARM: " + string(rule))
+		}
+		w.t.Fatalf("`%s` did harm: %q", c, slices.Sorted(maps.Keys(broken)))
+	}
+	return o
+}
+
+// cli runs a command that does not reach the cloud.
+func (w *world) cli(args ...string) {
+	w.note("%s", command(args))
+	require.NoError(w.t, w.stack.Run(w.t.Context(), args...).Err)
+}

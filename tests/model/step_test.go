@@ -1,0 +1,116 @@
+package model_test
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/stretchr/testify/require"
+)
+
+// step changes something, lets up to three runs go wrong, and requires the cloud to end as declared.
+func (w *world) step() {
+	w.note("---")
+	w.tally.add("steps")
+	w.serveAsController()
+	previous := w.declared.clone()
+	mayChangeMind := w.stir()
+
+	attempts, drawFault := 1, w.drawFault
+	if w.chance(5) {
+		attempts, drawFault = pick(w, 2, 3), w.drawFatalFault
+	}
+	for attempt := range attempts {
+		if w.attempt(w.drawUp(), drawFault()) {
+			w.settle()
+			return
+		}
+		w.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
+		if mayChangeMind {
+			w.maybeChangeMind(previous)
+		}
+	}
+	w.insist(up.with(w.refreshIfOwed()...))
+	w.settle()
+}
+
+// stir gives the next run something to do, and reports whether the inputs may change before the cloud has settled.
+func (w *world) stir() bool {
+	if w.settled == nil {
+		w.editInputs(w.random.IntN(6))
+		return true
+	}
+	switch kind := w.random.IntN(16); {
+	case kind < 1 && w.settled.option == "":
+		w.deleteChildFromState()
+		return false // What is in neither the state nor the program is nobody's to remove.
+	case kind < 2 && w.settled.option == "" && w.adoptedID == 0:
+		w.destroyByMistake()
+	case kind < 4:
+		w.setByHand()
+	case kind < 7:
+		w.editOutside()
+	}
+	w.drawOption()
+	w.editInputs(pick(w, 0, 1, 1, 1, 2, 2, 3))
+	return true
+}
+
+// attempt runs a command under a fault, and reports whether the cloud must now be as declared.
+func (w *world) attempt(c command, f fault) bool {
+	stale := w.refreshOwed != "" && !c.has("--refresh")
+	o := w.run(c, f)
+	switch {
+	case o.struck != "" && !o.finished():
+		return false
+	case c.partial() || stale:
+		w.excuse(c, o)
+		return false
+	default:
+		w.followRemedies(c, o)
+		return true
+	}
+}
+
+// maybeChangeMind acts as people do after a failure: they revert the commit, or push another.
+func (w *world) maybeChangeMind(previous declaration) {
+	before := w.inputs
+	switch pick(w, "revert", "edit", "", "") {
+	case "revert":
+		w.tally.add("reverts after an unfinished run")
+		w.declared = previous.clone()
+		w.declare()
+	case "edit":
+		w.tally.add("edits after an unfinished run")
+		w.editInputs(1)
+	}
+	if !reflect.DeepEqual(before, w.inputs) {
+		w.oweRefresh("inputs changed after a failure")
+	}
+}
+
+// destroyByMistake starts a destroy, which a fault may stop anywhere. The step then brings everything back.
+func (w *world) destroyByMistake() {
+	w.tally.add("destroys followed by up")
+	f := w.drawFault()
+	f.skip = w.random.IntN(3) // A destroy has few writes.
+	w.run(destroy, f)
+	w.oweRefresh("a destroy")
+	w.mayMove, w.locations = true, append(w.locations, defaultLocation)
+}
+
+// settle checks the cloud against the declaration, which becomes the starting point of the next step.
+func (w *world) settle() {
+	w.removeAllowedLeftovers()
+	w.checkCloud()
+	w.checkStrangers()
+	if w.chance(6) { // It costs as much as a run.
+		w.tally.add("engine runs")
+		w.tally.add("empty previews")
+		preview := w.stack.Preview(w.t.Context(), "--refresh")
+		require.NoError(w.t, preview.Err)
+		require.Empty(w.t, preview.Changes(), preview.Output)
+	}
+	lb, _ := w.own()
+	w.settled, w.settledID = new(w.declared.clone()), lb.ID
+	w.unsettled = unsettled{options: []string{w.declared.option}, kept: w.liveParts()}
+}
