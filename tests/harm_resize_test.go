@@ -1,0 +1,82 @@
+package tests_test
+
+import (
+	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+)
+
+// These tests are about a load balancer that is declared as lb11, and was resized to lb31 in an emergency.
+
+var relabelled = inputs{"labels": inputs{"team": "web"}}
+
+func (c *cluster) liveType() string { return c.loadBalancer(apiName).LoadBalancerType.Name }
+
+func assertWarnsOfResize(t *testing.T, result sandbox.Result, more ...string) {
+	t.Helper()
+	for _, fragment := range append(more, "lb31", "lb11") {
+		assert.Contains(t, warningsOf(result), fragment)
+	}
+}
+
+func TestAResizeByHandOutlastsALabelEditAndCanBeDeclared(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	c.resize("lb31")
+
+	s.declare(relabelled)
+	assertWarnsOfResize(t, s.up(), "--refresh")
+	assert.Equal(t, "lb31", c.liveType())
+	assert.Equal(t, "web", c.loadBalancer(apiName).Labels["team"])
+
+	// That update has read lb31 into the state, so the engine now plans to put lb11 back.
+	preview := s.preview()
+	assert.Contains(t, describe(preview.Changes()), "update "+loadBalancerType+" api")
+	assertWarnsOfResize(t, preview)
+
+	s.declare(inputs{"labels": relabelled["labels"], "type": "lb31"})
+	assert.Empty(t, warningsOf(s.up()))
+	assert.Equal(t, "lb31", c.liveType())
+}
+
+func TestAResizeByHandOutlastsAMistypedTypeUntilARefresh(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(inputs{"type": "lb11"})
+	s.up()
+	c.resize("lb31")
+	s.declare(inputs{"type": "lb111"})
+	s.failed(s.Up(t.Context()), "lb111")
+
+	s.declare(inputs{"type": "lb11"})
+	assert.Empty(t, c.writesDuring(func() { assertWarnsOfResize(t, s.up(), "--refresh") }))
+
+	s.up("--refresh")
+	assert.Equal(t, "lb11", c.liveType())
+}
+
+func TestAResizeByHandOutlastsEveryRunUnderATransformThatIgnoresTheType(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	ignoreType := transform{loadBalancerType, func(child *pulumi.ResourceTransformResult) {
+		child.Opts.IgnoreChanges = append(child.Opts.IgnoreChanges, "loadBalancerType")
+	}}
+	s.up(s.transformed(nil, ignoreType))
+	c.resize("lb31")
+
+	edited := s.transformed(relabelled, ignoreType)
+	assertWarnsOfResize(t, s.up(edited))
+	assert.Equal(t, "lb31", c.liveType())
+	assert.Equal(t, "web", c.loadBalancer(apiName).Labels["team"])
+
+	s.up(edited, "--refresh")
+	assert.Equal(t, "lb31", c.liveType())
+}

@@ -1,0 +1,202 @@
+package tests_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+)
+
+// These tests are about runs that go wrong half-way, and must not cost traffic or send it elsewhere.
+
+func TestAServiceThatARefreshFailedToReadIsNotMadeAgain(t *testing.T) {
+	t.Parallel()
+	for name, changed := range map[string]inputs{
+		"after a new location": {"location": "nbg1", "services": listeningOn(8080)},
+		"after a new protocol": {"services": []inputs{{"listenPort": 8080, "protocol": "http"}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			s := c.stack()
+			s.declare(inputs{"services": listeningOn(8080)})
+			s.up()
+			s.declare(changed)
+			s.up()
+
+			// All children read the same path, so only a refresh of the services alone can aim at theirs.
+			c.Inject(simulator.Fault{Method: http.MethodGet, Path: oneLoadBalancer, Code: "unavailable", Times: 2})
+			s.refresh("--target", "**api-service-*")
+			require.Equal(t, 2, c.FaultsStruck())
+
+			assert.Empty(t, c.writesDuring(func() { s.up() }))
+			s.settled()
+		})
+	}
+}
+
+// runStoppedAfter runs a command, and calls stop once a request has taken effect, before the reply.
+func (s *stack) runStoppedAfter(command string, request simulator.Fault, stop func(*sandbox.Command) error) sandbox.Result {
+	s.t.Helper()
+	started := make(chan *sandbox.Command, 1)
+	request.After = func() { assert.NoError(s.t, stop(<-started)) }
+	struck := s.cluster.FaultsStruck()
+	s.cluster.Inject(request)
+	running, err := s.Start(s.t.Context(), sandbox.Unattended(command)...)
+	require.NoError(s.t, err)
+	started <- running
+	result := running.Wait()
+	require.Greater(s.t, s.cluster.FaultsStruck(), struck, result.Output)
+	return result
+}
+
+func TestCtrlCDuringAMoveLeavesTheLoadBalancerAttachedWithEveryTarget(t *testing.T) {
+	t.Parallel()
+	for _, action := range []string{"detach_from_network", "attach_to_network", "add_target"} {
+		t.Run("after "+action, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			s := c.stack()
+			s.declare(inputs{"serverIds": idTexts(c.controlPlanes...)})
+			s.up()
+			s.declare(inputs{"serverIds": idTexts(c.controlPlanes...), "privateIp": "10.0.1.100"})
+
+			s.runStoppedAfter("up", simulator.Fault{Path: "/load_balancers/*/actions/" + action}, func(up *sandbox.Command) error {
+				defer time.Sleep(2 * time.Second) // The reply waits, so that the plugin hears of Ctrl-C first.
+				return up.Interrupt()
+			})
+
+			lb := c.loadBalancer(apiName)
+			assert.Contains(t, []string{"10.0.1.254", "10.0.1.100"}, lb.privateIP())
+			assert.Equal(t, c.controlPlanes, lb.servers())
+
+			s.up()
+			assert.Equal(t, "10.0.1.100", c.loadBalancer(apiName).privateIP())
+			assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
+		})
+	}
+}
+
+// spendRequests uses up the project's rate limit, as another tool might, until only some requests are left.
+func (c *cluster) spendRequests(left int) {
+	for {
+		request, reply := httptest.NewRequest(http.MethodGet, "/v1/locations/1", nil), httptest.NewRecorder()
+		request.Header.Set("Authorization", "Bearer "+c.token)
+		c.ServeHTTP(reply, request)
+		remaining, err := strconv.Atoi(reply.Header().Get("RateLimit-Remaining"))
+		if !assert.NoError(c.t, err) || remaining <= left {
+			return
+		}
+	}
+}
+
+func TestAMoveWaitsForTheRequestsThatItNeedsBeforeItDetaches(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withNodes(20, 0))
+	s := c.stack()
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...)})
+	s.up()
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...), "privateIp": "10.0.1.100"})
+	c.ClearRequests()
+	// The limit refills while the engine starts, so it is spent at the run's first request.
+	c.Inject(simulator.Fault{Before: func() { c.spendRequests(4) }})
+
+	up := s.Up(t.Context())
+
+	assert.Zero(t, timesLimitedDuringMove(c.Requests(), len(c.controlPlanes)), "each such refusal makes the outage longer")
+	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
+	assert.Equal(t, "10.0.1.100", c.loadBalancer(apiName).privateIP())
+	s.succeeded(up)
+}
+
+// timesLimitedDuringMove counts the requests that the rate limit refused between the detach and the return of the last target.
+func timesLimitedDuringMove(requests []simulator.Request, targets int) (times int) {
+	missing := 0
+	for _, r := range requests {
+		switch action := path.Base(r.Path); {
+		case r.Status == http.StatusTooManyRequests && missing > 0:
+			times++
+		case r.Status == http.StatusCreated && action == "detach_from_network":
+			missing = targets
+		case r.Status == http.StatusCreated && action == "add_target":
+			missing--
+		}
+	}
+	return times
+}
+
+func TestASelectorThatAFailedMoveDroppedDoesNotReturnOnTheNextLoadBalancer(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.addPool("old", 1)
+	s := c.stack()
+	s.declare(inputs{"labelSelectors": []string{"pool=old"}})
+	s.up()
+	s.declare(inputs{"privateIp": "10.0.1.100"})
+	s.upRefusedAt(simulator.Fault{Path: anyAttach})
+
+	s.declare(inputs{"privateIp": "10.0.1.100", "location": "nbg1"})
+	s.up()
+
+	c.assertServesAPI("10.0.1.100")
+	s.settled()
+}
+
+func TestNoRecordPointsAtAnAddressThatAKilledDestroyReleased(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	s.declare(named)
+	s.up()
+	released := c.loadBalancer(apiName).PublicNet
+	s.failed(s.runStoppedAfter("destroy", simulator.Fault{Method: http.MethodDelete, Path: oneLoadBalancer}, (*sandbox.Command).Kill))
+	s.succeeded(s.Run(t.Context(), "cancel", "--yes"))
+	c.ClearRequests()
+
+	if up := s.Up(t.Context()); up.Err != nil {
+		s.failed(up, "--refresh")
+		assert.Empty(t, c.addressRecords(zone))
+		s.up("--refresh")
+	}
+
+	for _, address := range []string{released.IPv4.IP, released.IPv6.IP} {
+		publishes := func(r simulator.Request) bool {
+			return strings.HasPrefix(r.Path, "/zones/") && strings.Contains(r.Body, strconv.Quote(address))
+		}
+		assert.False(t, slices.ContainsFunc(c.Writes(), publishes), "a record pointed at %s", address)
+	}
+	public := c.loadBalancer(apiName).PublicNet
+	assert.Equal(t, map[string]string{"api A": public.IPv4.IP, "api AAAA": public.IPv6.IP}, c.addressRecords(zone))
+	c.assertServesAPI("10.0.1.254")
+}
+
+func TestReplacingTheLoadBalancerWithoutItsPartsIsNotPreviewedInSilence(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	old := c.loadBalancer(apiName)
+
+	assert.Contains(t, complaintsOf(s.Preview(t.Context(), "--target-replace", apiURN)), "--target-dependents")
+
+	s.up("--target-replace", apiURN, "--target-dependents", "--skip-preview=false")
+	assert.NotEqual(t, old.ID, c.loadBalancer(apiName).ID)
+	c.assertServesAPI("10.0.1.254")
+}
+
+// complaintsOf returns a run's errors and warnings, without the steps that it lists.
+func complaintsOf(result sandbox.Result) string {
+	return strings.Join(slices.Concat(result.Messages("error"), result.Messages("warning")), "\n")
+}
