@@ -17,8 +17,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
 )
 
 // The package's name and version. The version is in the source, so that a build from a clone has it.
@@ -36,8 +37,16 @@ func Serve(ctx context.Context, schema string) error {
 }
 
 func newProvider(schema string) p.Provider {
-	projects, records := &cloud.Projects{Version: Version}, &record.Resource{}
-	guards := &guard.Resource{Records: records}
+	projects := &cloud.Projects{Version: Version}
+	// These are all that passes between the engine's calls, each because the protocol leaves no other way.
+	var (
+		// A deletion gets the token that was stored, and `destroy --run-program` may know a newer one.
+		current custom.Relay[*cloud.Project]
+		// A resource that is deleted before its replacement hands it nothing, and is not told why it goes.
+		vacating custom.Relay[privateaddress.State]
+		// In format 1 only the guard knew which runs had finished, and the record is deleted after it.
+		settled custom.Relay[memory.Settled]
+	)
 	base := p.Provider{
 		GetSchema: func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
 			return p.GetSchemaResponse{Schema: schema}, nil
@@ -47,12 +56,12 @@ func newProvider(schema string) p.Provider {
 	}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
-			component.Token: component.Constructor{Projects: projects, Records: records, Guards: guards},
+			component.Token: component.Constructor{Projects: projects, Current: &current},
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
-			record.Token: custom.Serve(projects, records),
-			wiring.Token: custom.Serve(projects, wiring.Resource{}),
-			guard.Token:  custom.Serve(projects, guards),
+			record.Token:         custom.Serve(projects, &current, record.Resource{Settled: &settled}),
+			privateaddress.Token: custom.Serve(projects, &current, privateaddress.Resource{Vacating: &vacating}),
+			guard.Token:          custom.Serve(projects, &current, guard.Resource{Settled: &settled}),
 		},
 	}))
 }

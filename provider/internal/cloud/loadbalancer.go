@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	provider "github.com/pulumi/pulumi-go-provider"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -16,13 +17,21 @@ import (
 // ErrGone is for a load balancer that the state has and the cloud does not.
 var ErrGone = errors.New("the load balancer no longer exists: run `pulumi up --refresh` to make it again")
 
+// CheckOwner fails if lb has passed to another component. It leaves out lb's name, which may be secret.
+func CheckOwner(owner string, lb *hcloud.LoadBalancer) error {
+	if other := lb.Labels[spec.OwnerLabel]; other != "" && other != owner {
+		return fmt.Errorf("load balancer %d has been adopted by another ClusterLoadBalancer (%s=%s), so this one leaves it alone: "+
+			"forget this one with `pulumi state delete --target-dependents <its URN>`", lb.ID, spec.OwnerLabel, other)
+	}
+	return nil
+}
+
 // Current reads a load balancer as it is now. It fails with [ErrGone] if there is none.
 func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalancer, err error) {
 	err = p.read(ctx, func() error {
 		var response *hcloud.Response
-		if lb, response, err = p.Client.LoadBalancer.GetByID(ctx, id); err == nil {
-			limit := response.Meta.Ratelimit
-			p.short.Store(limit.Remaining < limit.Limit/10)
+		if lb, response, err = p.client.LoadBalancer.GetByID(ctx, id); err == nil {
+			p.budget.Store(&response.Meta.Ratelimit)
 		}
 		return err
 	})
@@ -32,111 +41,77 @@ func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalance
 	return lb, err
 }
 
-// AtRest is [Project.Current] once the load balancer's running actions, such as its deletion, have ended.
-func (p *Project) AtRest(ctx context.Context, lb *hcloud.LoadBalancer) (*hcloud.LoadBalancer, error) {
-	err := p.read(ctx, func() error {
-		running, err := p.Client.LoadBalancer.Action.AllFor(ctx, lb, hcloud.ActionListOpts{Status: []hcloud.ActionStatus{hcloud.ActionStatusRunning}})
-		if err != nil {
-			return err
+// AfterDeletion is [Project.Current] once a deletion that may be under way has ended, which the hcloud
+// provider does not wait for. It also reports whether the last thing tried on the load balancer was to delete it.
+func (p *Project) AfterDeletion(ctx context.Context, id int64) (lb *hcloud.LoadBalancer, deletionFailed bool, err error) {
+	err = p.read(ctx, func() error {
+		newest := hcloud.ActionListOpts{Sort: []string{"id:desc"}, ListOpts: hcloud.ListOpts{PerPage: 1}}
+		actions, _, err := p.client.LoadBalancer.Action.ListFor(ctx, &hcloud.LoadBalancer{ID: id}, newest)
+		if err != nil || len(actions) == 0 || actions[0].Command != "delete_load_balancer" && actions[0].Status != hcloud.ActionStatusRunning {
+			return unlessNotFound(err)
 		}
-		return p.Client.Action.WaitForFunc(ctx, nil, running...)
+		return p.client.Action.WaitForFunc(ctx, func(action *hcloud.Action) error {
+			deletionFailed = action.Command == "delete_load_balancer" && action.Status == hcloud.ActionStatusError
+			return nil
+		}, actions[0])
 	})
-	if err != nil && !hcloud.IsError(err, hcloud.ErrorCodeNotFound) {
-		return nil, err
+	if err == nil {
+		lb, err = p.Current(ctx, id)
 	}
-	return p.Current(ctx, lb.ID)
+	return lb, deletionFailed, err
 }
 
 // ShortOfRequests reports whether less than a tenth of the rate limit was left at the last [Project.Current].
-func (p *Project) ShortOfRequests() bool { return p.short.Load() }
+func (p *Project) ShortOfRequests() bool {
+	budget := cmp.Or(p.budget.Load(), &hcloud.Ratelimit{})
+	return budget.Remaining < budget.Limit/10
+}
 
-// Await returns a function that takes the results of a write, and waits for its action to end.
-func (p *Project) Await(ctx context.Context) func(*hcloud.Action, *hcloud.Response, error) error {
-	return func(action *hcloud.Action, _ *hcloud.Response, err error) error {
-		if err != nil {
+// AwaitRequests waits until the rate limit has room for a step that must not stop halfway.
+func (p *Project) AwaitRequests(ctx context.Context, id int64, needed int) error {
+	const patience = 10 * time.Minute
+	for deadline := time.Now().Add(patience); ; {
+		if _, err := p.Current(ctx, id); err != nil {
 			return err
 		}
-		return p.Client.Action.WaitFor(ctx, action)
+		budget := p.budget.Load()
+		lacking := min(needed, budget.Limit-1) - budget.Remaining
+		if lacking <= 0 {
+			return nil
+		}
+		// The next look costs a request too.
+		refill := (time.Hour * time.Duration(lacking+1) / time.Duration(budget.Limit)).Round(time.Second)
+		shortage := fmt.Sprintf("this change interrupts traffic and needs %d requests, and the project's rate limit has %d left", needed, budget.Remaining)
+		if time.Until(deadline) < refill {
+			return fmt.Errorf("%s: nothing was changed, so run again in %s", shortage, refill)
+		}
+		provider.GetLogger(ctx).Infof("waiting %s: %s", refill, shortage)
+		if err := Sleep(ctx, refill); err != nil {
+			return err
+		}
 	}
 }
 
-// Bare reports whether a load balancer has no network, service or target, as when it was created.
-func Bare(lb *hcloud.LoadBalancer) bool {
-	return len(lb.PrivateNet) == 0 && spec.InventoryOf(lb).Empty()
+// CheckPrimaryIP fails if deleting lb would delete the Primary IP with that ID too.
+func (p *Project) CheckPrimaryIP(ctx context.Context, lb *hcloud.LoadBalancer, id int64) error {
+	if id == 0 || id != lb.PublicNet.IPv4.ID && id != lb.PublicNet.IPv6.ID {
+		return nil
+	}
+	ip, err := p.PrimaryIP(ctx, id)
+	if ip != nil && ip.AutoDelete {
+		return fmt.Errorf("replacing the load balancer would delete Primary IP %d (%s), which has auto_delete: "+
+			"set its autoDelete to false first", id, ip.IP)
+	}
+	return err
 }
 
-// ServiceOn returns lb's service on a port, or nil.
+// ServiceOn returns the service on a port of lb, or nil. lb may be nil.
 func ServiceOn(lb *hcloud.LoadBalancer, port int) *hcloud.LoadBalancerService {
+	if lb == nil {
+		return nil
+	}
 	if i := slices.IndexFunc(lb.Services, func(s hcloud.LoadBalancerService) bool { return s.ListenPort == port }); i >= 0 {
 		return &lb.Services[i]
 	}
 	return nil
-}
-
-// AddTarget starts adding a target.
-func (p *Project) AddTarget(ctx context.Context, lb *hcloud.LoadBalancer, t spec.Target) (*hcloud.Action, *hcloud.Response, error) {
-	client := &p.Client.LoadBalancer
-	switch t.Kind {
-	case spec.SelectorTarget:
-		return client.AddLabelSelectorTarget(ctx, lb, hcloud.LoadBalancerAddLabelSelectorTargetOpts{Selector: t.Value, UsePrivateIP: &t.Private})
-	case spec.ServerTarget:
-		server := &hcloud.Server{ID: spec.ID(t.Value)}
-		return client.AddServerTarget(ctx, lb, hcloud.LoadBalancerAddServerTargetOpts{Server: server, UsePrivateIP: &t.Private})
-	default:
-		return client.AddIPTarget(ctx, lb, hcloud.LoadBalancerAddIPTargetOpts{IP: net.ParseIP(t.Value)})
-	}
-}
-
-// RemoveTarget starts removing a target.
-func (p *Project) RemoveTarget(ctx context.Context, lb *hcloud.LoadBalancer, t spec.Target) (*hcloud.Action, *hcloud.Response, error) {
-	client := &p.Client.LoadBalancer
-	switch t.Kind {
-	case spec.SelectorTarget:
-		return client.RemoveLabelSelectorTarget(ctx, lb, t.Value)
-	case spec.ServerTarget:
-		return client.RemoveServerTarget(ctx, lb, &hcloud.Server{ID: spec.ID(t.Value)})
-	default:
-		return client.RemoveIPTarget(ctx, lb, net.ParseIP(t.Value))
-	}
-}
-
-// DeleteLoadBalancer deletes lb, protected or not, and waits until its name is free.
-func (p *Project) DeleteLoadBalancer(ctx context.Context, lb *hcloud.LoadBalancer) error {
-	client, await := &p.Client.LoadBalancer, p.Await(ctx)
-	return p.Retry(ctx, func() error {
-		deleted, response, err := client.DeleteWithResult(ctx, lb)
-		switch {
-		case hcloud.IsError(err, hcloud.ErrorCodeNotFound):
-			return nil
-		case hcloud.IsError(err, hcloud.ErrorCodeProtected):
-			return cmp.Or(await(client.ChangeProtection(ctx, lb, hcloud.LoadBalancerChangeProtectionOpts{Delete: new(false)})), ErrNotYet)
-		default:
-			return await(deleted.Action, response, err)
-		}
-	})
-}
-
-// Remove takes services and targets off a load balancer, if it has them.
-func (p *Project) Remove(ctx context.Context, id int64, unwanted spec.Inventory) error {
-	if unwanted.Empty() {
-		return nil
-	}
-	return p.Retry(ctx, func() error {
-		lb, _, err := p.Client.LoadBalancer.GetByID(ctx, id)
-		if err != nil {
-			return err
-		}
-		present := unwanted.Within(spec.InventoryOf(lb))
-		for _, port := range present.Ports {
-			if err := p.Await(ctx)(p.Client.LoadBalancer.DeleteService(ctx, lb, port)); err != nil {
-				return fmt.Errorf("removing the service on port %d: %w", port, err)
-			}
-		}
-		for _, target := range present.Targets {
-			if err := p.Await(ctx)(p.RemoveTarget(ctx, lb, target)); err != nil {
-				return fmt.Errorf("removing %s: %w", target, err)
-			}
-		}
-		return nil
-	})
 }

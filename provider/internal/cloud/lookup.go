@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -18,6 +19,8 @@ type lookupKey struct {
 	kind string
 	of   any
 }
+
+var allLoadBalancers = lookupKey{kind: "load balancers"}
 
 func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(context.Context) (T, error)) (T, error) {
 	// The answer serves other callers too, so it must not die with this one.
@@ -43,7 +46,7 @@ func (p *Project) Forget() { p.lookups.Clear() }
 
 // LoadBalancers lists the project's load balancers. There are few: Hetzner's default quota is 20.
 func (p *Project) LoadBalancers(ctx context.Context) ([]*hcloud.LoadBalancer, error) {
-	return lookup(ctx, p, lookupKey{kind: "load balancers"}, p.Client.LoadBalancer.All)
+	return lookup(ctx, p, allLoadBalancers, p.client.LoadBalancer.All)
 }
 
 // LoadBalancer picks one from [Project.LoadBalancers], which lacks those made since.
@@ -54,47 +57,47 @@ func (p *Project) LoadBalancer(ctx context.Context, id int64) (*hcloud.LoadBalan
 
 // Types lists the load balancer types.
 func (p *Project) Types(ctx context.Context) ([]*hcloud.LoadBalancerType, error) {
-	return lookup(ctx, p, lookupKey{kind: "types"}, p.Client.LoadBalancerType.All)
+	return lookup(ctx, p, lookupKey{kind: "types"}, p.client.LoadBalancerType.All)
 }
 
 // Locations lists the locations in Hetzner's order.
 func (p *Project) Locations(ctx context.Context) ([]*hcloud.Location, error) {
-	return lookup(ctx, p, lookupKey{kind: "locations"}, p.Client.Location.All)
+	return lookup(ctx, p, lookupKey{kind: "locations"}, p.client.Location.All)
 }
 
 // Servers lists the servers that a selector matches.
 func (p *Project) Servers(ctx context.Context, selector string) ([]*hcloud.Server, error) {
 	return lookup(ctx, p, lookupKey{"servers", selector}, func(ctx context.Context) ([]*hcloud.Server, error) {
-		return p.Client.Server.AllWithOpts(ctx, hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{LabelSelector: selector, PerPage: 50}})
+		return p.client.Server.AllWithOpts(ctx, hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{LabelSelector: selector, PerPage: 50}})
 	})
 }
 
 // Server gets one server.
 func (p *Project) Server(ctx context.Context, id int64) (*hcloud.Server, error) {
-	return lookupByID(ctx, p, "server", id, p.Client.Server.GetByID)
+	return lookupByID(ctx, p, "server", id, p.client.Server.GetByID)
 }
 
 // Certificate gets one certificate.
 func (p *Project) Certificate(ctx context.Context, id int64) (*hcloud.Certificate, error) {
-	return lookupByID(ctx, p, "certificate", id, p.Client.Certificate.GetByID)
+	return lookupByID(ctx, p, "certificate", id, p.client.Certificate.GetByID)
 }
 
 // CertificateNamed gets one certificate by its name.
 func (p *Project) CertificateNamed(ctx context.Context, name string) (*hcloud.Certificate, error) {
 	return lookup(ctx, p, lookupKey{"certificate", name}, func(ctx context.Context) (*hcloud.Certificate, error) {
-		certificate, _, err := p.Client.Certificate.GetByName(ctx, name)
+		certificate, _, err := p.client.Certificate.GetByName(ctx, name)
 		return certificate, err
 	})
 }
 
 // PrimaryIP gets one Primary IP.
 func (p *Project) PrimaryIP(ctx context.Context, id int64) (*hcloud.PrimaryIP, error) {
-	return lookupByID(ctx, p, "primary IP", id, p.Client.PrimaryIP.GetByID)
+	return lookupByID(ctx, p, "primary IP", id, p.client.PrimaryIP.GetByID)
 }
 
 // Zones lists the project's DNS zones.
 func (p *Project) Zones(ctx context.Context) ([]*hcloud.Zone, error) {
-	return lookup(ctx, p, lookupKey{kind: "zones"}, p.Client.Zone.All)
+	return lookup(ctx, p, lookupKey{kind: "zones"}, p.client.Zone.All)
 }
 
 // Zone picks one from [Project.Zones].
@@ -104,10 +107,39 @@ func (p *Project) Zone(ctx context.Context, nameOrID string) (*hcloud.Zone, erro
 }
 
 // RecordSets lists a zone's record sets of one name.
-func (p *Project) RecordSets(ctx context.Context, zone *hcloud.Zone, name string) ([]*hcloud.ZoneRRSet, error) {
-	return lookup(ctx, p, lookupKey{"records of " + zone.Name, name}, func(ctx context.Context) ([]*hcloud.ZoneRRSet, error) {
-		return p.Client.Zone.AllRRSetsWithOpts(ctx, zone, hcloud.ZoneRRSetListOpts{Name: name})
+func (p *Project) RecordSets(ctx context.Context, zone, name string) ([]*hcloud.ZoneRRSet, error) {
+	return lookup(ctx, p, lookupKey{"records of " + zone, name}, func(ctx context.Context) ([]*hcloud.ZoneRRSet, error) {
+		sets, err := p.client.Zone.AllRRSetsWithOpts(ctx, &hcloud.Zone{Name: zone}, hcloud.ZoneRRSetListOpts{Name: name})
+		return sets, unlessNotFound(err)
 	})
+}
+
+// Existing returns those of parts that exist: on lb, which may be nil, or by themselves with the owner's label.
+func (p *Project) Existing(ctx context.Context, owner string, lb *hcloud.LoadBalancer, parts spec.Parts) (spec.Parts, error) {
+	existing := parts.Where(spec.PartsOf(lb).Has)
+	if owner == "" {
+		return existing, nil
+	}
+	for _, part := range parts.Where(spec.Part.Standalone) {
+		labels, err := p.labelsOf(ctx, owner, part)
+		if err != nil {
+			return nil, err
+		}
+		if spec.Owns(owner, labels) {
+			existing = append(existing, part)
+		}
+	}
+	return existing, nil
+}
+
+func (p *Project) labelsOf(ctx context.Context, owner string, part spec.Part) (map[string]string, error) {
+	if part.Kind == spec.CertificatePart {
+		certificate, err := p.CertificateNamed(ctx, spec.CertificateName(owner, part.Key))
+		return cmp.Or(certificate, &hcloud.Certificate{}).Labels, err
+	}
+	sets, err := p.RecordSets(ctx, part.Zone, part.Key)
+	set := Find(sets, func(set *hcloud.ZoneRRSet) bool { return spec.PartKind(set.Type) == part.Kind })
+	return cmp.Or(set, &hcloud.ZoneRRSet{}).Labels, err
 }
 
 // Find returns the first of items that matches, or nil.

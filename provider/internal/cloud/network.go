@@ -36,9 +36,14 @@ func AddressIn(lb *hcloud.LoadBalancer, subnet spec.Subnet) netip.Addr {
 	return netip.Addr{}
 }
 
+// Networks lists the project's networks.
+func (p *Project) Networks(ctx context.Context) ([]*hcloud.Network, error) {
+	return lookup(ctx, p, lookupKey{kind: "networks"}, p.client.Network.All)
+}
+
 // Network gets one network.
 func (p *Project) Network(ctx context.Context, id int64) (*hcloud.Network, error) {
-	return lookupByID(ctx, p, "network", id, p.Client.Network.GetByID)
+	return lookupByID(ctx, p, "network", id, p.client.Network.GetByID)
 }
 
 // Subnet gets a subnet and its network. It looks twice, as this run may have made the subnet since.
@@ -75,7 +80,7 @@ func (p *Project) Occupancy(
 	ctx context.Context, network *hcloud.Network, subnet netip.Prefix, excluded []address.Range, without ...int64,
 ) (*Occupancy, error) {
 	members, err := lookup(ctx, p, lookupKey{"members", network.ID}, func(ctx context.Context) ([]*hcloud.NetworkMember, error) {
-		return p.Client.Network.AllMembers(ctx, network)
+		return p.client.Network.AllMembers(ctx, network)
 	})
 	if err != nil {
 		return nil, err
@@ -130,7 +135,7 @@ func (o *Occupancy) describe(ctx context.Context, member *hcloud.NetworkMember) 
 	if member.Type == hcloud.NetworkMemberTypeServer {
 		return o.project.DescribeServer(ctx, member.ID)
 	}
-	if lb, _ := lookupByID(ctx, o.project, "load balancer", member.ID, o.project.Client.LoadBalancer.GetByID); lb != nil {
+	if lb, _ := lookupByID(ctx, o.project, "load balancer", member.ID, o.project.client.LoadBalancer.GetByID); lb != nil {
 		return DescribeLoadBalancer(lb)
 	}
 	return fmt.Sprintf("load balancer %d", member.ID)

@@ -1,4 +1,5 @@
 // Package cloud talks to a Hetzner project: shared look-ups, retries, and errors that users can act on.
+// Its client is private, so every write of this plugin starts in write.go, which checks the owner.
 package cloud
 
 import (
@@ -34,12 +35,13 @@ func (c Connection) Unknown() bool { return c.Token.Unknown || c.Endpoint.Unknow
 
 // A Project is one Hetzner project as this run sees it.
 type Project struct {
-	Client *hcloud.Client
 	Claims Claims
 
+	client   *hcloud.Client
 	endpoint string
 	lookups  sync.Map
-	short    atomic.Bool
+	// budget is the rate limit as of the last [Project.Current].
+	budget atomic.Pointer[hcloud.Ratelimit]
 }
 
 // Projects gives every resource of a run the same [Project] for the same connection.
@@ -47,17 +49,6 @@ type Project struct {
 type Projects struct {
 	Version string
 	open    sync.Map
-	byOwner sync.Map
-}
-
-// Assign notes the project that a component uses in this run.
-func (ps *Projects) Assign(owner string, project *Project) { ps.byOwner.Store(owner, project) }
-
-// AssignedTo returns nil for a component that this run has not constructed.
-func (ps *Projects) AssignedTo(owner string) *Project {
-	assigned, _ := ps.byOwner.Load(owner)
-	project, _ := assigned.(*Project)
-	return project
 }
 
 // Open returns the project behind a known connection. It makes no request.
@@ -66,14 +57,14 @@ func (ps *Projects) Open(c Connection) (*Project, error) {
 	endpoint := cmp.Or(c.Endpoint.Value, os.Getenv("HCLOUD_ENDPOINT"), hcloud.Endpoint)
 	switch {
 	case token == "":
-		return nil, errors.New("no Hetzner Cloud API token is configured: set " + tokenSources)
+		return nil, errors.New("no Hetzner Cloud API token is configured: set " + tokenSources + ". A provider's envVarMappings are not followed")
 	case len(token) != tokenLength:
 		return nil, errors.New("the Hetzner Cloud API token is not 64 characters long: copy all of it into " + tokenSources)
 	}
 
 	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
 		endpoint: endpoint,
-		Client: hcloud.NewClient(
+		client: hcloud.NewClient(
 			hcloud.WithToken(token),
 			hcloud.WithEndpoint(endpoint),
 			hcloud.WithApplication("pulumi-hcloudx", ps.Version),

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -22,6 +22,7 @@ var ErrTokenRejected = errors.New("the Hetzner Cloud API rejects the token: put 
 // minute, since giving up may leave traffic interrupted.
 const (
 	readAttempts   = 6
+	readTimeouts   = 2 // Each takes the whole of requestTimeout.
 	changeAttempts = 9
 )
 
@@ -36,7 +37,14 @@ func (p *Project) Retry(ctx context.Context, change func() error) error {
 }
 
 func (p *Project) read(ctx context.Context, try func() error) error {
-	return p.explain(retry(ctx, readAttempts, try, Transient))
+	timeouts := 0
+	return p.explain(retry(ctx, readAttempts, try, func(err error) bool {
+		if os.IsTimeout(err) || errors.Is(err, context.DeadlineExceeded) {
+			timeouts++
+			return timeouts < readTimeouts
+		}
+		return Transient(err)
+	}))
 }
 
 func retry(ctx context.Context, attempts int, try func() error, worthRetrying func(error) bool) error {
@@ -66,7 +74,7 @@ func Transient(err error) bool {
 		errors.Is(err, ErrNotYet) || errors.Is(err, hcloud.ErrStatusCode) ||
 		hcloud.IsError(err, hcloud.ErrorCodeConflict, hcloud.ErrorCodeLocked, hcloud.ErrorCodeRateLimitExceeded,
 			hcloud.ErrorCodeServerError, hcloud.ErrorCodeServiceError, hcloud.ErrorCodeBadGateway,
-			hcloud.ErrorCodeTimeout, "unavailable")
+			hcloud.ErrorCodeTimeout, hcloud.ErrorCodeRobotUnavailable, "unavailable")
 }
 
 func unreachable(err error) bool {
@@ -100,19 +108,10 @@ func (p *Project) explain(err error) error {
 	}
 }
 
-// CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot
-// take effect: no load balancer has ID 0.
-func (p *Project) CheckWritable(ctx context.Context) error {
-	_, err := lookup(ctx, p, lookupKey{kind: "permission"}, func(ctx context.Context) (struct{}, error) {
-		request, err := p.Client.NewRequest(ctx, http.MethodPut, "/load_balancers/0", http.NoBody)
-		if err == nil {
-			_, err = p.Client.Do(request, nil)
-		}
-		if !readOnly(err) {
-			err = nil
-		}
-		return struct{}{}, err
-	})
+func unlessNotFound(err error) error {
+	if hcloud.IsError(err, hcloud.ErrorCodeNotFound) {
+		return nil
+	}
 	return err
 }
 

@@ -20,10 +20,7 @@ func TestAnInterruptedRequestDoesNotBlameTheNetwork(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
 
-	err = project.Retry(ctx, func() error {
-		_, err := project.Client.LoadBalancer.All(ctx)
-		return err
-	})
+	_, err = project.Current(ctx, 1)
 
 	require.ErrorIs(t, err, context.Canceled)
 	assert.NotContains(t, err.Error(), "check the network")

@@ -1,6 +1,8 @@
 package component
 
 import (
+	"context"
+
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -30,22 +32,30 @@ func (b *builder) managedCertificates(made *parts) error {
 		if !service.ManagedCertificateDomains.Set || made.certificates[key] != nil {
 			continue
 		}
-		owner := b.owner()
-		child, err := hcloud.NewManagedCertificate(b.ctx, b.name+"-certificate-"+key, &hcloud.ManagedCertificateArgs{
+		part, owner := spec.Part{Kind: spec.CertificatePart, Key: key}, b.owner()
+		imported, err := b.importedID(part)
+		if err != nil {
+			return err
+		}
+		c := b.newChild("-certificate-"+key, &child{part: part, beforeCreate: b.clearStandalone(part), beforeUpdate: b.reissue})
+		made.certificates[key], err = hcloud.NewManagedCertificate(b.ctx, c.name, &hcloud.ManagedCertificateArgs{
 			Name:        text(input.Of(spec.CertificateName(owner.Value, key), owner.Mark)),
 			DomainNames: texts(service.ManagedCertificateDomains),
 			Labels:      b.ownerLabel(),
-		}, b.options(
-			after(b.record),
-			b.remadeIfMissing(spec.Name{Kind: spec.Certificate, Key: key}),
-			pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.clearLeftover, BeforeUpdate: made.hooks.finish}),
-		))
-		if err := b.add(child, err); err != nil {
+		}, b.options(c, after(b.record.resource), imported, b.remadeIfFailed(part)))
+		if err := b.add(c, made.certificates[key], err); err != nil {
 			return err
 		}
-		made.certificates[key] = child
 	}
 	return nil
+}
+
+// reissue runs when the engine comes back to a certificate, as it does to one that could not be issued.
+func (b *builder) reissue(ctx context.Context, update *pulumi.ResourceHookArgs) error {
+	if b.ctx.DryRun() {
+		return nil
+	}
+	return b.project.Reissue(ctx, b.plan.Memory.Owner, spec.ID(string(update.ID)))
 }
 
 func certificateKey(service spec.Service, position int) string {

@@ -2,7 +2,7 @@ package component
 
 import (
 	"errors"
-	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -11,34 +11,36 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// parts are the children that other children refer to.
+// parts are what later children need of earlier ones.
 type parts struct {
-	hooks        hooks
 	certificates map[string]*hcloud.ManagedCertificate
 	lb           *hcloud.LoadBalancer
 	lbID         input.Field[string]
-	address      *addressChild
+	// created is true if the engine has made the load balancer in this run.
+	created bool
+	// sent is set if the engine has written the load balancer.
+	sent    spec.Settings
+	address addressChild
+	guard   *child
+	// swept are the leftovers that have been dealt with.
+	swept spec.Parts
 }
 
 // build registers the children. The engine makes them as soon as what they refer to exists.
 func (b *builder) build() (outputs spec.Outputs, err error) {
 	var made parts
-	steps := []func(*parts) error{
-		b.registerHooks,
-		b.managedCertificates,
-		b.requireSuccess,
-		b.loadBalancer,
-		b.requireSuccess,
-		b.address,
-		b.attachment,
-		b.services,
-		b.targets,
-		b.reverseDNS,
-		b.records,
-		b.requireSuccess,
-	}
-	for _, step := range steps {
-		if err := step(&made); err != nil {
+	for _, stage := range [][]func(*parts) error{
+		{b.managedCertificates},
+		{b.loadBalancer},
+		{b.lock},
+		{b.address, b.services, b.targets, b.reverseDNS, b.recordSets, b.attachment},
+	} {
+		for _, register := range stage {
+			if err := register(&made); err != nil {
+				return outputs, err
+			}
+		}
+		if err := b.requireSuccess(); err != nil {
 			return outputs, err
 		}
 	}
@@ -51,52 +53,62 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	}
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
 	outputs = b.spec.Outputs(spec.Deployed{ID: made.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP})
-	return outputs, b.guard(&made, privateIP)
-}
-
-// requireSuccess ends a run with --continue-on-error in which a child has failed. The engine would
-// skip the guard and still delete the old targets, which also leaves a state that it refuses to load.
-func (b *builder) requireSuccess(*parts) error {
-	var present []pulumi.Resource
-	for _, child := range b.children {
-		id, err := await[pulumi.ID](b.ctx, child.(pulumi.CustomResource).ID())
-		if err != nil {
-			return err
-		}
-		// A guard that depended on a new child that --exclude leaves out would spoil the state too.
-		if id.Value != "" || b.ctx.DryRun() {
-			present = append(present, child)
-		}
+	if err := b.guard(&made, privateIP); err != nil {
+		return outputs, err
 	}
-	b.children = present
-	for range b.underway.Range {
-		return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
-	}
-	return nil
+	return outputs, b.closeRecord(&made)
 }
 
 // add notes a child that has been registered.
-func (b *builder) add(child pulumi.Resource, err error) error {
-	b.children = append(b.children, child)
+func (b *builder) add(c *child, resource pulumi.CustomResource, err error) error {
+	c.resource, b.children = resource, append(b.children, c)
 	return err
+}
+
+// options are those of every child. What the inputs come from is a dependency of the resource and
+// not of a property, or replacing one server would take all of its fellow targets along.
+func (b *builder) options(c *child, more ...pulumi.ResourceOption) pulumi.ResourceOption {
+	return pulumi.Composite(
+		pulumi.Parent(b.self), pulumi.DependsOn(b.upstream), pulumi.ResourceHooks(&b.hooks),
+		b.aliases(strings.TrimPrefix(c.name, b.name)), pulumi.Composite(more...),
+	)
+}
+
+// aliases follow the component's. The engine passes those on only while the state lacks the
+// component's new name, and a run that was refused has already put that there.
+func (b *builder) aliases(suffix string) pulumi.ResourceOption {
+	var aliases []pulumi.Alias
+	for _, old := range b.request.Aliases {
+		aliases = append(aliases, pulumi.Alias{Name: pulumi.String(old.Name() + suffix), ParentURN: pulumi.URN(old)})
+	}
+	return pulumi.Aliases(aliases)
 }
 
 // owner is the label value that marks the component's cloud resources.
 func (b *builder) owner() input.Field[string] {
-	return input.Of(b.memory.Owner, input.Mark{Unknown: b.memory.Owner == ""})
+	return input.Of(b.plan.Memory.Owner, input.Mark{Unknown: b.plan.Memory.Owner == ""})
 }
 
 func (b *builder) ownerLabel() pulumi.StringMap {
 	return pulumi.StringMap{spec.OwnerLabel: text(b.owner())}
 }
 
-// remadeIfMissing replaces a child whose name a failed run removed without recording that.
-func (b *builder) remadeIfMissing(name spec.Name) pulumi.ResourceOption {
-	// A name that is not known yet has no attempts, and the engine refuses to replace what is protected.
-	if !slices.Contains(b.spec.Names(b.findings.Zone), name) || isSet(b.request.Protect) {
+// deletedWithLoadBalancer leaves a child's deletion to the load balancer's, if that is enough for it.
+// So it does for any child of a protected one in a run that makes something: that run may end before
+// it has a guard, and a destroy must then reach the lock with nothing removed.
+func (b *builder) deletedWithLoadBalancer(made *parts, enough bool) pulumi.ResourceOption {
+	if enough || spec.Is(b.spec.DeleteProtection, true) && b.plan.Memory.Ledger.Unfinished(b.plan.Declared.Value) {
+		return pulumi.DeletedWith(made.lb)
+	}
+	return pulumi.Composite()
+}
+
+// remadeIfFailed replaces a child that Hetzner accepted and then failed to make. The hcloud provider keeps it in the state.
+func (b *builder) remadeIfFailed(part spec.Part) pulumi.ResourceOption {
+	if b.plan.Live.Has(part) || b.resourceOptions().Protected {
 		return pulumi.Composite()
 	}
-	return pulumi.ReplacementTrigger(pulumi.Int(b.memory.Attempts.RunOf(name)))
+	return pulumi.ReplaceOnChanges([]string{"#initerror"})
 }
 
 func after(resources ...pulumi.Resource) pulumi.ResourceOption { return pulumi.DependsOn(resources) }

@@ -1,7 +1,6 @@
 package component
 
 import (
-	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -32,15 +31,17 @@ func (b *builder) childrensConnection() (connection cloud.Connection, err error)
 		return connection, nil
 	}
 
-	var provider hcloud.Provider
+	// Read one by one, an output that the provider lacks would be unknown in a preview.
+	var provider anyOutputs
 	urn := explicit.Urn
 	if err := b.ctx.RegisterResource(urn.Type().String(), urn.Name(), nil, &provider, pulumi.URN_(string(urn))); err != nil {
 		return connection, err
 	}
-	if connection.Token, err = await[string](b.ctx, provider.Token.Elem()); err != nil {
-		return connection, err
+	configuration, err := await[map[string]any](b.ctx, provider.Outputs)
+	connection, _ = input.Decode[cloud.Connection](toProperties(configuration.Value))
+	if configuration.Unknown {
+		connection.Token = input.Of("", configuration.Mark)
 	}
-	connection.Endpoint, err = await[string](b.ctx, provider.Endpoint.Elem())
 	return connection, err
 }
 

@@ -4,16 +4,17 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -23,8 +24,8 @@ const Token = "hcloudx:index:ClusterLoadBalancer"
 // Constructor constructs the components of one run.
 type Constructor struct {
 	Projects *cloud.Projects
-	Records  *record.Resource
-	Guards   *guard.Resource
+	// Current takes the project of each component.
+	Current *custom.Relay[*cloud.Project]
 }
 
 // A builder is one component under construction.
@@ -34,7 +35,7 @@ type builder struct {
 	request p.ConstructRequest
 	name    string
 	self    *pulumi.ResourceState
-	urn     string
+	urn     resource.URN
 	// early is [preflight.Request.Early].
 	early bool
 	// upstream is what the inputs come from, and what the component was told to wait for.
@@ -43,19 +44,16 @@ type builder struct {
 	connection cloud.Connection
 	// project is nil in a preview that does not know the connection.
 	project *cloud.Project
+	record  recordChild
+	plan    preflight.Plan
 	spec    *spec.Spec
 	report  *input.Report
-	record  pulumi.Resource
-	memory  record.Memory
-	// secretMemory is true if memory may hold what is left of a secret input.
-	secretMemory bool
-	edits        record.Edits
-	findings     preflight.Findings
-	children     []pulumi.Resource
-	// underway has the URNs of the children that the engine has begun to write, and not finished.
-	underway sync.Map
-	// watch keeps underway up to date.
-	watch pulumi.ResourceHookBinding
+
+	hooks       pulumi.ResourceHookBinding
+	children    []*child
+	childByName sync.Map
+	// blocked is why no further child may be written.
+	blocked atomic.Pointer[error]
 }
 
 // Construct makes a component and its children.
@@ -71,7 +69,10 @@ func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) 
 		if err := b.registerSelf(options); err != nil {
 			return nil, err
 		}
-		if err := b.plan(); err != nil {
+		if err := b.registerHooks(); err != nil {
+			return nil, err
+		}
+		if err := b.makePlan(); err != nil {
 			return nil, err
 		}
 		outputs, err := b.build()
@@ -93,17 +94,6 @@ func (b *builder) registerSelf(options pulumi.ResourceOption) error {
 		return err
 	}
 	urn, err := await[pulumi.URN](b.ctx, b.self.URN())
-	b.urn = string(urn.Value)
+	b.urn = resource.URN(urn.Value)
 	return err
-}
-
-// options are those of every child between the record and the guard.
-func (b *builder) options(more ...pulumi.ResourceOption) pulumi.ResourceOption {
-	return pulumi.Composite(pulumi.ResourceHooks(&b.watch), b.asChild(), pulumi.Composite(more...))
-}
-
-// asChild is an option of every child. What the inputs come from is a dependency of the resource and
-// not of a property, or replacing one server would take all of its fellow targets along.
-func (b *builder) asChild() pulumi.ResourceOption {
-	return pulumi.Composite(pulumi.Parent(b.self), pulumi.DependsOn(b.upstream))
 }

@@ -19,47 +19,60 @@ func (b *builder) reverseDNS(made *parts) error {
 	if !b.spec.HasReverseDNS() {
 		return nil
 	}
-	pointer := func(family string, ip pulumi.StringOutput) error {
-		return b.add(hcloud.NewRdns(b.ctx, b.name+"-rdns-"+family, &hcloud.RdnsArgs{
+	pointer := func(kind spec.PartKind, ip pulumi.StringOutput, primaryIP input.Field[string]) error {
+		c := b.newChild("-"+string(kind), &child{part: spec.Part{Kind: kind, Key: b.spec.Hostname.Value}})
+		registered, err := hcloud.NewRdns(b.ctx, c.name, &hcloud.RdnsArgs{
 			LoadBalancerId: numericID(made.lb.ID()),
 			IpAddress:      ip,
 			DnsPtr:         text(b.spec.Hostname),
-		}, b.options(
-			pulumi.DeletedWith(made.lb),
+		}, b.options(c,
+			// A Primary IP of the user's outlives the load balancer, and an adopted one may have such.
+			b.deletedWithLoadBalancer(made, !primaryIP.Set && b.plan.Memory.Adopted == nil),
+			b.remadeIfFailed(c.part),
 			// Its deletion resets the record, even if a successor has just set it.
 			pulumi.DeleteBeforeReplace(true),
-		)))
+		))
+		return b.add(c, registered, err)
 	}
-	return errors.Join(pointer("ipv4", made.lb.Ipv4), pointer("ipv6", made.lb.Ipv6))
+	return errors.Join(
+		pointer(spec.ReverseIPv4Part, made.lb.Ipv4, b.spec.PrimaryIPv4ID),
+		pointer(spec.ReverseIPv6Part, made.lb.Ipv6, b.spec.PrimaryIPv6ID),
+	)
 }
 
-func (b *builder) records(made *parts) error {
+func (b *builder) recordSets(made *parts) error {
 	s := b.spec
 	if !s.DNSZone.Set {
 		return nil
 	}
 	// By name, so that giving the same zone by ID instead is no change.
-	zone := input.Of(cmp.Or(b.findings.Zone, s.DNSZone.Value), s.DNSZone.Mark)
+	zone := input.Of(cmp.Or(b.plan.Zone, s.DNSZone.Value), s.DNSZone.Mark)
 	relative, inside := spec.RecordName(s.Hostname.Value, zone.Value)
 	name := input.Of(relative, zone.Mark, s.Hostname.Mark, input.Mark{Unknown: !inside})
 
-	record := func(kind spec.NameKind, ip pulumi.StringOutput) error {
-		return b.add(hcloud.NewZoneRrset(b.ctx, b.name+"-dns-"+strings.ToLower(string(kind)), &hcloud.ZoneRrsetArgs{
+	record := func(kind spec.PartKind, ip pulumi.StringOutput) error {
+		part := spec.Part{Kind: kind, Key: relative, Zone: zone.Value}
+		imported, err := b.importedID(part)
+		if err != nil {
+			return err
+		}
+		c := b.newChild("-dns-"+strings.ToLower(string(kind)), &child{part: part, beforeCreate: b.clearStandalone(part)})
+		registered, err := hcloud.NewZoneRrset(b.ctx, c.name, &hcloud.ZoneRrsetArgs{
 			Zone:    text(zone),
 			Name:    text(name),
 			Type:    pulumi.String(kind),
 			Ttl:     pulumi.Int(recordTTL),
 			Records: hcloud.ZoneRrsetRecordArray{hcloud.ZoneRrsetRecordArgs{Value: ip}},
 			Labels:  b.ownerLabel(),
-		}, b.options(
-			b.remadeIfMissing(spec.Name{Kind: kind, Key: relative, Zone: zone.Value}),
+		}, b.options(c,
+			imported, b.remadeIfFailed(part), b.deletedWithLoadBalancer(made, false),
 			// A successor of the same name could not be made beside it.
 			pulumi.DeleteBeforeReplace(true),
-			pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: made.hooks.clearLeftover}),
-		)))
+		))
+		return b.add(c, registered, err)
 	}
 	if s.PrivateOnly() {
-		return record(spec.ARecord, made.address.IP)
+		return record(spec.ARecordPart, made.address.IP)
 	}
-	return errors.Join(record(spec.ARecord, made.lb.Ipv4), record(spec.AAAARecord, made.lb.Ipv6))
+	return errors.Join(record(spec.ARecordPart, made.lb.Ipv4), record(spec.AAAARecordPart, made.lb.Ipv6))
 }

@@ -12,7 +12,8 @@
 //	<name>-record                  record.Resource
 //	<name>-certificate-<digest>    hcloud.ManagedCertificate, by domains
 //	<name>                         hcloud.LoadBalancer
-//	<name>-address                 wiring.Resource
+//	<name>-lock                    guard.Resource
+//	<name>-address                 privateaddress.Resource
 //	<name>-network                 hcloud.LoadBalancerNetwork
 //	<name>-service-<port>          hcloud.LoadBalancerService
 //	<name>-selector-<digest>       hcloud.LoadBalancerTarget

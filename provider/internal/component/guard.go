@@ -15,110 +15,124 @@ import (
 // engine's refusal to destroy that can tell users the way out.
 const protectedSuffix = " (to lift: set deleteProtection to false and run pulumi up)"
 
-func (b *builder) guard(made *parts, privateIP input.Field[string]) error {
-	name, otherName := b.name+"-guard", b.name+"-guard"+protectedSuffix
-	options := []pulumi.ResourceOption{b.asChild(), after(b.children...)}
-	if spec.Is(b.spec.DeleteProtection, true) {
-		name, otherName = otherName, name
-		options = append(options, pulumi.Protect(true))
+// lock stands in for the guard until that exists. Nothing is added to the load balancer before the state has it.
+func (b *builder) lock(made *parts) error {
+	if !b.plan.Memory.HasLock {
+		return nil
 	}
-	options = append(options, pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(otherName)}}))
+	c, lock := b.newChild("-lock", &child{}), &pulumi.CustomResourceState{}
+	return b.add(c, lock, b.ctx.RegisterResource(guard.Token, c.name, b.guardInputs(made, guard.Inputs{}), lock, b.options(c)))
+}
 
-	recorded, err := b.recordedSettings(made)
-	if err != nil {
+func (b *builder) guardInputs(made *parts, declared guard.Inputs) pulumi.Map {
+	declared.Owner = b.owner()
+	for _, id := range []input.Field[string]{b.spec.PrimaryIPv4ID, b.spec.PrimaryIPv6ID} {
+		if id.Set {
+			declared.PrimaryIPs = append(declared.PrimaryIPs, id)
+		}
+	}
+	inputs := b.withConnection(input.Encode(declared))
+	inputs["loadBalancerId"] = made.lb.ID() // Only a property's dependency is followed in a replacement.
+	return inputs
+}
+
+// guard returns once the leftovers are gone, and does not wait for health.
+//
+// A component's outputs reach the program only when its context has nothing left to wait for, and
+// the servers that the guard waits for may need those outputs to boot. So a guard that waits goes through
+// a context of its own. The engine finishes every step that it has begun, so the program cannot end without it.
+func (b *builder) guard(made *parts, privateIP input.Field[string]) (err error) {
+	s, ctx, swept := b.spec, b.ctx, make(chan error, 1)
+	sweep := func(ctx context.Context, step *pulumi.ResourceHookArgs) error {
+		err := b.sweep(ctx, made, decode[guard.State](step.OldOutputs))
+		swept <- err
 		return err
 	}
-	b.Guards.Tell(made.lbID.Value, recorded)
+	suffix, otherSuffix := "-guard", "-guard"+protectedSuffix
+	// The hooks end with the component's context, so there is none after the guard.
+	options := []pulumi.ResourceOption{
+		pulumi.Parent(b.self), after(b.upstream...),
+		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: b.hooks.BeforeCreate, BeforeUpdate: b.hooks.BeforeUpdate}),
+	}
+	if spec.Is(s.DeleteProtection, true) {
+		suffix, otherSuffix = otherSuffix, suffix
+		options = append(options, pulumi.Protect(true))
+	}
+	options = append(options, b.aliases(suffix), b.aliases(otherSuffix), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + otherSuffix)}}))
+	for _, c := range b.children {
+		options = append(options, after(c.resource))
+	}
 
-	inputs := b.withConnection(input.Encode(b.guardInputs(made, privateIP)))
-	inputs["loadBalancerId"] = made.lb.ID() // Only a property's dependency is followed in a replacement.
-	register := func(ctx *pulumi.Context) (*pulumi.CustomResourceState, error) {
-		child := &pulumi.CustomResourceState{}
-		return child, ctx.RegisterResource(guard.Token, name, inputs, child, options...)
+	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
+	if retired := b.plan.Retired(); len(retired) > 0 {
+		declared.Retired = input.Of(retired, input.Mark{Secret: b.record.secret})
 	}
-	if b.spec.WaitForHealthy.Set && !b.ctx.DryRun() {
-		return b.inBackground(register, b.Guards.Expect(made.lbID.Value))
+	var begun <-chan error
+	if s.WaitForHealthy.Set {
+		declared.Revision = b.revision(made, privateIP)
 	}
-	_, err = register(b.ctx)
+	if s.WaitForHealthy.Set && !b.ctx.DryRun() {
+		if ctx, err = b.detached(); err != nil {
+			return err
+		}
+		begun = swept
+	}
+
+	made.guard = b.newChild(suffix, &child{beforeCreate: sweep, beforeUpdate: sweep})
+	registered, ended := &pulumi.CustomResourceState{}, make(chan error, 1)
+	if err := ctx.RegisterResource(guard.Token, made.guard.name, b.guardInputs(made, declared), registered, options...); err != nil {
+		return err
+	}
+	go func() {
+		_, err := await[pulumi.URN](ctx, registered.URN())
+		ended <- err
+	}()
+	select {
+	case err = <-begun:
+	case err = <-ended:
+	}
 	return err
 }
 
-func (b *builder) guardInputs(made *parts, privateIP input.Field[string]) guard.Inputs {
-	s := b.spec
-	former := s.Inventory()
-	former.Value, former.Secret = b.memory.Declared.Without(former.Value), former.Secret || b.secretMemory
-	// The engine refuses to delete a protected component's children, and the guard must not get ahead of it.
-	if isSet(b.request.Protect) {
-		former.Value = spec.Inventory{}
-	}
-	inputs := guard.Inputs{
-		Owner: b.owner(), Former: former, Additions: input.Of(b.memory.Additions, input.Mark{Secret: former.Secret}),
-		Names: b.guardNames(), Edits: b.edits, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy,
-	}
-	if s.DNSZone.Set {
-		inputs.RecordName = s.Hostname
-	}
-	if !s.WaitForHealthy.Set {
-		return inputs
-	}
+// detached returns a context whose work the component's outputs do not wait for.
+func (b *builder) detached() (*pulumi.Context, error) {
+	return pulumi.NewContext(context.WithoutCancel(b.ctx.Context()), pulumi.RunInfo{
+		Project:      b.ctx.Project(),
+		Stack:        b.ctx.Stack(),
+		Organization: b.ctx.Organization(),
+		MonitorAddr:  b.request.MonitorEndpoint,
+	})
+}
 
-	decisive := input.Encode(struct {
+// sweep removes what unfinished runs made and nothing declares. The engine cannot: the state may lack it.
+func (b *builder) sweep(ctx context.Context, made *parts, last guard.State) (err error) {
+	leftovers := last.Leftovers(b.plan.Retired())
+	switch option := b.resourceOptions().Keeping(); {
+	case len(leftovers) == 0:
+	case option != "":
+		err = b.warn("made by a run that did not finish, and no longer declared: %s. The "+option+" option keeps what the state lacks, "+
+			"so remove that by hand.", input.Enumerate(leftovers))
+	case b.ctx.DryRun():
+		err = b.warn("made by a run that did not finish, and no longer declared: %s. These are deleted, even if the state lacks them.",
+			input.Enumerate(leftovers))
+	default:
+		err = b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(made.lbID.Value), leftovers...)
+	}
+	if err == nil {
+		made.swept = leftovers
+	}
+	return err
+}
+
+// revision changes with whatever calls for a new wait. It is part of the state's format.
+func (b *builder) revision(made *parts, privateIP input.Field[string]) input.Field[string] {
+	s := b.spec
+	awaited := input.Encode(struct {
 		ID         input.Field[string]        `pulumi:"id"`
 		PrivateIP  input.Field[string]        `pulumi:"privateIp"`
 		Services   []spec.Service             `pulumi:"services"`
 		Targets    []input.Field[spec.Target] `pulumi:"targets"`
 		MinTargets input.Field[int]           `pulumi:"minTargets"`
 	}{made.lbID, privateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
-	inputs.Revision = input.Of(
-		spec.Digest(fmt.Sprint(plain(decisive))),
-		input.Mark{Unknown: decisive.HasComputed(), Secret: decisive.HasSecrets()},
-	)
-	return inputs
-}
-
-func (b *builder) guardNames() input.Field[guard.Names] {
-	s, attempts := b.spec, b.memory.Attempts
-	names := guard.Names{LastAttempt: attempts.Last()}
-	if s.HasReverseDNS() {
-		names.ReverseDNS = s.Hostname.Value
-	}
-	// An abandoned name may be in the state after all, and then these options forbid its deletion.
-	if !isSet(b.request.Protect) && !isSet(b.request.RetainOnDelete) {
-		names.Abandoned = attempts.Without(s.Names(b.findings.Zone))
-	}
-	return input.Of(names, input.Mark{Secret: b.secretMemory || s.Hostname.Secret})
-}
-
-// inBackground registers a child without waiting for it to be made.
-//
-// A component's outputs reach the program only when its context has nothing left to wait for, and
-// the servers that the guard waits for may need those outputs to boot. So the guard goes through a
-// context of its own. The engine finishes every step that it has begun, and this returns as soon as
-// it has, so the program cannot end without it.
-func (b *builder) inBackground(register func(*pulumi.Context) (*pulumi.CustomResourceState, error), begun <-chan struct{}) error {
-	ctx, err := pulumi.NewContext(context.WithoutCancel(b.ctx.Context()), pulumi.RunInfo{
-		Project:      b.ctx.Project(),
-		Stack:        b.ctx.Stack(),
-		Organization: b.ctx.Organization(),
-		MonitorAddr:  b.request.MonitorEndpoint,
-	})
-	if err != nil {
-		return err
-	}
-	child, err := register(ctx)
-	if err != nil {
-		return err
-	}
-
-	ended := make(chan error, 1)
-	go func() {
-		_, err := await[pulumi.URN](ctx, child.URN())
-		ended <- err
-	}()
-	select {
-	case <-begun:
-		return nil
-	case err := <-ended:
-		return err
-	}
+	return input.Of(spec.Digest(fmt.Sprint(plain(awaited))), input.Mark{Unknown: awaited.HasComputed(), Secret: awaited.HasSecrets()})
 }

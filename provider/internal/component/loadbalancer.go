@@ -1,15 +1,19 @@
 package component
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -24,23 +28,28 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 		Labels:           labels,
 		DeleteProtection: flag(s.DeleteProtection),
 	}
-	if b.decisive(s.PrimaryIPv4ID) {
+	if b.fixes(s.PrimaryIPv4ID) {
 		args.Ipv4Id = numericID(text(s.PrimaryIPv4ID))
 	}
-	if b.decisive(s.PrimaryIPv6ID) {
+	if b.fixes(s.PrimaryIPv6ID) {
 		args.Ipv6Id = numericID(text(s.PrimaryIPv6ID))
 	}
 
+	c := b.newChild("", &child{part: spec.TheLoadBalancer})
+	c.beforeCreate = func(ctx context.Context, create *pulumi.ResourceHookArgs) error {
+		made.sent, made.created = settingsIn(create.NewInputs), true
+		return b.clearLoadBalancer(ctx, create)
+	}
+	c.beforeUpdate = func(ctx context.Context, update *pulumi.ResourceHookArgs) error {
+		made.sent = settingsIn(update.NewInputs)
+		return b.beforeUpdatingLoadBalancer(ctx, update)
+	}
 	options := []pulumi.ResourceOption{
 		labelOption,
 		// The record looks for leftovers once everything else is deleted.
-		after(b.record),
+		after(b.record.resource),
 		// A successor needs the same name and private address.
 		pulumi.DeleteBeforeReplace(true),
-		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{
-			BeforeCreate: made.hooks.admit,
-			BeforeUpdate: slices.Concat(made.hooks.makeRoom, made.hooks.finish),
-		}),
 	}
 	// A certificate that cannot be issued stops the run before there is anything to pay for.
 	for _, key := range slices.Sorted(maps.Keys(made.certificates)) {
@@ -49,82 +58,87 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 	if s.SubnetID.Secret || s.PrivateIP.Secret {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"networkId", "networkIp"}))
 	}
-	if b.imports() {
-		options = append(options, pulumi.Import(pulumi.ID(spec.FormatID(b.findings.Own.ID))))
+	if b.importsLoadBalancer() {
+		options = append(options, pulumi.Import(pulumi.ID(spec.FormatID(b.plan.Own.ID))))
 	}
 
-	if made.lb, err = hcloud.NewLoadBalancer(b.ctx, b.name, args, b.options(options...)); err != nil {
+	made.lb, err = hcloud.NewLoadBalancer(b.ctx, c.name, args, b.options(c, options...))
+	if err := b.add(c, made.lb, err); err != nil {
 		return err
 	}
-	if made.lbID, err = await[string](b.ctx, made.lb.ID().ToStringOutput()); err != nil {
+	if made.lbID, err = await[string](b.ctx, made.lb.ID().ToStringOutput()); err != nil || b.project == nil {
 		return err
 	}
-	// The state holds another ID: ours is gone, and a stranger has taken its name.
-	if own := b.findings.Own; own.Proof == record.Presumed && !b.findings.Replaced && made.lbID.Known() && spec.ID(made.lbID.Value) != own.ID {
-		return cloud.ErrGone
+	switch {
+	case made.created && b.ctx.DryRun() && b.plan.Kept() != nil && !b.plan.Memory.IsUnfinished(b.plan.Kept()):
+		return b.warn("load balancer %d exists. Unless this run replaces it, it is missing from the stack's state: "+
+			"`pulumi up` then stops once, and takes it back when it is run again.", b.plan.Own.ID)
+	case !c.begun.Load() && made.lbID.Value != "":
+		return b.inspectUnchanged(made)
+	default:
+		return nil
 	}
-	return b.add(made.lb, nil)
 }
 
-// imports reports whether the live load balancer is being adopted. If the state has it already,
-// importing does nothing.
-func (b *builder) imports() bool {
-	own := b.findings.Own
-	return b.spec.Adopt.Set && b.findings.Kept() != nil &&
-		(own.Proof == record.Adopting || own.Proof == record.Labelled && !cloud.Bare(own.LoadBalancer))
+// checkHeld fails unless the load balancer that the state holds is the one that preflight has examined.
+func (b *builder) checkHeld(id int64) error {
+	if own := b.plan.Own; own.LoadBalancer != nil && own.ID == id {
+		return nil
+	}
+	lb, err := b.project.LoadBalancer(b.ctx.Context(), id)
+	if lb == nil {
+		return cmp.Or(err, cloud.ErrGone)
+	}
+	return cloud.CheckOwner(b.plan.Memory.Owner, lb)
 }
 
-// decisive reports whether an input that only creation can honour should be passed on. An unknown
+func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi.ResourceHookArgs) error {
+	id, lb := spec.ID(string(update.ID)), b.plan.Kept()
+	if err := b.checkHeld(id); err != nil || lb == nil || lb.ID != id {
+		return err
+	}
+	// A smaller type has no room for the obstacles.
+	if lb.LoadBalancerType.Name != b.spec.Type.Value && !b.ctx.DryRun() {
+		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, b.plan.Obstacles...); err != nil {
+			return err
+		}
+	}
+	return b.compareSettings(ctx, update)
+}
+
+// inspectUnchanged looks at a load balancer that the engine took from the state, without asking Hetzner.
+func (b *builder) inspectUnchanged(made *parts) error {
+	id, lb := spec.ID(made.lbID.Value), b.plan.Kept()
+	switch err := b.checkHeld(id); {
+	case errors.Is(err, cloud.ErrGone) && b.plan.Own.Proof == memory.Absent:
+		b.blocked.Store(&err) // A destroy, or a run that is aimed elsewhere, may go on.
+		return nil
+	case err != nil || lb == nil || lb.ID != id:
+		return err
+	}
+	held, err := await[map[string]any](b.ctx, pulumi.Map{
+		"name": made.lb.Name, "loadBalancerType": made.lb.LoadBalancerType, "labels": made.lb.Labels,
+		"algorithm": made.lb.Algorithm, "deleteProtection": made.lb.DeleteProtection,
+	}.ToMapOutput())
+	if err != nil || held.Unknown {
+		return err
+	}
+	return b.compareSettings(b.ctx.Context(), &pulumi.ResourceHookArgs{OldOutputs: resource.ToResourcePropertyMap(input.Encode(held.Value))})
+}
+
+// fixes reports whether an input that only creation can honour should be passed on. An unknown
 // one would show a replacement even where preflight knows that there will be none.
-func (b *builder) decisive(f input.Field[string]) bool {
-	return f.Known() || f.Unknown && b.findings.Kept() == nil
+func (b *builder) fixes(f input.Field[string]) bool {
+	return f.Known() || f.Unknown && b.plan.Kept() == nil
 }
 
 func (b *builder) location() input.Field[string] {
-	switch lb := b.findings.Kept(); {
-	case b.decisive(b.spec.Location):
+	switch lb := b.plan.Kept(); {
+	case b.fixes(b.spec.Location):
 		return b.spec.Location
 	case lb != nil:
 		return input.Of(lb.Location.Name)
 	default:
-		return input.Of(b.memory.Location, input.Mark{Unknown: b.memory.Location == ""})
-	}
-}
-
-// wantedLabels include the cloud controller's label, since Hetzner replaces all labels at once.
-func (b *builder) wantedLabels() map[string]input.Field[string] {
-	wanted := maps.Clone(b.spec.Labels.Value)
-	wanted[spec.OwnerLabel] = b.owner()
-	if lb := b.findings.Kept(); lb != nil && lb.Labels[spec.ControllerLabel] != "" {
-		wanted[spec.ControllerLabel] = input.Of(lb.Labels[spec.ControllerLabel])
-	}
-	return wanted
-}
-
-func (b *builder) labelsAreLive() bool {
-	lb := b.findings.Kept()
-	return lb != nil && !b.spec.Labels.Unknown && maps.EqualFunc(b.wantedLabels(), lb.Labels, spec.Is)
-}
-
-// labels returns the labels, and an option that keeps the cloud controller's label from showing as
-// drift. Ignoring its key alone would not do: after a refresh, the bridge takes that for a removal.
-func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
-	wanted, option := b.wantedLabels(), pulumi.Composite()
-	shared := b.spec.CloudControllerManaged.Value || wanted[spec.ControllerLabel].Set
-	if shared && (b.findings.Kept() == nil || b.labelsAreLive()) {
-		option = pulumi.IgnoreChanges([]string{"labels"})
-	}
-
-	labels := pulumi.StringMap{}
-	for key, value := range wanted {
-		labels[key] = text(value)
-	}
-	switch mark := b.spec.Labels.Mark; {
-	case mark.Unknown:
-		return lift(map[string]string{}, mark).(pulumi.StringMapOutput), option
-	case mark.Secret:
-		return pulumi.ToSecret(labels).(pulumi.StringMapOutput), option
-	default:
-		return labels, option
+		return input.Of(b.plan.Memory.Location, input.Mark{Unknown: b.plan.Memory.Location == ""})
 	}
 }

@@ -1,58 +1,117 @@
 package component
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
 )
 
 type addressChild struct {
+	*child
+	*addressOutputs
+}
+
+type addressOutputs struct {
 	pulumi.CustomResourceState
-	IP pulumi.StringOutput `pulumi:"ip"`
+	IP             pulumi.StringOutput `pulumi:"ip"`
+	LoadBalancerID pulumi.StringOutput `pulumi:"loadBalancerId"`
 }
 
 func (b *builder) address(made *parts) error {
 	s := b.spec
 	// What is being adopted may hold the pin already, or another address.
 	subnetID := s.SubnetID
-	if s.Adopt.Unknown && b.findings.Own.LoadBalancer == nil {
+	if s.Adopt.Unknown && b.plan.Own.LoadBalancer == nil {
 		subnetID = input.Of("", s.Adopt.Mark)
 	}
-	inputs := input.Encode(wiring.Inputs{
+	declared := privateaddress.Inputs{
 		LoadBalancerID:  made.lbID,
+		Owner:           b.owner(),
 		SubnetID:        subnetID,
 		PrivateIP:       s.PrivateIP,
 		ExcludeIPs:      input.Flatten(s.ExcludeIPs),
 		Role:            s.Role,
 		PublicInterface: s.PublicInterface,
-		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: s.Inventory().Secret}),
-	})
-	made.address = &addressChild{}
-	options := b.options(after(made.lb), made.hooks.beforeWriting())
-	return b.add(made.address, b.ctx.RegisterResource(wiring.Token, b.name+"-address", b.withConnection(inputs), made.address, options))
+		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}),
+	}
+	if obstacles := b.plan.Obstacles.Where(spec.Part.IsTarget); len(obstacles) > 0 {
+		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.record.secret})
+	}
+	inputs := b.withConnection(input.Encode(declared))
+	inputs["subnetStays"] = pulumi.OutputWithDependencies(b.ctx.Context(), pulumi.Bool(true).ToBoolOutput(), b.subnetResources()...)
+
+	c, outputs := b.newChild("-address", &child{}), &addressOutputs{}
+	made.address = addressChild{c, outputs}
+	// Its deletion writes only for a subnet that is being deleted, which a retained load balancer must leave too.
+	options := b.options(c, after(made.lb), pulumi.RetainOnDelete(false))
+	if err := b.add(c, outputs, b.ctx.RegisterResource(privateaddress.Token, c.name, inputs, outputs, options)); err != nil {
+		return err
+	}
+	return b.requireWholeReplacement(made)
 }
 
-// attachment records the attachment that the address child has made.
+// subnetResources are the networks and subnets that subnetId comes from.
+func (b *builder) subnetResources() []pulumi.Resource {
+	sources := b.request.Inputs.Get("subnetId").Dependencies()
+	return slices.DeleteFunc(slices.Clone(b.upstream), func(upstream pulumi.Resource) bool {
+		urn, _ := await[pulumi.URN](b.ctx, upstream.URN())
+		source := resource.URN(urn.Value)
+		return !slices.Contains(sources, source) || !slices.Contains([]tokens.TypeName{"Network", "NetworkSubnet"}, source.Type().Name())
+	})
+}
+
+// requireWholeReplacement stops a run that replaces the load balancer and leaves out its children.
+// It waits for the address, so a replacement that the inputs ask for is checked only in its preview.
+func (b *builder) requireWholeReplacement(made *parts) error {
+	if !made.created || b.plan.Own.LoadBalancer == nil || b.plan.Kept() == nil && !b.ctx.DryRun() {
+		return nil
+	}
+	addressed, err := await[string](b.ctx, made.address.LoadBalancerID)
+	if err == nil && !made.address.begun.Load() && addressed.Value != "" {
+		return errors.New("the load balancer is replaced without its address, services and targets: " +
+			"add --target-dependents, or run a plain `pulumi up`")
+	}
+	return err
+}
+
+// attachment records the attachment that the address child has made. It gives no address, since
+// Hetzner may check that before it sees that the load balancer is attached.
 func (b *builder) attachment(made *parts) error {
 	s := b.spec
 	if !s.SubnetID.Set {
 		return nil
 	}
+	// In a run that leaves out the address child, it would attach at an address of Hetzner's choice.
+	ip, err := await[string](b.ctx, made.address.IP)
+	if err != nil || spec.Is(ip, "") && !s.SubnetID.Unknown {
+		return err
+	}
 	subnet, _ := s.Subnet()
-	return b.add(hcloud.NewLoadBalancerNetwork(b.ctx, b.name+"-network", &hcloud.LoadBalancerNetworkArgs{
-		LoadBalancerId:        numericID(made.lb.ID()),
-		NetworkId:             number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark)),
-		Ip:                    made.address.IP,
-		EnablePublicInterface: flag(s.PublicInterface),
-	}, b.options(
+	options := []pulumi.ResourceOption{
+		after(made.address.resource),
 		// Its deletion detaches from the network at whatever address, so after a move it would undo the move.
 		pulumi.RetainOnDelete(true),
-	)))
+		pulumi.ReplacementTrigger(made.address.IP),
+	}
+	if ip.Secret {
+		options = append(options, pulumi.AdditionalSecretOutputs([]string{"ip"}))
+	}
+	c := b.newChild("-network", &child{})
+	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, c.name, &hcloud.LoadBalancerNetworkArgs{
+		LoadBalancerId:        numericID(made.lb.ID()),
+		NetworkId:             number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark)),
+		EnablePublicInterface: flag(s.PublicInterface),
+	}, b.options(c, options...))
+	return b.add(c, attachment, err)
 }
 
 var targetKeys = map[spec.TargetKind]string{spec.SelectorTarget: "selector", spec.ServerTarget: "server", spec.IPTarget: "ip"}
@@ -75,16 +134,16 @@ func (b *builder) targets(made *parts) error {
 			key = placeholder(i)
 		}
 
-		err := b.add(hcloud.NewLoadBalancerTarget(b.ctx, fmt.Sprintf("%s-%s-%s", b.name, targetKeys[kind], key), args, b.options(
-			after(made.address),
-			made.hooks.beforeWriting(),
+		c := b.newChild("-"+targetKeys[kind]+"-"+key, &child{part: target.Value.Part()})
+		registered, err := hcloud.NewLoadBalancerTarget(b.ctx, c.name, args, b.options(c,
+			after(made.address.resource),
 			pulumi.DeletedWith(made.lb),
 			// A successor that came first would adopt this very target, and lose it with its predecessor.
 			pulumi.DeleteBeforeReplace(true),
 			// The address child changes the route. Doing it again here would interrupt traffic twice.
 			pulumi.IgnoreChanges([]string{"usePrivateIp"}),
-		)))
-		if err != nil {
+		))
+		if err := b.add(c, registered, err); err != nil {
 			return err
 		}
 	}

@@ -1,9 +1,11 @@
 package component
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -14,6 +16,10 @@ import (
 )
 
 func (b *builder) services(made *parts) error {
+	makeRoom := sync.OnceValue(func() error {
+		return b.project.Remove(context.WithoutCancel(b.ctx.Context()), b.plan.Memory.Owner, spec.ID(made.lbID.Value),
+			b.plan.Obstacles.Where(spec.Part.IsService)...)
+	})
 	// The service that takes port 80 waits for the one that gives it up, so that one goes first.
 	var givesUp80 []pulumi.Resource
 	for _, takes80 := range []bool{false, true} {
@@ -21,54 +27,70 @@ func (b *builder) services(made *parts) error {
 			if service.OnPort80() != takes80 {
 				continue
 			}
-			options := b.serviceOptions(made, service)
-			if takes80 {
-				options = append(options, after(givesUp80...))
-			}
 			key := strconv.Itoa(service.ListenPort.Value)
 			if service.ListenPort.Unknown {
 				key = placeholder(i)
 			}
-			child, err := hcloud.NewLoadBalancerService(b.ctx, b.name+"-service-"+key, serviceArgs(made, service, i), b.options(options...))
-			if err := b.add(child, err); err != nil {
+			c := b.newChild("-service-"+key, b.serviceChild(made, service, makeRoom))
+			options := b.serviceOptions(made, service)
+			if takes80 {
+				options = append(options, after(givesUp80...))
+			}
+			registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, serviceArgs(made, service, i), b.options(c, options...))
+			if err := b.add(c, registered, err); err != nil {
 				return err
 			}
-			if lb := b.findings.Kept(); lb != nil {
-				if live := cloud.ServiceOn(lb, service.ListenPort.Value); live != nil && preflight.OnPort80(*live) {
-					givesUp80 = append(givesUp80, child)
-				}
+			if live := cloud.ServiceOn(b.plan.Kept(), service.ListenPort.Value); live != nil && preflight.OnPort80(*live) {
+				givesUp80 = append(givesUp80, registered)
 			}
 		}
 	}
 	return nil
 }
 
+func (b *builder) serviceChild(made *parts, service spec.Service, makeRoom func() error) *child {
+	part := spec.ServiceOn(service.ListenPort.Value)
+	return &child{
+		part: part,
+		beforeCreate: func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+			switch {
+			case b.importsService(made, service):
+				return fmt.Errorf("%s cannot be replaced on request: run without --replace. To make it anew, "+
+					"run `pulumi destroy --target <its URN> --target-dependents`, and then `pulumi up`", part)
+			case b.ctx.DryRun():
+				return nil
+			case b.plan.Live.Has(part) && !made.created:
+				// It has another protocol, or is what an unfinished replacement made.
+				return errors.Join(makeRoom(), b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(made.lbID.Value), part))
+			default:
+				return makeRoom()
+			}
+		},
+		beforeUpdate: func(ctx context.Context, update *pulumi.ResourceHookArgs) error {
+			if b.ctx.DryRun() {
+				return nil
+			}
+			if err := makeRoom(); err != nil {
+				return err
+			}
+			return b.resendService(ctx, made, update)
+		},
+	}
+}
+
 func (b *builder) serviceOptions(made *parts, service spec.Service) []pulumi.ResourceOption {
-	port := service.ListenPort.Value
-	rebuilds, replaced := b.memory.Rebuilt(port)
 	options := []pulumi.ResourceOption{
 		// A new protocol is a replacement, and needs the same port.
 		pulumi.DeleteBeforeReplace(true),
-		// The state can hold a service that a failed run never finished, or had already removed.
-		pulumi.ReplacementTrigger(pulumi.Int(rebuilds)),
-		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{
-			BeforeCreate: slices.Concat(made.hooks.makeRoom, made.hooks.clearLeftover),
-			BeforeUpdate: slices.Concat(made.hooks.makeRoom, made.hooks.finish),
-		}),
+		// A managed certificate must be out of use before it can go, and nothing waits for the load balancer's deletion by then.
+		b.deletedWithLoadBalancer(made, !service.ManagedCertificateDomains.Set),
 	}
 	// A load balancer is born public, and must not listen until it has stopped being so.
 	if !spec.Is(b.spec.PublicInterface, true) {
-		options = append(options, after(made.address))
+		options = append(options, after(made.address.resource))
 	}
-	// Certificates must be out of use before they can go, which deleting the load balancer may not wait for.
-	if service.Protocol.Value != spec.HTTPS {
-		options = append(options, pulumi.DeletedWith(made.lb))
-	}
-	// Importing takes a service over with no gap, and does nothing if the state has it already.
-	// The engine will not replace what it imports, so a port with that history has a hook instead.
-	lb := b.findings.Kept()
-	if lb != nil && spec.Is(made.lbID, spec.FormatID(lb.ID)) && !replaced && service.Protocol.Known() && cloud.ServiceOn(lb, port) != nil {
-		options = append(options, pulumi.Import(pulumi.ID(fmt.Sprintf("%d__%d", lb.ID, port))))
+	if b.importsService(made, service) {
+		options = append(options, pulumi.Import(pulumi.ID(fmt.Sprintf("%s__%d", made.lbID.Value, service.ListenPort.Value))))
 	}
 	return options
 }

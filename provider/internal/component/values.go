@@ -12,6 +12,12 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
+// anyOutputs is a resource whose outputs come as one map.
+type anyOutputs struct {
+	pulumi.CustomResourceState
+	Outputs pulumi.MapOutput `pulumi:""`
+}
+
 // lift turns a marked value into an output of its type.
 func lift[T any](value T, mark input.Mark) pulumi.Output {
 	source := pulumi.ToOutput(true)

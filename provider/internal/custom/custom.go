@@ -1,5 +1,5 @@
-// Package custom serves the component's internal resources. They update in place, so each needs to
-// answer only two questions: what would change, and make it so.
+// Package custom serves the component's internal resources, so that each needs to answer only
+// three questions: what would change, make it so, and may it go.
 package custom
 
 import (
@@ -21,66 +21,61 @@ const ConnectionKey = "connection"
 
 // A Resource has inputs I and state S, both structs that package input can decode.
 type Resource[I, S any] interface {
-	// Changes names the inputs that the state, or the cloud, does not match.
-	Changes(context.Context, Step[I, S]) ([]string, error)
-	// Apply creates or updates. The state it returns is stored even beside an error.
+	// Diff compares the inputs with the state, or the cloud.
+	Diff(context.Context, Step[I, S]) (Diff, error)
+	// Apply creates or updates. The state it returns is stored even beside an error, unless that is a [Refusal].
 	Apply(context.Context, Step[I, S]) (S, error)
-}
-
-// An Observer is a Resource that wants to know as soon as the engine has its registration.
-type Observer[I any] interface{ Registered(I) }
-
-// A Stamper is a Resource that adds to its own inputs. The engine stores those even if it sees no
-// change, so they can count what a preview should not show.
-type Stamper[I any] interface {
-	Stamp(urn resource.URN, old, next I) property.Map
-}
-
-// A Deleter is a Resource that has a say in its deletion.
-type Deleter[I, S any] interface {
 	Delete(context.Context, Step[I, S]) error
-	// Owner returns the identity of the resource's component.
+	// Owner returns the owner label of the resource's component.
 	Owner(Step[I, S]) string
 }
 
-// A Follower is a Resource that is replaced along with another.
-type Follower[I, S any] interface {
-	// GoesWith names an input if what that comes from is being replaced, and the resource must be
-	// deleted first to have its say.
-	GoesWith(context.Context, Step[I, S]) string
+// A Diff names the inputs that have changed.
+type Diff struct {
+	Inputs []string
+	// Replace has the resource deleted, and made again.
+	Replace bool
 }
+
+// A Refusal is an error after which the engine stores nothing.
+type Refusal struct{ error }
+
+// Refuse makes err a [Refusal].
+func Refuse(err error) error { return Refusal{err} }
 
 // A Step is one operation on a resource.
 type Step[I, S any] struct {
 	URN               resource.URN
 	Inputs, OldInputs I
 	// State is zero when the resource is being created.
-	State   S
-	Preview bool
+	State S
+	// SecretState is true if State may hold what is left of a secret input.
+	SecretState bool
+	Preview     bool
 	// Project is nil in a preview that does not know the connection.
 	Project *cloud.Project
 	// Report's warnings and notes are shown after Apply and Delete.
 	Report *input.Report
 }
 
-// Serve adapts r to the provider's protocol.
-func Serve[I, S any](projects *cloud.Projects, r Resource[I, S]) middleware.CustomResource {
-	return server[I, S]{projects, r}
+// Serve adapts r to the provider's protocol. current has the project of each component that the run has constructed.
+func Serve[I, S any](projects *cloud.Projects, current *Relay[*cloud.Project], r Resource[I, S]) middleware.CustomResource {
+	return server[I, S]{projects, current, r}
 }
 
 type server[I, S any] struct {
 	projects *cloud.Projects
+	current  *Relay[*cloud.Project]
 	resource Resource[I, S]
 }
 
+// step passes over inputs that it does not know: an earlier release may have stored them.
 func (s server[I, S]) step(urn resource.URN, inputs, oldInputs, state property.Map) (step Step[I, S], err error) {
-	step.URN = urn
-	step.OldInputs, _ = input.Decode[I](oldInputs.Delete(ConnectionKey))
+	step.URN, step.SecretState = urn, state.HasSecrets()
+	step.Inputs, _ = input.Decode[I](inputs)
+	step.OldInputs, _ = input.Decode[I](oldInputs)
 	step.State, _ = input.Decode[S](reveal(state))
-	step.Inputs, step.Report = input.Decode[I](inputs.Delete(ConnectionKey))
-	if err := step.Report.Err(); err != nil {
-		return step, err
-	}
+	step.Report = &input.Report{Redactor: input.NewRedactor(inputs.Delete(ConnectionKey), oldInputs.Delete(ConnectionKey))}
 	if !inputs.Get(ConnectionKey).IsMap() {
 		return step, errors.New("this resource is internal to ClusterLoadBalancer: use that component instead")
 	}
@@ -90,17 +85,23 @@ func (s server[I, S]) step(urn resource.URN, inputs, oldInputs, state property.M
 	return step, err
 }
 
-func (s server[I, S]) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
-	inputs, _ := input.Decode[I](req.Inputs)
-	if observer, ok := s.resource.(Observer[I]); ok {
-		observer.Registered(inputs)
+// withAnyToken is for the calls that get the stored token, while the program may have a newer one.
+// Failing for lack of a token would leave no way out: nothing updates that of a component that is no longer declared.
+func (s server[I, S]) withAnyToken(ctx context.Context, step Step[I, S], call func(Step[I, S]) error) error {
+	err := call(step)
+	if current, ok := s.current.Get(s.resource.Owner(step)); ok && errors.Is(err, cloud.ErrTokenRejected) {
+		step.Project = current
+		err = call(step)
 	}
-	if stamper, ok := s.resource.(Stamper[I]); ok {
-		old, _ := input.Decode[I](req.State)
-		for name, value := range stamper.Stamp(req.Urn, old, inputs).All {
-			req.Inputs = req.Inputs.Set(name, value)
-		}
+	if errors.Is(err, cloud.ErrTokenRejected) {
+		p.GetLogger(ctx).Warning("Hetzner rejects the token in the state, so the component is removed without checking whether its " +
+			"load balancer is protected or belongs to another stack. After changing the token, run `pulumi up` before you remove a component.")
+		return nil
 	}
+	return redact(step.Report, err)
+}
+
+func (server[I, S]) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
 	return p.CheckResponse{Inputs: req.Inputs}, nil
 }
 
@@ -109,18 +110,21 @@ func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffRespon
 	if err != nil {
 		return p.DiffResponse{}, err
 	}
-	changes, err := s.resource.Changes(ctx, step)
-	diff := map[string]p.PropertyDiff{}
-	for _, name := range changes {
-		diff[name] = p.PropertyDiff{Kind: p.Update, InputDiff: true}
+	var diff Diff
+	err = s.withAnyToken(ctx, step, func(step Step[I, S]) (err error) {
+		diff, err = s.resource.Diff(ctx, step)
+		return err
+	})
+
+	kind, detailed := p.Update, map[string]p.PropertyDiff{}
+	if diff.Replace {
+		kind = p.UpdateReplace
 	}
-	if follower, ok := s.resource.(Follower[I, S]); ok {
-		if name := follower.GoesWith(ctx, step); name != "" {
-			diff[name] = p.PropertyDiff{Kind: p.UpdateReplace, InputDiff: true}
-		}
+	for _, name := range diff.Inputs {
+		detailed[name] = p.PropertyDiff{Kind: kind, InputDiff: true}
 	}
 	exposed := holdsSecrets(req.Inputs) && !req.State.HasSecrets()
-	return p.DiffResponse{HasChanges: len(diff) > 0 || exposed, DetailedDiff: diff, DeleteBeforeReplace: true}, redact(step.Report, err)
+	return p.DiffResponse{HasChanges: len(detailed) > 0 || exposed, DetailedDiff: detailed, DeleteBeforeReplace: true}, err
 }
 
 func (s server[I, S]) Create(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
@@ -136,49 +140,40 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 	step.Preview = req.DryRun
 	state, err := s.resource.Apply(ctx, step)
 	show(ctx, step.Report)
-
-	response := p.UpdateResponse{Properties: input.Encode(state)}
-	// State outlives the inputs that it came from, so what was secret stays so.
-	if holdsSecrets(req.Inputs) || req.State.HasSecrets() {
-		for name, value := range response.Properties.All {
-			response.Properties = response.Properties.Set(name, value.WithSecret(true))
-		}
+	if _, refused := errors.AsType[Refusal](err); refused {
+		return p.UpdateResponse{}, err
 	}
+
+	// State outlives the inputs that it came from, so what was secret stays so.
+	response := p.UpdateResponse{Properties: Outputs(state, holdsSecrets(req.Inputs) || step.SecretState)}
 	if err = redact(step.Report, err); err != nil && !req.DryRun {
 		response.PartialState = &p.InitializationFailed{Reasons: []string{err.Error()}}
 	}
 	return response, err
 }
 
+// Outputs encodes a resource's state.
+func Outputs[S any](state S, secret bool) property.Map {
+	outputs := input.Encode(state)
+	for name, value := range outputs.All {
+		outputs = outputs.Set(name, value.WithSecret(secret || value.Secret()))
+	}
+	return outputs
+}
+
 // Read changes nothing: state here is memory, which must outlast whatever happens in the cloud.
-// Changes looks at the cloud on every run instead.
+// Diff looks at the cloud on every run instead.
 func (server[I, S]) Read(_ context.Context, req p.ReadRequest) (p.ReadResponse, error) {
 	return p.ReadResponse{ID: req.ID, Properties: req.Properties, Inputs: req.Inputs}, nil
 }
 
 func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
-	deleter, ok := s.resource.(Deleter[I, S])
-	if !ok {
-		return nil
-	}
 	step, err := s.step(req.Urn, req.OldInputs, req.OldInputs, req.Properties)
 	if err != nil {
 		return err
 	}
-	err = deleter.Delete(ctx, step)
-	// A deletion gets the stored token, while the program may have a newer one.
-	if current := s.projects.AssignedTo(deleter.Owner(step)); current != nil && errors.Is(err, cloud.ErrTokenRejected) {
-		step.Project = current
-		err = deleter.Delete(ctx, step)
-	}
-	show(ctx, step.Report)
-	// Failing would leave no way out: nothing updates the token of a component that is no longer declared.
-	if errors.Is(err, cloud.ErrTokenRejected) {
-		p.GetLogger(ctx).Warning("Hetzner rejects the token in the state, so protection, ownership and leftovers were not checked. " +
-			"After changing the token, run `pulumi up` before you remove a component.")
-		return nil
-	}
-	return redact(step.Report, err)
+	defer show(ctx, step.Report)
+	return s.withAnyToken(ctx, step, func(step Step[I, S]) error { return s.resource.Delete(ctx, step) })
 }
 
 func show(ctx context.Context, report *input.Report) {

@@ -13,7 +13,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-func awaitHealth(ctx context.Context, step step, retired spec.Inventory) error {
+func awaitHealth(ctx context.Context, step step, retired spec.Parts) error {
 	wait := step.Inputs.Wait.Value
 	timeout, err := time.ParseDuration(wait.Timeout.Value)
 	if err != nil {
@@ -59,8 +59,11 @@ type health struct {
 	targets []hcloud.LoadBalancerTarget
 }
 
-func healthOf(lb *hcloud.LoadBalancer, retired spec.Inventory) health {
-	h := health{ports: spec.InventoryOf(lb).Without(retired).Ports}
+func healthOf(lb *hcloud.LoadBalancer, retired spec.Parts) health {
+	var h health
+	for _, service := range spec.PartsOf(lb).Without(retired).Where(spec.Part.IsService) {
+		h.ports = append(h.ports, service.Port())
+	}
 	var seen []spec.Target
 	for _, entry := range lb.Targets {
 		resolved := []hcloud.LoadBalancerTarget{entry}
@@ -68,7 +71,7 @@ func healthOf(lb *hcloud.LoadBalancer, retired spec.Inventory) health {
 			resolved = entry.Targets
 		}
 		for _, target := range resolved {
-			if !spec.TargetOf(entry).In(retired.Targets) && !spec.TargetOf(target).In(seen) {
+			if !retired.Has(spec.TargetOf(entry).Part()) && !spec.TargetOf(target).In(seen) {
 				seen, h.targets = append(seen, spec.TargetOf(target)), append(h.targets, target)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 )
@@ -19,9 +20,11 @@ var word = regexp.MustCompile(`[\pL\pN_]+(\.[\pL\pN_]+)*`)
 type Redactor struct{ secrets map[string]bool }
 
 // NewRedactor returns a Redactor for the secrets among properties.
-func NewRedactor(properties property.Map) Redactor {
+func NewRedactor(properties ...property.Map) Redactor {
 	r := Redactor{secrets: map[string]bool{}}
-	r.collect(property.New(properties), false)
+	for _, each := range properties {
+		r.collect(property.New(each), false)
+	}
 	return r
 }
 
@@ -76,5 +79,14 @@ type redactedArg struct {
 }
 
 func (a redactedArg) Format(out fmt.State, verb rune) {
-	_, _ = io.WriteString(out, a.redactor.Redact(fmt.Sprintf(fmt.FormatString(out, verb), a.value)))
+	_, _ = io.WriteString(out, shorten(a.redactor.Redact(fmt.Sprintf(fmt.FormatString(out, verb), a.value))))
+}
+
+// shorten keeps a value that was pasted by mistake from filling the screen.
+func shorten(text string) string {
+	const longest = 600
+	if length := utf8.RuneCountInString(text); length > longest {
+		return fmt.Sprintf("%.*s… (%d characters)", longest, text, length)
+	}
+	return text
 }

@@ -57,7 +57,7 @@ func (r *Report) Err() error {
 func (r *Report) add(to *[]string, at Meta, format string, args []any) {
 	message := r.Sprintf(format, args...)
 	if at.Path != "" {
-		message = at.Path + ": " + message
+		message = shorten(at.Path) + ": " + message
 	}
 	if !slices.Contains(*to, message) {
 		*to = append(*to, message)

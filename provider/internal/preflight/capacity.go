@@ -45,14 +45,12 @@ func (c check) capacity(ctx context.Context) error {
 		return err
 	}
 	limits := limitsOf(lbType)
+	// The engine leaves a larger type that was set by hand.
+	if lb != nil && c.Memory.Sent[spec.TypeSetting] == lbType.Name && limits.fits(limitsOf(lb.LoadBalancerType)) {
+		lbType, limits = lb.LoadBalancerType, limitsOf(lb.LoadBalancerType)
+	}
 	if need.fits(limits) {
-		c.Outgrown = lb != nil && !need.fits(limitsOf(lb.LoadBalancerType))
-		c.findObstacles(need, limits)
-		if c.Protected && !c.Obstacles.Empty() {
-			// They go unnamed: this run cannot know which of them an earlier one had as secrets.
-			c.Refuse(input.Meta{}, "%d of the old services and targets must go first to make room, which the protect option forbids. "+
-				"Remove that option and run `pulumi up` before this change.", len(c.Obstacles.Ports)+len(c.Obstacles.Targets))
-		}
+		c.makeRoom(need, limits)
 		return nil
 	}
 
@@ -84,7 +82,7 @@ func (c check) declaredType(ctx context.Context) (*hcloud.LoadBalancerType, erro
 	if lb := c.Kept(); lb != nil && lb.LoadBalancerType.Name == declared.Value {
 		return lb.LoadBalancerType, nil
 	}
-	types, err := c.Project.Types(ctx)
+	types, err := c.project.Types(ctx)
 	found := cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return t.Name == declared.Value })
 	if found == nil && err == nil {
 		c.Refuse(declared.Meta, "%q is not a load balancer type. Use one of: %s.", declared.Value,
@@ -94,7 +92,7 @@ func (c check) declaredType(ctx context.Context) (*hcloud.LoadBalancerType, erro
 }
 
 func (c check) largerType(ctx context.Context, need load) (string, error) {
-	types, err := c.Project.Types(ctx)
+	types, err := c.project.Types(ctx)
 	if fitting := cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return !t.IsDeprecated() && need.fits(limitsOf(t)) }); fitting != nil {
 		return fmt.Sprintf("Set type to %q, or declare fewer.", fitting.Name), nil
 	}
@@ -111,7 +109,7 @@ func (c check) need(ctx context.Context) (load, error) {
 		var matches []*hcloud.Server
 		if target.Known() && target.Value.Kind == spec.SelectorTarget {
 			var err error
-			if matches, err = c.Project.Servers(ctx, target.Value.Value); err != nil {
+			if matches, err = c.project.Servers(ctx, target.Value.Value); err != nil {
 				return need, err
 			}
 		}
@@ -138,30 +136,36 @@ func (c check) addsTargets() bool {
 	return slices.ContainsFunc(c.Spec.KnownTargets(), func(t spec.Target) bool { return !t.In(live) })
 }
 
-// findObstacles picks the retired services and targets that cannot stay until their successors are in place.
-func (c check) findObstacles(need, limits load) {
-	s, lb := c.Spec, c.Kept()
-	if lb == nil || s.CloudControllerManaged.Value {
+func (c check) makeRoom(need, limits load) {
+	if c.Kept() == nil || c.Spec.CloudControllerManaged.Value {
 		return
 	}
-	retired := c.Memory.Retired(lb, s)
-	ports, targets := retired.Ports, retired.Targets
-	for _, port := range ports {
-		if need.services+len(ports) > limits.services || OnPort80(*cloud.ServiceOn(lb, port)) && c.declaresPort80() {
-			c.Obstacles.Ports = append(c.Obstacles.Ports, port)
-		}
+	var crowded bool
+	c.Obstacles, crowded = obstacles(c.Spec, c.Kept(), c.Memory.Ledger.Owned().Without(c.Declared.Value), need, limits)
+	switch option := c.request.Keeping(); {
+	case option != "" && len(c.Obstacles) > 0:
+		c.Refuse(input.Meta{}, "%d of the old services and targets must go first to make room, which the "+option+" option forbids. "+
+			"Remove that option and run `pulumi up` before this change.", len(c.Obstacles))
+	case crowded:
+		c.Warn(c.Spec.Type.Meta, "%s has no room for the old and the new targets together, so the old ones go first, which interrupts traffic. "+
+			"A larger type avoids that.", c.Spec.Type.Value)
 	}
+}
+
+// obstacles picks the retired services and targets that cannot stay until their successors are in
+// place. It also reports whether the targets have to go for lack of room.
+func obstacles(s *spec.Spec, lb *hcloud.LoadBalancer, retired spec.Parts, need, limits load) (parts spec.Parts, crowded bool) {
+	need.services += len(retired.Where(spec.Part.IsService))
 	for _, live := range lb.Targets {
-		if target := spec.TargetOf(live); target.In(targets) {
+		if retired.Has(spec.TargetOf(live).Part()) {
 			need.targets += slots(live)
-			if target.NeedsPublicInterface() && s.PrivateOnly() {
-				c.Obstacles.Targets = append(c.Obstacles.Targets, target)
-			}
 		}
 	}
-	if need.targets > limits.targets {
-		c.Obstacles.Targets = targets
-		c.Warn(s.Type.Meta, "%s has no room for the old and the new targets together, so the old ones go first, which interrupts traffic. "+
-			"A larger type avoids that.", s.Type.Value)
-	}
+	crowded = need.targets > limits.targets
+	return retired.Where(func(part spec.Part) bool {
+		if part.IsService() {
+			return need.services > limits.services || OnPort80(*cloud.ServiceOn(lb, part.Port())) && declaresPort80(s)
+		}
+		return part.IsTarget() && (crowded || part.Target().NeedsPublicInterface() && s.PrivateOnly())
+	}), crowded
 }

@@ -1,11 +1,13 @@
 package preflight
 
 import (
+	"context"
+
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -14,107 +16,68 @@ func (c check) name() {
 	if !name.Known() || c.Spec.Adopt.Unknown {
 		return
 	}
-	if c.Project.Claims.Exclusive("name "+name.Value, c.Claimant) != "" {
+	if c.project.Claims.Exclusive("name "+name.Value, c.request.Claimant) != "" {
 		c.Refuse(name.Meta, "another ClusterLoadBalancer in this stack is called %q too. Give one of them a different name.", name.Value)
 	}
 	holder := cloud.Find(c.all, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name.Value })
 	if holder != nil && holder != c.Own.LoadBalancer {
-		RefuseName(c.Report, name, holder)
+		c.Plan.RefuseName(c.Report, holder)
 	}
 }
 
 // RefuseName reports that a stranger has the declared name.
-func RefuseName(report *input.Report, name input.Field[string], holder *hcloud.LoadBalancer) {
+func (p Plan) RefuseName(report *input.Report, holder *hcloud.LoadBalancer) {
 	remedy := `Set adopt to "%d" to take it over, or set name to something else.`
-	if holder.Labels[spec.OwnerLabel] != "" {
-		remedy += " If you have renamed or moved this component, give it an alias instead."
+	switch owner := holder.Labels[spec.OwnerLabel]; {
+	case owner != "" && p.Memory.Owner == "":
+		remedy = "If you have renamed or moved this component, give it an alias for its old name. If you asked to replace its record, " +
+			"run again without --replace. Otherwise: " + remedy
+	case owner != "":
+		remedy = "If it was this component's, it has been adopted by another ClusterLoadBalancer (" + spec.OwnerLabel + "=" + owner +
+			"): forget this one with `pulumi state delete --target-dependents <its URN>`. Otherwise: " + remedy
+	case p.Own.Proof == memory.Absent && p.Memory.LoadBalancerID != 0:
+		remedy += " This component's own no longer exists, so then run `pulumi up --refresh`."
 	}
+	name := p.Spec.Name
 	report.Refuse(name.Meta, "%q belongs to load balancer %d, which is not this component's. "+remedy, name.Value, holder.ID, holder.ID)
 }
 
-func (c check) adoption() {
-	adopt, own := c.Spec.Adopt, c.Own
-	switch {
-	case !adopt.Known():
-	case c.Memory.Adopt != adopt.Value && own.Proof == record.Labelled:
-		c.Refuse(adopt.Meta, "%q is not this component's %s. Remove adopt, and declare another component to adopt it.",
-			adopt.Value, cloud.DescribeLoadBalancer(own.LoadBalancer))
-	case c.Memory.Adopt != adopt.Value:
-		c.Refuse(adopt.Meta, "the project has no load balancer with the name or ID %q. Use one that it has (%s), or remove adopt.",
-			adopt.Value, orNone(cloud.Names(c.all, func(lb *hcloud.LoadBalancer) string { return lb.Name })))
-	case own.LoadBalancer == nil:
-		c.Warn(adopt.Meta, "load balancer %q no longer exists. A new one is made from the inputs and the adopted values.", adopt.Value)
-	case c.Project.Claims.Exclusive("load balancer "+spec.FormatID(own.ID), c.Claimant) != "":
-		c.Refuse(adopt.Meta, "another ClusterLoadBalancer in this stack adopts %q too. Remove one of them.", adopt.Value)
-	default:
-		c.reportUndeclared()
-		if own.Proof == record.Adopting {
-			c.takeover()
-		}
-	}
-}
-
-// takeover refuses what would interrupt a load balancer in the run that adopts it.
-func (c check) takeover() {
-	const remedy = " Adopting leaves no gap in service: remove this input, run `pulumi up`, and then set it."
-	s, lb := c.Spec, c.Own.LoadBalancer
-	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) > 0 {
-		current := cloud.AddressIn(lb, subnet)
-		if pin, pinned := s.Pin(); !current.IsValid() {
-			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in subnet %s, not %s."+remedy, c.Memory.Adopted.SubnetID.Value, subnet)
-		} else if pinned && pin != current {
-			c.Refuse(s.PrivateIP.Meta, "the load balancer to adopt is at %s, not %s."+remedy, current, pin)
-		}
-	}
-	live := spec.TargetsOf(lb)
-	for _, target := range s.KnownTargets() {
-		if len(lb.PrivateNet) == 0 && target.Private && target.In(live) {
-			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in no network, so %s would be removed and added again."+remedy, target)
-		}
-	}
-	if lb.Labels[spec.OwnerLabel] != "" {
-		c.Warn(s.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, remove it from "+
-			"there with retainOnDelete, or the two will undo each other.", cloud.DescribeLoadBalancer(lb))
-	}
-	// A component cannot see the rest of the state.
-	c.Note(s.Adopt.Meta, "taking over %s. If this run also deletes hcloud resources that stand for it, stop: it would be deleted "+
-		"with them. Give those retainOnDelete in a run of its own first.", cloud.DescribeLoadBalancer(lb))
-}
-
-func (c check) reportUndeclared() {
-	if c.Spec.CloudControllerManaged.Value {
-		return
-	}
-	if c.Own.Labels[spec.ControllerLabel] != "" {
-		c.Warn(c.Spec.Adopt.Meta, "the cloud controller has marked %s for a Kubernetes Service. While that Service exists it "+
-			"rewrites services and targets, and deleting it deletes the load balancer unless deleteProtection is true. "+
-			"Set cloudControllerManaged to share the load balancer with it.", cloud.DescribeLoadBalancer(c.Own.LoadBalancer))
-	}
-	if kept := c.describe(spec.InventoryOf(c.Kept()).Without(c.Memory.Declared)); len(kept) > 0 {
-		c.Warn(c.Spec.Adopt.Meta, "not declared, and kept as they are: %s. Declare them to manage them here.", input.Enumerate(kept))
-	}
-}
-
 // replacement warns of what a new load balancer costs, unless there cannot be one.
-func (c check) replacement() {
+func (c check) replacement(context.Context) error {
 	lb := c.Own.LoadBalancer
 	for _, f := range c.Spec.Replacing(lb) {
-		c.Replaced = true
 		switch {
 		case f.Unknown:
 			c.Warn(f.Meta, "is not known yet. Anything but %s replaces the load balancer, and its public addresses will be lost.", f.Live)
-		case c.Own.Proof == record.Adopting:
+		case c.Own.Proof == memory.Adopting:
 			c.Refuse(f.Meta, "the load balancer to adopt has %s, not %s, and only a new one can differ. Remove this input.", f.Live, f.Value)
 		case lb.Protection.Delete:
 			c.Refuse(f.Meta, "going from %s to %s replaces the load balancer, which is protected. "+
 				"Set deleteProtection to false and run `pulumi up` first.", f.Live, f.Value)
-		case c.Retained:
+		case c.request.Retained:
 			c.Refuse(f.Meta, "going from %s to %s replaces the load balancer, whose name and address retainOnDelete would keep "+
 				"taken. Remove that option and run `pulumi up` first.", f.Live, f.Value)
 		default:
 			c.Warn(f.Meta, "going from %s to %s replaces the load balancer, which interrupts traffic. Its public addresses (%s, %s) "+
 				"will be lost unless they are your own Primary IPs, and so will undeclared services and targets. The private address stays.",
 				f.Live, f.Value, lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP)
+		}
+	}
+	return nil
+}
+
+// retirements says what becomes of the parts that are no longer declared.
+func (c check) retirements() {
+	for _, entry := range c.Retired() {
+		switch part := entry.Part; {
+		case entry.Stage == memory.Released:
+			c.Warn(input.Meta{}, "%s is no longer declared, and is still there. If it outlasts this run, it was retained or its "+
+				"removal failed: remove it by hand, or declare it again.", part)
+		case c.request.Retained:
+		case part.IsService():
+			c.Warn(c.Spec.Services.Meta, "port %d is no longer served, which interrupts its traffic.", part.Port())
+		case part.Kind == spec.ARecordPart:
+			c.Warn(c.Spec.Hostname.Meta, "the old name's DNS records are deleted, which interrupts traffic that uses it.")
 		}
 	}
 }

@@ -28,7 +28,7 @@ func (c check) location(ctx context.Context) error {
 		return nil
 	}
 
-	locations, err := c.Project.Locations(ctx)
+	locations, err := c.project.Locations(ctx)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (c check) location(ctx context.Context) error {
 	if !hasSubnet {
 		return nil
 	}
-	_, subnet, err := c.Project.Subnet(ctx, id)
+	_, subnet, err := c.project.Subnet(ctx, id)
 	if subnet != nil && subnet.NetworkZone != location.NetworkZone {
 		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool { return l.NetworkZone != subnet.NetworkZone })
 		c.Refuse(s.Location.Meta, "%s is in network zone %s, but subnet %s is in %s. Set location to one of: %s; or use another subnet.",
@@ -54,21 +54,27 @@ func (c check) location(ctx context.Context) error {
 func (c check) subnet(ctx context.Context) error {
 	s := c.Spec
 	id, ok := s.Subnet()
+	pin, pinned := s.Pin()
+	current := cloud.AddressIn(c.Own.LoadBalancer, id)
+	stays := current.IsValid() && (!pinned || pin == current)
+	if lb := c.Kept(); c.request.Protected && lb != nil && len(lb.PrivateNet) > 0 && !stays && !s.SubnetID.Unknown {
+		c.Refuse(s.SubnetID.Meta, "the load balancer would be detached from %s, which the protect option forbids. "+
+			"Remove that option and run `pulumi up` before this change.", lb.PrivateNet[0].IP)
+	}
 	if !ok || s.Adopt.Unknown && c.Own.LoadBalancer == nil {
 		return nil
 	}
-	pin, pinned := s.Pin()
-	if pinned && c.Project.Claims.Pin(id.NetworkID, pin, c.Claimant) != "" {
+	if pinned && c.project.Claims.Pin(id.NetworkID, pin, c.request.Claimant) != "" {
 		c.Refuse(s.PrivateIP.Meta, "another ClusterLoadBalancer in this stack pins %s too. Change or remove one of the pins.", pin)
 	}
-	if current := cloud.AddressIn(c.Own.LoadBalancer, id); current.IsValid() && (!pinned || pin == current) {
+	if stays {
 		if !pinned && slices.ContainsFunc(c.exclusions(), func(r address.Range) bool { return r.Contains(current) }) {
 			c.Warn(s.ExcludeIPs.Meta, "covers %s, where the load balancer already is and stays. Set privateIp to move it.", current)
 		}
 		return nil
 	}
 
-	network, subnet, err := c.Project.Subnet(ctx, id)
+	network, subnet, err := c.project.Subnet(ctx, id)
 	switch {
 	case err != nil:
 		return err
@@ -92,7 +98,7 @@ func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet
 	if c.Own.LoadBalancer != nil {
 		own = append(own, c.Own.ID)
 	}
-	occupancy, err := c.Project.Occupancy(ctx, network, id.Range, c.exclusions(), own...)
+	occupancy, err := c.project.Occupancy(ctx, network, id.Range, c.exclusions(), own...)
 	if err != nil {
 		return err
 	}
@@ -104,18 +110,18 @@ func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet
 	spareTop := s.Role.Value == spec.Ingress
 	if pin, pinned := s.Pin(); pinned && !occupancy.Free(pin) {
 		occupancy.RefusePin(ctx, c.Report, s.PrivateIP.Meta, pin, spareTop)
-	} else if pinned && c.Project.Claims.Chosen(network.ID, pin) {
+	} else if pinned && c.project.Claims.Chosen(network.ID, pin) {
 		c.Refuse(s.PrivateIP.Meta, "%s goes to a ClusterLoadBalancer that comes earlier in this stack. "+
 			"Add it to that one's excludeIps, or pin another address.", pin)
 	}
 	if s.PrivateIP.Set {
 		return nil
 	}
-	c.Project.Claims.Settle(func(name string) bool {
+	c.project.Claims.Settle(func(name string) bool {
 		named := cloud.Find(c.all, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name })
 		return cloud.AddressIn(named, id).IsValid()
 	})
-	if _, ok := c.Project.Claims.Choose(cloud.Counting, s.Name.Value, network.ID, occupancy.Pool, spareTop); !ok {
+	if _, ok := c.project.Claims.Choose(cloud.Counting, s.Name.Value, network.ID, occupancy.Pool, spareTop); !ok {
 		occupancy.RefuseFull(ctx, c.Report, s.SubnetID.Meta)
 	}
 	return nil
@@ -150,7 +156,7 @@ func (c check) primaryIP(ctx context.Context, id input.Field[string], version hc
 	if !id.Known() {
 		return nil
 	}
-	ip, err := c.Project.PrimaryIP(ctx, spec.ID(id.Value))
+	ip, err := c.project.PrimaryIP(ctx, spec.ID(id.Value))
 	switch {
 	case err != nil:
 		return err
@@ -160,6 +166,9 @@ func (c check) primaryIP(ctx context.Context, id input.Field[string], version hc
 		c.Refuse(id.Meta, "Primary IP %s (%s) is of type %s. Use one of type %s.", id.Value, ip.IP, ip.Type, version)
 	case ip.AssigneeID != 0 && (c.Own.LoadBalancer == nil || ip.AssigneeID != c.Own.ID):
 		c.Refuse(id.Meta, "Primary IP %s (%s) is assigned to %s %d. Unassign it, or use another.", id.Value, ip.IP, ip.AssigneeType, ip.AssigneeID)
+	case ip.AssigneeID != 0 && ip.AutoDelete:
+		c.Refuse(id.Meta, "Primary IP %s (%s) has auto_delete, so it would be deleted with the old load balancer. "+
+			"Set its autoDelete to false first.", id.Value, ip.IP)
 	case ip.Blocked:
 		c.Refuse(id.Meta, "Hetzner has blocked Primary IP %s (%s). Use another.", id.Value, ip.IP)
 	case c.Memory.Location != "" && ip.Location.Name != c.Memory.Location:

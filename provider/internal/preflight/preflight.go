@@ -9,109 +9,100 @@ package preflight
 import (
 	"context"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 )
 
 // A Request is one component's declaration, and where it is going.
 type Request struct {
 	Project *cloud.Project
-	Spec    *spec.Spec
-	Memory  record.Memory
+	Inputs  property.Map
+	Options
+	// Memory is as the record has stored it.
+	Memory memory.Memory
+	// SecretMemory is true if that may hold what is left of a secret input.
+	SecretMemory bool
 	// Claimant tells the component from the others in its stack.
 	Claimant string
 	// Early is true in a preview that comes before resources that the component waits for. They
 	// may yet supply a missing DNS zone or a server's attachment, which no ID would give away.
 	Early bool
-	// Retained is true if Pulumi will never delete the load balancer.
-	Retained bool
-	// Protected is true if Pulumi refuses to delete any of the children.
-	Protected bool
+	// ZoneFromStack is true in a preview if dnsZone is another resource's output, and so may be yet to be made.
+	ZoneFromStack bool
 }
 
-// Findings are what the component needs to know in order to register its children.
-type Findings struct {
-	Own record.Own
-	// Replaced is true if Own must make way for a new load balancer.
-	Replaced bool
-	// Obstacles are retired, and take up a slot or port that their successors need. They have to go
-	// first, which is not the engine's order.
-	Obstacles spec.Inventory
-	// Outgrown is true if the declaration fits its type, and not the live one.
-	Outgrown bool
-	// Zone is the name of dnsZone, if it was found.
-	Zone string
+// Options are the component's resource options, which its children inherit.
+type Options struct {
+	Protected bool `pulumi:"protect"`
+	Retained  bool `pulumi:"retainOnDelete"`
 }
 
-// Kept returns the live load balancer if it is going to stay, and otherwise nil.
-func (f Findings) Kept() *hcloud.LoadBalancer {
-	if f.Replaced {
-		return nil
+// Keeping names the option that forbids removing the component's parts, if there is one.
+func (o Options) Keeping() string {
+	switch {
+	case o.Protected:
+		return "protect"
+	case o.Retained:
+		return "retainOnDelete"
+	default:
+		return ""
 	}
-	return f.Own.LoadBalancer
 }
 
-// KeptID returns the ID of [Findings.Kept], or zero.
-func (f Findings) KeptID() int64 {
-	if lb := f.Kept(); lb != nil {
-		return lb.ID
-	}
-	return 0
-}
-
-// Run adds its verdict to report. It returns an error only if the cloud could not be read.
-func Run(ctx context.Context, request Request, report *input.Report) (Findings, error) {
-	findings, verdict, err := survey(ctx, request, report)
-	if err == nil && len(verdict.Problems) > 0 {
+// Run observes and checks. It returns an error only if the cloud could not be read.
+func Run(ctx context.Context, request Request) (Plan, *input.Report, error) {
+	plan, report, err := survey(ctx, request)
+	if err == nil && len(report.Problems) > 0 {
 		// Shared look-ups may be older than resources that this run has made.
 		request.Project.Forget()
-		findings, verdict, err = survey(ctx, request, report)
+		return survey(ctx, request)
 	}
-	report.Merge(verdict)
-	return findings, err
+	return plan, report, err
 }
 
-// A check is one topic's view of the survey. Checks run side by side, each with its own report,
-// and no two write the same finding.
+// A check is one topic's view of the survey. Checks run side by side, each with its own report.
+// Only capacity writes to the plan.
 type check struct {
-	Request
-	*Findings
+	*Plan
 	*input.Report
-	all []*hcloud.LoadBalancer
+	request Request
+	project *cloud.Project
 }
 
-func survey(ctx context.Context, request Request, report *input.Report) (Findings, *input.Report, error) {
-	verdict := report.Branch()
-	all, err := request.Project.LoadBalancers(ctx)
+func survey(ctx context.Context, request Request) (Plan, *input.Report, error) {
+	plan, report, err := Observe(ctx, request)
 	if err != nil {
-		return Findings{}, verdict, err
+		return plan, report, err
 	}
-	findings := Findings{Own: request.Memory.Find(all, request.Spec.Name.Value)}
-	identity := check{request, &findings, verdict, all}
-	identity.adoption()
-	identity.name()
-	identity.replacement()
-	identity.exposure()
+	first := check{&plan, report, request, request.Project}
+	if plan.Own.Proof == memory.Taken {
+		report.Refuse(input.Meta{}, cloud.CheckOwner(plan.Memory.Owner, plan.Own.LoadBalancer).Error()+".")
+		return plan, report, nil
+	}
+	first.adoption()
+	first.name()
+	first.exposure()
+	first.retirements()
 
 	topics := []func(check, context.Context) error{
-		check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.services, check.certificates, check.dns,
+		check.replacement, check.location, check.subnet, check.primaryIPs, check.capacity,
+		check.targets, check.services, check.certificates, check.dns,
 	}
 	var running errgroup.Group
 	reports := make([]*input.Report, len(topics))
 	for i, topic := range topics {
 		reports[i] = report.Branch()
-		running.Go(func() error { return topic(check{request, &findings, reports[i], all}, ctx) })
+		running.Go(func() error { return topic(check{&plan, reports[i], request, request.Project}, ctx) })
 	}
 	err = running.Wait()
 	for _, topic := range reports {
-		verdict.Merge(topic)
+		report.Merge(topic)
 	}
-	return findings, verdict, err
+	return plan, report, err
 }
 
 // refuseIf refuses if the condition holds, and otherwise only warns.

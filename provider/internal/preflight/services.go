@@ -15,8 +15,8 @@ func OnPort80(service hcloud.LoadBalancerService) bool {
 	return service.ListenPort == spec.HTTPPort || service.HTTP.RedirectHTTP
 }
 
-func (c check) declaresPort80() bool {
-	return slices.ContainsFunc(c.Spec.Listeners, spec.Service.OnPort80)
+func declaresPort80(s *spec.Spec) bool {
+	return slices.ContainsFunc(s.Listeners, spec.Service.OnPort80)
 }
 
 // services checks the declared services against those that the load balancer has.
@@ -27,13 +27,18 @@ func (c check) services(context.Context) error {
 	}
 	for _, service := range c.Spec.Listeners {
 		live := cloud.ServiceOn(lb, service.ListenPort.Value)
-		if protocol := service.Protocol; service.ChangesProtocol(live) {
+		switch protocol, option := service.Protocol, c.request.Keeping(); {
+		case !service.ChangesProtocol(live):
+		case option != "":
+			c.Refuse(protocol.Meta, "going from %s to %s removes the service on port %d, which the "+option+" option forbids. "+
+				"Remove that option and run `pulumi up` before this change.", live.Protocol, protocol.Value, live.ListenPort)
+		default:
 			c.Warn(protocol.Meta, "going from %s to %s removes the service on port %d and adds it again, which interrupts its traffic.",
 				live.Protocol, protocol.Value, live.ListenPort)
 		}
 	}
 	for _, live := range c.undeclaredServices() {
-		if OnPort80(live) && c.declaresPort80() {
+		if OnPort80(live) && declaresPort80(c.Spec) {
 			c.Refuse(c.Spec.Services.Meta, "port 80 is needed, and the undeclared service on port %d uses it. "+
 				"Remove that service, or do without port 80.", live.ListenPort)
 		}
@@ -47,16 +52,6 @@ func (c check) undeclaredServices() []hcloud.LoadBalancerService {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Own.Services), func(s hcloud.LoadBalancerService) bool {
-		return slices.Contains(c.Memory.Declared.Ports, s.ListenPort)
+		return c.Memory.Ledger.Owned().Has(spec.ServiceOn(s.ListenPort))
 	})
-}
-
-func (c check) describe(i spec.Inventory) (items []string) {
-	for _, port := range i.Ports {
-		items = append(items, c.Sprintf("the service on port %d", port))
-	}
-	for _, target := range i.Targets {
-		items = append(items, target.String())
-	}
-	return items
 }

@@ -64,7 +64,7 @@ func (c check) unreachable(target spec.Target, server *hcloud.Server) (reason, r
 }
 
 func (c check) selector(ctx context.Context, target input.Field[spec.Target]) error {
-	servers, err := c.Project.Servers(ctx, target.Value.Value)
+	servers, err := c.project.Servers(ctx, target.Value.Value)
 	if err != nil {
 		return err
 	}
@@ -86,14 +86,14 @@ func (c check) selector(ctx context.Context, target input.Field[spec.Target]) er
 }
 
 func (c check) server(ctx context.Context, target input.Field[spec.Target]) error {
-	server, err := c.Project.Server(ctx, spec.ID(target.Value.Value))
+	server, err := c.project.Server(ctx, spec.ID(target.Value.Value))
 	if err != nil {
 		return err
 	}
 	if server == nil {
 		c.Refuse(target.Meta, "the project has no server with ID %s. Remove it from the list, or correct it.", target.Value.Value)
 	} else if reason, remedy := c.unreachable(target.Value, server); reason != "" {
-		c.refuseIf(!c.Early, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
+		c.refuseIf(!c.request.Early, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
 	}
 	return nil
 }
@@ -104,12 +104,12 @@ func (c check) dedicatedServer(ctx context.Context, target input.Field[spec.Targ
 	if !ok || !spec.IsPrivate(target.Value.Value) {
 		return nil
 	}
-	network, err := c.Project.Network(ctx, subnet.NetworkID)
+	network, err := c.project.Network(ctx, subnet.NetworkID)
 	inVSwitch := func(s hcloud.NetworkSubnet) bool {
 		return s.Type == hcloud.NetworkSubnetTypeVSwitch && cloud.Prefix(s.IPRange).Contains(netip.MustParseAddr(target.Value.Value))
 	}
 	if network != nil && !slices.ContainsFunc(network.Subnets, inVSwitch) {
-		c.refuseIf(!c.Early, target.Meta, "%s is in no vSwitch subnet of network %q. Only dedicated servers can be targets by address: "+
+		c.refuseIf(!c.request.Early, target.Meta, "%s is in no vSwitch subnet of network %q. Only dedicated servers can be targets by address: "+
 			"give cloud servers in serverIds or labelSelectors.", target.Value.Value, network.Name)
 	}
 	return err
@@ -121,6 +121,6 @@ func (c check) undeclaredTargets() []hcloud.LoadBalancerTarget {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Own.Targets), func(t hcloud.LoadBalancerTarget) bool {
-		return spec.TargetOf(t).In(c.Memory.Declared.Targets)
+		return c.Memory.Ledger.Owned().Has(spec.TargetOf(t).Part())
 	})
 }

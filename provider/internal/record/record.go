@@ -1,139 +1,114 @@
+// Package record is the component's first child, which stores its [memory.Memory]. It is written
+// before anything else is, and deleted after everything else has been.
 package record
 
 import (
 	"context"
 	"crypto/rand"
-	"maps"
-	"slices"
-	"strconv"
+	"fmt"
+	"reflect"
 	"strings"
-	"sync"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // Token is the resource's type.
 const Token = "hcloudx:index:Record"
 
-// Inputs are the component's own.
+// requestsToReplace is enough for hcloud's resources to delete and make a load balancer or service, polling included.
+const requestsToReplace = 40
+
+// Inputs are the component's own, and its options.
 type Inputs struct {
-	Declared property.Map `pulumi:"declared"`
-	// Edits come from [Resource.Stamp].
-	Edits Edits `pulumi:"edits"`
+	Declared property.Map      `pulumi:"declared"`
+	Options  preflight.Options `pulumi:"options"`
 }
 
-// State is the resource's one output.
+// State is the resource's outputs.
 type State struct {
-	Memory Memory `pulumi:"memory"`
+	Memory memory.Memory `pulumi:"memory"`
+	// Importing are the lost parts, for the one run that wrote this. Importing a record set twice can delete it.
+	Importing spec.Parts `pulumi:"importing"`
 }
 
-// Resource keeps a [Memory]. Until it is deleted, it only reads the cloud.
-type Resource struct{ judges, edits, handovers sync.Map }
+// Resource keeps a component's memory.
+type Resource struct {
+	// Settled has what the guards that this run has deleted knew.
+	Settled *custom.Relay[memory.Settled]
+}
 
 type step = custom.Step[Inputs, State]
 
-// Consult makes the record with a URN store a new memory only if accept agrees, so that a refused
-// run leaves no trace. accept is not called if there is nothing new.
-func (r *Resource) Consult(urn resource.URN, accept func(Memory) bool) { r.judges.Store(urn, accept) }
-
-// Changes reports a change only if there is something new to remember.
-func (*Resource) Changes(ctx context.Context, step step) ([]string, error) {
-	old := step.State.Memory
-	next, err := remember(ctx, step)
-	if err != nil {
-		return nil, err
+func request(step step) preflight.Request {
+	return preflight.Request{
+		Project: step.Project, Inputs: step.Inputs.Declared, Options: step.Inputs.Options,
+		Memory: step.State.Memory, SecretMemory: step.SecretState, Claimant: string(step.URN),
 	}
-	declaresMore := !next.Declared.Without(old.Declared).Empty()
-	// Forgetting what is gone can wait, or the run after each removal would show a change.
-	next.Declared, next.EverPorts = old.Declared, old.EverPorts
-	if old.Owner == "" || declaresMore || !property.New(input.Encode(next)).Equals(property.New(input.Encode(old))) {
-		return []string{"declared"}, nil
-	}
-	return nil, nil
 }
 
-// Apply remembers.
-func (r *Resource) Apply(ctx context.Context, step step) (State, error) {
-	memory, err := remember(ctx, step)
-	if err != nil {
-		return step.State, err
+// Owner returns the component's owner label.
+func (Resource) Owner(step step) string { return step.State.Memory.Owner }
+
+// Diff reports a change only if there is something to write down before the run goes on.
+func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
+	if step.Project == nil {
+		return custom.Diff{}, nil
 	}
-	if memory.Owner == "" && !step.Preview {
-		memory.Owner = strings.ToLower(rand.Text())
+	plan, _, err := preflight.Observe(ctx, request(step))
+	if err != nil || !mustStore(step.State.Memory, plan) {
+		return custom.Diff{}, err
 	}
-	if accept, ok := r.judges.Load(step.URN); !ok || !accept.(func(Memory) bool)(memory) {
+	return custom.Diff{Inputs: []string{"declared"}}, nil
+}
+
+func mustStore(old memory.Memory, plan preflight.Plan) bool {
+	next := plan.Memory
+	return old.Owner == "" || len(old.Lost) > 0 || next.Ledger.Unfinished(plan.Declared.Value) ||
+		next.Location != old.Location || next.Adopt != old.Adopt || !reflect.DeepEqual(next.Adopted, old.Adopted)
+}
+
+// Apply stores the plan's memory if preflight accepts it, so a refused run leaves no trace.
+func (Resource) Apply(ctx context.Context, step step) (State, error) {
+	if step.Preview {
 		return step.State, nil
 	}
-	return State{memory}, nil
-}
-
-func remember(ctx context.Context, step step) (Memory, error) {
-	m := step.State.Memory
-	if step.Project == nil {
-		return m, nil
+	plan, report, err := preflight.Run(ctx, request(step))
+	if err == nil && report.Err() != nil {
+		step.Report.Merge(report)
+		err = report.Err()
 	}
-	all, err := step.Project.LoadBalancers(ctx)
+	next := plan.Memory
+	if next.Owner == "" {
+		next.Owner = strings.ToLower(rand.Text())
+	}
+	if err == nil {
+		err = prepare(ctx, step, plan, next.Owner)
+	}
 	if err != nil {
-		return m, err
+		return State{}, custom.Refuse(err)
 	}
-	if m.Owner == "" {
-		m.Strangers = nil
-		for _, lb := range all {
-			m.Strangers = append(m.Strangers, lb.ID)
-		}
-	}
-
-	declared, _ := spec.Parse(step.Inputs.Declared, nil)
-	if err := m.rememberAdoption(ctx, step.Project, all, declared.Adopt); err != nil {
-		return m, err
-	}
-
-	s, _ := spec.Parse(step.Inputs.Declared, m.Adopted)
-	lb := m.Find(all, s.Name.Value).LoadBalancer
-	if m.Adopted != nil && (step.State.Memory.Adopted == nil || step.State.Memory.Adopted.ID != m.Adopted.ID) {
-		// What was declared for another load balancer says nothing of this one's services and targets.
-		m.Declared, m.EverPorts, m.Rebuilds = spec.Inventory{}, nil, nil
-	}
-	m.rememberDeclared(lb, s)
-	if err := m.rememberAttempts(ctx, step.Project, lb, s); err != nil {
-		return m, err
-	}
-	switch {
-	case s.Location.Set:
-		m.Location = s.Location.Value
-	case lb != nil:
-		m.Location = lb.Location.Name
-	default:
-		m.Location, err = decideLocation(ctx, step.Project, s, m.Location)
-	}
-	return m, err
+	lost := next.Lost
+	next.Lost = nil
+	return State{next, lost}, nil
 }
 
-func (m *Memory) rememberDeclared(lb *hcloud.LoadBalancer, s *spec.Spec) {
-	m.Rebuilds = maps.Collect(maps.All(m.Rebuilds))
-	m.EverPorts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.EverPorts, m.Declared.Ports))))
-	for _, service := range s.Listeners {
-		if lb == nil || !service.ListenPort.Known() {
-			continue
+// prepare makes sure that the run can do what it sets out to.
+func prepare(ctx context.Context, step step, plan preflight.Plan, owner string) error {
+	switch own := plan.Own; {
+	case own.Proof == memory.Absent:
+		return step.Project.CheckWritable(ctx)
+	case own.Proof == memory.Adopting:
+		// The engine deletes whatever it has imported, so the load balancer must be ours by then.
+		if err := step.Project.Adopt(ctx, owner, own.LoadBalancer); err != nil {
+			return fmt.Errorf("adopt: load balancer %d was not taken over: %w", own.ID, err)
 		}
-		port := service.ListenPort.Value
-		times, _ := m.Rebuilt(port)
-		switch live := cloud.ServiceOn(lb, port); {
-		case live == nil && slices.Contains(m.EverPorts, port):
-			m.Rebuilds[strconv.Itoa(port)] = times + 1
-		case len(s.Replacing(lb)) > 0, service.ChangesProtocol(live):
-			m.Rebuilds[strconv.Itoa(port)] = times
-		}
+	case len(plan.Replacing) > 0:
+		return step.Project.AwaitRequests(ctx, own.ID, requestsToReplace+3*len(plan.Declared.Value))
 	}
-
-	declared := s.Inventory().Value
-	m.Declared = m.Retired(lb, s).With(declared)
-	m.Additions = m.Additions.Then(declared.Without(spec.InventoryOf(lb)), m.Declared)
+	return nil
 }

@@ -69,3 +69,8 @@ func (s *Spec) labels(adopted *Adopted) input.Field[map[string]input.Field[strin
 	maps.Copy(merged.Value, s.Labels.Value)
 	return merged
 }
+
+// Owns reports whether labels mark a resource as the owner's.
+func Owns(owner string, labels map[string]string) bool {
+	return owner != "" && labels[OwnerLabel] == owner
+}

@@ -12,8 +12,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/wiring"
 )
 
 const (
@@ -67,10 +67,10 @@ func packageSpec() (schema.PackageSpec, error) {
 		Language:    language,
 		Types:       source.types,
 		Resources: map[string]schema.ResourceSpec{
-			component.Token: {IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required},
-			record.Token:    internalResource("remembers a ClusterLoadBalancer's identity and what it has decided once"),
-			wiring.Token:    internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
-			guard.Token:     internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
+			component.Token:      {IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required},
+			record.Token:         internalResource("remembers a ClusterLoadBalancer's identity and what it has decided once"),
+			privateaddress.Token: internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
+			guard.Token:          internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
 		},
 	}, nil
 }

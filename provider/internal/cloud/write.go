@@ -1,0 +1,118 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// Edit runs change on the owner's load balancer. After a failure that passes, it reads the load
+// balancer again and starts over.
+func (p *Project) Edit(ctx context.Context, owner string, id int64, change func(*Editor) error) error {
+	return p.edit(ctx, owner, id, nil, change)
+}
+
+// EditNew is [Project.Edit] for a load balancer that this run has just made, which saves the first read.
+func (p *Project) EditNew(ctx context.Context, owner string, id int64, change func(*Editor) error) error {
+	return p.edit(ctx, owner, id, &hcloud.LoadBalancer{ID: id, PublicNet: hcloud.LoadBalancerPublicNet{Enabled: true}}, change)
+}
+
+func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.LoadBalancer, change func(*Editor) error) error {
+	return p.Retry(ctx, func() (err error) {
+		defer func() { lb = nil }()
+		if lb == nil {
+			if lb, err = p.Current(ctx, id); err != nil {
+				return err
+			}
+		}
+		if err := CheckOwner(owner, lb); err != nil {
+			return err
+		}
+		return change(&Editor{LoadBalancer: lb, client: p.client})
+	})
+}
+
+// Adopt gives lb the owner's label, unless it has passed to a third since it was read.
+func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalancer) error {
+	defer p.lookups.Delete(allLoadBalancers)
+	return p.Retry(ctx, func() error {
+		now, err := p.Current(ctx, lb.ID)
+		if err != nil || spec.Owns(owner, now.Labels) {
+			return err
+		}
+		if err := CheckOwner(lb.Labels[spec.OwnerLabel], now); err != nil {
+			return err
+		}
+		labels := spec.FormatLabels(now.Labels) + "," + spec.OwnerLabel + "=" + owner
+		return (&Editor{LoadBalancer: now, client: p.client}).Set(ctx, spec.LabelsSetting, labels)
+	})
+}
+
+// Remove deletes those of parts that exist and are the owner's. id is the load balancer of those that
+// need one. It leaves what Hetzner protects, and a certificate that is in use.
+func (p *Project) Remove(ctx context.Context, owner string, id int64, parts ...spec.Part) error {
+	standalone := spec.Parts(parts).Where(spec.Part.Standalone)
+	if attached := spec.Parts(parts).Without(standalone); len(attached) > 0 {
+		err := p.Edit(ctx, owner, id, func(lb *Editor) error { return lb.Remove(ctx, attached...) })
+		if err != nil && !errors.Is(err, ErrGone) {
+			return err
+		}
+	}
+	for _, part := range standalone {
+		if err := p.Retry(ctx, func() error { return p.removeStandalone(ctx, owner, part) }); err != nil {
+			return fmt.Errorf("removing %s: %w", part, err)
+		}
+	}
+	return nil
+}
+
+func (p *Project) removeStandalone(ctx context.Context, owner string, part spec.Part) error {
+	if part.Kind == spec.CertificatePart {
+		certificate, _, err := p.client.Certificate.GetByName(ctx, spec.CertificateName(owner, part.Key))
+		if certificate != nil && spec.Owns(owner, certificate.Labels) && len(certificate.UsedBy) == 0 {
+			_, err = p.client.Certificate.Delete(ctx, certificate)
+		}
+		return err
+	}
+	set, _, err := p.client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: part.Zone}, part.Key, hcloud.ZoneRRSetType(part.Kind))
+	if set == nil || !spec.Owns(owner, set.Labels) || set.Protection.Change {
+		return err
+	}
+	deleted, response, err := p.client.Zone.DeleteRRSet(ctx, set)
+	return await(ctx, p.client)(deleted.Action, response, err)
+}
+
+// Reissue asks again for the owner's certificate if it could not be issued.
+func (p *Project) Reissue(ctx context.Context, owner string, id int64) error {
+	certificate, err := p.Certificate(ctx, id)
+	if !IssuanceFailed(certificate) || !spec.Owns(owner, certificate.Labels) {
+		return err
+	}
+	return await(ctx, p.client)(p.client.Certificate.RetryIssuance(ctx, certificate))
+}
+
+// IssuanceFailed reports whether Hetzner has given up on a certificate, which may be nil.
+func IssuanceFailed(certificate *hcloud.Certificate) bool {
+	return certificate != nil && certificate.Status != nil && certificate.Status.IsFailed()
+}
+
+// CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot
+// take effect: no load balancer has ID 0.
+func (p *Project) CheckWritable(ctx context.Context) error {
+	_, err := lookup(ctx, p, lookupKey{kind: "permission"}, func(ctx context.Context) (struct{}, error) {
+		request, err := p.client.NewRequest(ctx, http.MethodPut, "/load_balancers/0", http.NoBody)
+		if err == nil {
+			_, err = p.client.Do(request, nil)
+		}
+		if !readOnly(err) {
+			err = nil
+		}
+		return struct{}{}, err
+	})
+	return err
+}

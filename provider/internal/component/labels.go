@@ -1,0 +1,48 @@
+package component
+
+import (
+	"maps"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// wantedLabels include the cloud controller's label, since Hetzner replaces all labels at once.
+func (b *builder) wantedLabels() map[string]input.Field[string] {
+	wanted := maps.Clone(b.spec.Labels.Value)
+	wanted[spec.OwnerLabel] = b.owner()
+	if lb := b.plan.Kept(); lb != nil && lb.Labels[spec.ControllerLabel] != "" {
+		wanted[spec.ControllerLabel] = input.Of(lb.Labels[spec.ControllerLabel])
+	}
+	return wanted
+}
+
+func (b *builder) labelsAreLive() bool {
+	lb := b.plan.Kept()
+	return lb != nil && !b.spec.Labels.Unknown && maps.EqualFunc(b.wantedLabels(), lb.Labels, spec.Is)
+}
+
+// labels returns the labels, and an option that keeps the cloud controller's label from showing as
+// drift. Ignoring its key alone would not do: after a refresh, the bridge takes that for a removal.
+func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
+	wanted, option := b.wantedLabels(), pulumi.Composite()
+	shared := b.spec.CloudControllerManaged.Value || wanted[spec.ControllerLabel].Set
+	if shared && (b.plan.Kept() == nil || b.labelsAreLive()) {
+		option = pulumi.IgnoreChanges([]string{"labels"})
+	}
+
+	labels := pulumi.StringMap{}
+	for key, value := range wanted {
+		labels[key] = text(value)
+	}
+	switch mark := b.spec.Labels.Mark; {
+	case mark.Unknown:
+		return lift(map[string]string{}, mark).(pulumi.StringMapOutput), option
+	case mark.Secret:
+		return pulumi.ToSecret(labels).(pulumi.StringMapOutput), option
+	default:
+		return labels, option
+	}
+}

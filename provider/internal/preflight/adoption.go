@@ -1,0 +1,126 @@
+package preflight
+
+import (
+	"context"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// adopt follows the adopt input. An input that the memory does not come to repeat is refused.
+func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
+	m, wanted := &p.Memory, p.Spec.Adopt.Value
+	own := m.Find(p.all, "")
+	named := cloud.Find(p.all, func(lb *hcloud.LoadBalancer) bool { return spec.FormatID(lb.ID) == wanted || lb.Name == wanted })
+	switch {
+	case p.Spec.Adopt.Unknown, wanted == m.Adopt: // If it is gone it is made again. A stranger with its name is not adopted.
+	case !p.Spec.Adopt.Set:
+		if m.Adopt = ""; own.Proof == memory.Absent {
+			m.Adopted = nil
+		}
+	case named == nil, own.Proof != memory.Absent && own.LoadBalancer != named:
+	case own.Proof == memory.Labelled && (m.LoadBalancerID == named.ID || !m.HasLock):
+		m.Adopt, m.Lost = wanted, append(m.Lost, spec.TheLoadBalancer)
+	default:
+		subnetID, err := subnetOf(ctx, project, named)
+		if err != nil {
+			return err
+		}
+		p.Own = memory.Own{LoadBalancer: named, Proof: memory.Adopting}
+		m.Adopt, m.Adopted, m.LoadBalancerID = wanted, spec.Adopt(named, subnetID), named.ID
+		m.Sent, m.HasLock = spec.SettingsOf(named), true
+		// What was made on another load balancer says nothing of this one's services and targets.
+		m.Ledger = append(m.Ledger.Where(func(e memory.Entry) bool { return e.Part.Standalone() }),
+			memory.Entry{Part: spec.TheLoadBalancer, Stage: memory.Making})
+	}
+	return nil
+}
+
+// subnetOf returns the ID of the subnet that lb is in, or nothing.
+func subnetOf(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalancer) (string, error) {
+	for _, attached := range lb.PrivateNet {
+		network, err := project.Network(ctx, attached.Network.ID)
+		if network == nil {
+			return "", err
+		}
+		for _, subnet := range network.Subnets {
+			if subnet.IPRange.Contains(attached.IP) {
+				return spec.Subnet{NetworkID: network.ID, Range: cloud.Prefix(subnet.IPRange)}.String(), nil
+			}
+		}
+	}
+	return "", nil
+}
+
+func (c check) adoption() {
+	adopt, own := c.Spec.Adopt, c.Own
+	switch {
+	case !adopt.Known():
+	case c.Memory.Adopt != adopt.Value && own.Proof >= memory.Unlabelled:
+		c.Refuse(adopt.Meta, "%q is not this component's %s. Remove adopt, and declare another component to adopt it.",
+			adopt.Value, cloud.DescribeLoadBalancer(own.LoadBalancer))
+	case c.Memory.Adopt != adopt.Value:
+		c.Refuse(adopt.Meta, "the project has no load balancer with the name or ID %q. Use one that it has (%s), or remove adopt.",
+			adopt.Value, orNone(cloud.Names(c.all, func(lb *hcloud.LoadBalancer) string { return lb.Name })))
+	case own.LoadBalancer == nil:
+		c.Warn(adopt.Meta, "load balancer %q no longer exists. A new one is made from the inputs and the adopted values.", adopt.Value)
+	case c.project.Claims.Exclusive("load balancer "+spec.FormatID(own.ID), c.request.Claimant) != "":
+		c.Refuse(adopt.Meta, "another ClusterLoadBalancer in this stack adopts %q too. Remove one of them.", adopt.Value)
+	default:
+		c.reportUndeclared()
+		if own.Proof == memory.Adopting {
+			c.takeover()
+		}
+	}
+}
+
+// takeover refuses what would interrupt a load balancer in the run that adopts it.
+func (c check) takeover() {
+	const remedy = " Adopting leaves no gap in service: remove this input, run `pulumi up`, and then set it."
+	s, lb := c.Spec, c.Own.LoadBalancer
+	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) > 0 {
+		current := cloud.AddressIn(lb, subnet)
+		if pin, pinned := s.Pin(); !current.IsValid() {
+			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in subnet %s, not %s."+remedy, c.Memory.Adopted.SubnetID.Value, subnet)
+		} else if pinned && pin != current {
+			c.Refuse(s.PrivateIP.Meta, "the load balancer to adopt is at %s, not %s."+remedy, current, pin)
+		}
+	}
+	live := spec.TargetsOf(lb)
+	for _, target := range s.KnownTargets() {
+		if len(lb.PrivateNet) == 0 && target.Private && target.In(live) {
+			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in no network, so %s would be removed and added again."+remedy, target)
+		}
+	}
+	switch owner := lb.Labels[spec.OwnerLabel]; {
+	case owner == "" || owner == c.Memory.Owner:
+	case spec.Bare(lb) && !lb.Protection.Delete:
+		// Its stack may have stopped before it recorded the lock.
+		c.Refuse(s.Adopt.Meta, "%s was begun by another ClusterLoadBalancer, whose stack could still delete it. Destroy that stack, "+
+			"or take the %s label off if no stack holds it.", cloud.DescribeLoadBalancer(lb), spec.OwnerLabel)
+	default:
+		c.Warn(s.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, its runs fail "+
+			"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
+	}
+	// A component cannot see the rest of the state.
+	c.Note(s.Adopt.Meta, "taking over %s. If this run also deletes hcloud resources that stand for it, stop: it would be deleted "+
+		"with them. Give those retainOnDelete in a run of its own first.", cloud.DescribeLoadBalancer(lb))
+}
+
+func (c check) reportUndeclared() {
+	if c.Spec.CloudControllerManaged.Value {
+		return
+	}
+	if c.Own.Labels[spec.ControllerLabel] != "" {
+		c.Warn(c.Spec.Adopt.Meta, "the cloud controller has marked %s for a Kubernetes Service. While that Service exists it "+
+			"rewrites services and targets, and deleting it deletes the load balancer unless deleteProtection is true. "+
+			"Set cloudControllerManaged to share the load balancer with it.", cloud.DescribeLoadBalancer(c.Own.LoadBalancer))
+	}
+	if kept := spec.ServicesAndTargetsOf(c.Kept()).Without(c.Memory.Ledger.Parts()); len(kept) > 0 {
+		c.Warn(c.Spec.Adopt.Meta, "not declared, and kept as they are: %s. Declare them to manage them here.", input.Enumerate(kept))
+	}
+}

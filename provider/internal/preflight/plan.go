@@ -1,0 +1,164 @@
+package preflight
+
+import (
+	"context"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// A Plan is how the cloud stands to a declaration, and what the run sets out to do.
+type Plan struct {
+	Spec *spec.Spec
+	// Memory is what the record must hold before the first write. Its ledger is open.
+	Memory memory.Memory
+	Own    memory.Own
+	// Zone is the name of dnsZone, if it was found.
+	Zone string
+
+	Declared input.Field[spec.Parts]
+	// Live are those of the declared and retired parts that exist.
+	Live spec.Parts
+	// Replacing are the parts that this run deletes and makes again.
+	Replacing spec.Parts
+	// Obstacles are retired, and take up a slot or port that their successors need. They have to go
+	// first, which is not the engine's order.
+	Obstacles spec.Parts
+
+	all []*hcloud.LoadBalancer
+}
+
+// Kept returns the live load balancer if it is going to stay, and otherwise nil.
+func (p Plan) Kept() *hcloud.LoadBalancer {
+	if p.Replacing.Has(spec.TheLoadBalancer) {
+		return nil
+	}
+	return p.Own.LoadBalancer
+}
+
+// Retired returns the live parts that are known to be no longer declared.
+func (p Plan) Retired() memory.Ledger {
+	if p.Declared.Unknown {
+		return nil
+	}
+	return p.Memory.Ledger.Retired(p.Declared.Value)
+}
+
+// Blind is the plan of a preview that cannot look at the cloud.
+func Blind(request Request) (Plan, *input.Report) {
+	plan := Plan{Memory: request.Memory.Upgraded(), Declared: input.Of(spec.Parts{}, input.Mark{Unknown: true})}
+	plan.Memory.HasLock = plan.Memory.HasLock || plan.Memory.Owner == ""
+	return plan, plan.parse(request)
+}
+
+// parse reads the inputs in the light of the adopted values.
+func (p *Plan) parse(request Request) (report *input.Report) {
+	p.Spec, report = spec.Parse(request.Inputs, p.Memory.Adopted)
+	if adopt := p.Spec.Adopt; p.Memory.Adopted == nil && p.Memory.Owner == "" && (adopt.Unknown || adopt.Set && request.Project == nil) {
+		p.Spec, report = spec.Parse(request.Inputs, spec.Unseen())
+	}
+	return report
+}
+
+// Observe makes the plan, and checks only what the inputs alone can tell.
+func Observe(ctx context.Context, request Request) (Plan, *input.Report, error) {
+	project := request.Project
+	plan, report := Blind(request)
+	var err error
+	if plan.all, err = project.LoadBalancers(ctx); err != nil {
+		return plan, report, err
+	}
+	if plan.Memory.Owner == "" {
+		for _, lb := range plan.all {
+			plan.Memory.Strangers = append(plan.Memory.Strangers, lb.ID)
+		}
+	}
+
+	if err := plan.adopt(ctx, project); err != nil {
+		return plan, report, err
+	}
+	report = plan.parse(request)
+	if plan.Own.Proof != memory.Adopting {
+		plan.Own = plan.Memory.Find(plan.all, plan.Spec.Name.Value)
+	}
+	if plan.Zone, err = findZone(ctx, project, plan.Spec.DNSZone); err != nil {
+		return plan, report, err
+	}
+	plan.Declared = plan.Spec.Parts(plan.Zone)
+	known := append(plan.Memory.Ledger.Retired(plan.Declared.Value).Parts(), plan.Declared.Value...)
+	if plan.Live, err = project.Existing(ctx, plan.Memory.Owner, plan.Own.LoadBalancer, known); err != nil {
+		return plan, report, err
+	}
+	plan.openLedger()
+	concealRetired(plan, request, report)
+
+	switch s, lb := plan.Spec, plan.Own.LoadBalancer; {
+	case s.Location.Set:
+		plan.Memory.Location = s.Location.Value
+	case lb != nil:
+		plan.Memory.Location = lb.Location.Name
+	default:
+		plan.Memory.Location, err = decideLocation(ctx, project, s, plan.Memory.Location)
+	}
+	return plan, report, err
+}
+
+// openLedger writes down what the run sets out to make.
+func (p *Plan) openLedger() {
+	m, lb, declared := &p.Memory, p.Own.LoadBalancer, p.Declared.Value
+	rebuilt := declared.Where(func(part spec.Part) bool { return part == spec.TheLoadBalancer || part.IsService() })
+	for _, service := range p.Spec.Listeners {
+		if port := service.ListenPort.Value; service.ChangesProtocol(cloud.ServiceOn(lb, port)) {
+			p.Replacing = append(p.Replacing, spec.ServiceOn(port))
+		}
+	}
+	if len(p.Spec.Replacing(lb)) > 0 {
+		p.Replacing = rebuilt
+		p.Live = p.Live.Where(spec.Part.Standalone)
+	}
+
+	replaced := p.Replacing
+	if m.IsSuccessor(lb) {
+		replaced = rebuilt // The ledger cannot have foreseen a --replace.
+	}
+	if p.Spec.CloudControllerManaged.Value {
+		// What is on a released port by now is the cloud controller's.
+		m.Ledger = m.Ledger.Where(func(e memory.Entry) bool { return e.Stage != memory.Released })
+	}
+	m.Ledger = m.Ledger.Open(declared, p.Live, replaced)
+
+	if p.Kept() == nil {
+		m.HasLock = true
+		// Protection is the one setting that hcloud's resource sends after the creation.
+		m.Sent = spec.Settings{spec.ProtectionSetting: "false"}
+	}
+}
+
+// concealRetired hides the retired parts if they may come from inputs that were secret.
+func concealRetired(plan Plan, request Request, report *input.Report) {
+	for _, part := range plan.Retired().Parts() {
+		if request.SecretMemory && !part.IsService() {
+			report.Conceal(part.Key)
+		}
+	}
+}
+
+// findZone returns the name of a primary zone, or nothing.
+func findZone(ctx context.Context, project *cloud.Project, declared input.Field[string]) (string, error) {
+	if !declared.Known() {
+		return "", nil
+	}
+	zone, err := project.Zone(ctx, declared.Value)
+	if zone == nil && err == nil {
+		project.Forget() // This run may have made it.
+		zone, err = project.Zone(ctx, declared.Value)
+	}
+	if zone == nil || zone.Mode != hcloud.ZoneModePrimary {
+		return "", err
+	}
+	return zone.Name, nil
+}

@@ -1,0 +1,185 @@
+// Package privateaddress holds a load balancer's private address, and keeps the three things that depend on
+// each other in order: the attachment, the targets' route and the public interface.
+//
+// Hetzner has no way to reserve or change an address. Attaching is the only atomic step, and
+// detaching drops every private target. The hcloud provider's resources cannot see that coming, so
+// this resource makes those writes itself, and the attachment and target children record them.
+package privateaddress
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// Token is the resource's type.
+const Token = "hcloudx:index:PrivateAddress"
+
+// Inputs say where the load balancer belongs. Without a subnet, it is kept out of every network.
+type Inputs struct {
+	LoadBalancerID  input.Field[string]        `pulumi:"loadBalancerId"`
+	Owner           input.Field[string]        `pulumi:"owner"`
+	SubnetID        input.Field[string]        `pulumi:"subnetId"`
+	PrivateIP       input.Field[string]        `pulumi:"privateIp"`
+	ExcludeIPs      input.Field[[]string]      `pulumi:"excludeIps"`
+	Role            input.Field[spec.Role]     `pulumi:"role"`
+	PublicInterface input.Field[bool]          `pulumi:"publicInterface"`
+	Targets         input.Field[[]spec.Target] `pulumi:"targets"`
+	// Obstacles are retired targets that must go before the declared ones can come.
+	Obstacles input.Field[spec.Parts] `pulumi:"obstacles"`
+	// SubnetStays depends on the subnet's resource. It is unknown only when the engine asks what must go before that can.
+	SubnetStays input.Field[bool] `pulumi:"subnetStays"`
+}
+
+// State is where the load balancer last was. It outlives the load balancer, which is how the address does.
+type State struct {
+	IP              input.Field[string] `pulumi:"ip"`
+	LoadBalancerID  input.Field[string] `pulumi:"loadBalancerId"`
+	SubnetID        string              `pulumi:"subnetId"`
+	PublicInterface bool                `pulumi:"publicInterface"`
+	// Displaced are undeclared targets that an unfinished update took off and has yet to put back.
+	Displaced []spec.Target `pulumi:"displaced"`
+}
+
+// Resource holds a private address.
+type Resource struct {
+	// Vacating has the state of each one that makes way for its subnet's replacement.
+	Vacating *custom.Relay[State]
+}
+
+type step = custom.Step[Inputs, State]
+
+// Owner returns the component's owner label.
+func (Resource) Owner(step step) string { return step.Inputs.Owner.Value }
+
+// Diff compares the inputs with the state and with the cloud, so that drift is mended even without a refresh.
+func (r Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
+	if step.Inputs.SubnetStays.Unknown {
+		r.Vacating.Put(r.Owner(step), step.State)
+		return custom.Diff{Inputs: []string{"subnetId"}, Replace: true}, nil
+	}
+	var lb *hcloud.LoadBalancer
+	if id := step.Inputs.LoadBalancerID; step.Project != nil && id.Known() {
+		var err error
+		if lb, err = step.Project.LoadBalancer(ctx, spec.ID(id.Value)); lb == nil {
+			return custom.Diff{Inputs: []string{"loadBalancerId"}}, err
+		}
+	}
+	return custom.Diff{Inputs: changes(step.Inputs, step.State, lb)}, nil
+}
+
+// changes names the inputs that the state or lb, which may be nil, does not match. Exclusions and
+// the role only steer a choice, and are no change.
+func changes(want Inputs, was State, lb *hcloud.LoadBalancer) (inputs []string) {
+	subnet, _ := spec.ParseSubnet(was.SubnetID)
+	for name, differs := range map[string]bool{
+		"loadBalancerId": !spec.Is(want.LoadBalancerID, was.LoadBalancerID.Value),
+		"subnetId":       want.SubnetID.Unknown || want.SubnetID.Value != was.SubnetID,
+		"privateIp": want.PrivateIP.Set && !spec.Is(want.PrivateIP, was.IP.Value) ||
+			lb != nil && !attachedAt(lb, subnet, parseAddr(was.IP.Value)),
+		"publicInterface": !spec.Is(want.PublicInterface, was.PublicInterface) || lb != nil && lb.PublicNet.Enabled != was.PublicInterface,
+		"targets":         len(was.Displaced) > 0 || lb != nil && lacksAny(lb, want.Targets.Value),
+	} {
+		if differs {
+			inputs = append(inputs, name)
+		}
+	}
+	return inputs
+}
+
+// lacksAny does not leave a new target to its own child. The state may hold that child still, if a run
+// removed the target and died, and the engine would then see nothing to create.
+func lacksAny(lb *hcloud.LoadBalancer, targets []spec.Target) bool {
+	live := spec.TargetsOf(lb)
+	return slices.ContainsFunc(targets, func(t spec.Target) bool { return !slices.Contains(live, t) })
+}
+
+// Apply puts the load balancer where it belongs, or says what that would do.
+func (r Resource) Apply(ctx context.Context, step step) (State, error) {
+	if vacated, ok := r.Vacating.Get(r.Owner(step)); ok {
+		step.State = vacated
+	}
+	u := newUpdate(step)
+	if step.Preview {
+		return u.preview(ctx)
+	}
+	err := u.run(ctx)
+	if err != nil && u.detached && u.State.SubnetID == step.State.SubnetID && u.State.IP.Value == step.State.IP.Value {
+		u.moveBack(context.WithoutCancel(ctx), step)
+	}
+	return u.State, err
+}
+
+// Delete detaches the load balancer if its subnet is to be deleted first. Otherwise the address goes when the load balancer does.
+func (r Resource) Delete(ctx context.Context, step step) error {
+	if _, vacating := r.Vacating.Get(r.Owner(step)); !vacating {
+		return nil
+	}
+	u := newUpdate(step)
+	err := step.Project.Edit(ctx, r.Owner(step), u.id, func(lb *cloud.Editor) error { return u.move(ctx, lb, netip.Addr{}) })
+	r.Vacating.Put(r.Owner(step), u.State)
+	if errors.Is(err, cloud.ErrGone) {
+		return nil
+	}
+	return err
+}
+
+// An update is one step at work. Its State follows the cloud, so that it can be stored at any point.
+type update struct {
+	step
+	subnet spec.Subnet
+	// previousID is the load balancer that the state was for. It may still hold the address for a moment.
+	id, previousID int64
+	// lost are the addresses that Hetzner has refused.
+	lost     []netip.Addr
+	detached bool
+}
+
+func newUpdate(step step) *update {
+	u := &update{step: step, id: spec.ID(step.Inputs.LoadBalancerID.Value), previousID: spec.ID(step.State.LoadBalancerID.Value)}
+	u.subnet, _ = spec.ParseSubnet(step.Inputs.SubnetID.Value)
+	u.State.IP = u.State.IP.Or("")
+	if u.previousID != 0 && u.id != u.previousID {
+		u.State.Displaced = nil // They went with the old load balancer.
+	}
+	for _, target := range u.State.Displaced {
+		u.conceal(target)
+	}
+	return u
+}
+
+// moveBack restores the old address after a move that could not be finished.
+func (u *update) moveBack(ctx context.Context, original step) {
+	was := original.State
+	original.State = u.State
+	original.Inputs.SubnetID = input.Field[string]{Value: was.SubnetID, Meta: input.Meta{Set: was.SubnetID != ""}}
+	original.Inputs.PrivateIP = was.IP
+	original.Inputs.PublicInterface = input.Of(was.PublicInterface)
+	original.Inputs.Targets, original.Inputs.Obstacles = original.OldInputs.Targets, input.Field[spec.Parts]{}
+	original.Report = original.Report.Branch()
+	if back := newUpdate(original); was.SubnetID != "" && back.edit(ctx) == nil {
+		u.State = back.State
+		u.Report.Warn(input.Meta{}, "the move failed, so the load balancer is back at %s with its targets.", was.IP.Value)
+	}
+}
+
+// attachedAt reports whether lb is at addr in subnet or, for the zero address, in no network.
+func attachedAt(lb *hcloud.LoadBalancer, subnet spec.Subnet, addr netip.Addr) bool {
+	if !addr.IsValid() {
+		return len(lb.PrivateNet) == 0
+	}
+	return cloud.AddressIn(lb, subnet) == addr
+}
+
+func parseAddr(text string) netip.Addr {
+	addr, _ := netip.ParseAddr(text)
+	return addr
+}

@@ -1,0 +1,94 @@
+package privateaddress
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// displace notes targets that are about to be dropped, unless they are declared and so come back anyway.
+func (u *update) displace(targets ...spec.Target) {
+	for _, target := range targets {
+		if !target.In(u.Inputs.Targets.Value) && !target.In(u.State.Displaced) {
+			u.State.Displaced = append(u.State.Displaced, target)
+			u.conceal(target)
+		}
+	}
+}
+
+// conceal hides a target that an earlier run may have had as a secret.
+func (u *update) conceal(target spec.Target) {
+	if u.SecretState {
+		u.Report.Conceal(target.Value)
+	}
+}
+
+// route gives lb every declared target, and puts back the others that it had: adopted ones, the
+// cloud controller's, and those that the engine will remove once their successors are in place.
+func (u *update) route(ctx context.Context, lb *cloud.Editor) error {
+	declared, obstacles := u.Inputs.Targets.Value, u.Inputs.Obstacles.Value
+	if err := lb.Remove(ctx, obstacles...); err != nil {
+		return err
+	}
+	live := spec.TargetsOf(lb.LoadBalancer)
+	for _, target := range live {
+		if target != u.rerouted(target) {
+			u.displace(target)
+		}
+	}
+
+	// One target that fails is no reason to leave the load balancer without the others.
+	var failure error
+	wanted := slices.Clone(declared)
+	for _, target := range u.State.Displaced {
+		if !target.In(declared) && !obstacles.Has(target.Part()) {
+			wanted = append(wanted, u.rerouted(target))
+		}
+	}
+	for _, target := range wanted {
+		switch err := ensure(ctx, lb, live, target); {
+		case err == nil:
+		case cloud.Transient(err):
+			return fmt.Errorf("adding %s: %w", target, err)
+		case target.In(declared):
+			failure = cmp.Or(failure, fmt.Errorf("adding %s: %w", target, err))
+		case !target.In(u.OldInputs.Targets.Value):
+			u.Report.Warn(input.Meta{}, "%s is not declared here, and could not be put back: %s.", target, err)
+		}
+	}
+	if err := lb.AwaitTargets(ctx); err != nil {
+		return fmt.Errorf("adding targets: %w", err)
+	}
+	u.State.Displaced = nil
+	return failure
+}
+
+// reroutes reports whether lb has a declared target over the other route.
+func (u *update) reroutes(lb *hcloud.LoadBalancer) bool {
+	live := spec.TargetsOf(lb)
+	return slices.ContainsFunc(u.Inputs.Targets.Value, func(t spec.Target) bool { return t.In(live) && !slices.Contains(live, t) })
+}
+
+// rerouted changes an undeclared target's route only if the update leaves it no other.
+func (u *update) rerouted(target spec.Target) spec.Target {
+	target.Private = target.Kind != spec.IPTarget && u.Inputs.SubnetID.Set && (target.Private || !u.Inputs.PublicInterface.Value)
+	return target
+}
+
+// ensure starts adding target unless lb has it. Hetzner changes a route only by way of removal.
+func ensure(ctx context.Context, lb *cloud.Editor, live []spec.Target, target spec.Target) error {
+	if slices.Contains(live, target) {
+		return nil
+	}
+	if err := lb.Remove(ctx, target.Part()); err != nil {
+		return err
+	}
+	return lb.StartTarget(ctx, target)
+}
