@@ -48,6 +48,10 @@ func (l *actionLog) running(resources ...reference) []*action {
 	})
 }
 
+func (l *actionLog) isRunning(command string, on reference) bool {
+	return slices.ContainsFunc(l.running(on), func(a *action) bool { return a.command == command })
+}
+
 // start records an action. It is bound to fail if a fault says so.
 func (c *call) start(command string, resources ...reference) *action {
 	log, now := &c.cloud.actions, time.Now()
@@ -69,6 +73,14 @@ func (c *call) act(command string, change func(), resources ...reference) (reply
 		change()
 	}
 	return created(object{"action": a.render()})
+}
+
+// actAll is act for a request that has started several actions, or none. They fail or succeed together.
+func (c *call) actAll(started []*action, change func()) (reply, error) {
+	if !c.fault.FailAction {
+		change()
+	}
+	return created(object{"actions": mapped(started, (*action).render)})
 }
 
 // actCreated answers the creation of a resource that is already in the project. A failing action takes it out again.

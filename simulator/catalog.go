@@ -13,8 +13,6 @@ const (
 	defaultLocation         = "fsn1"
 	defaultNetworkZone      = "eu-central"
 	defaultLoadBalancerType = "lb11"
-	defaultServerType       = "cpx12"
-	defaultImage            = "ubuntu-24.04"
 
 	includedTraffic = 20 << 40 // Bytes a month.
 )
@@ -22,10 +20,10 @@ const (
 var catalogRoutes = []route{
 	{"GET /locations", locations.list},
 	{"GET /locations/*", locations.get},
-	{"GET /server_types", serverTypes.list},
+	{"GET /server_types", currentServerTypes.list},
 	{"GET /server_types/*", serverTypes.get},
-	{"GET /images", listImages},
-	{"GET /images/*", images.get},
+	{"GET /isos", listISOs},
+	{"GET /isos/*", isos.get},
 	{"GET /load_balancer_types", func(c *call) (reply, error) { return c.loadBalancerTypes().list(c) }},
 	{"GET /load_balancer_types/*", func(c *call) (reply, error) { return c.loadBalancerTypes().get(c) }},
 }
@@ -138,66 +136,4 @@ func (p *project) loadBalancerTypes() catalog[schema.LoadBalancerType] {
 			newType(3, "lb31", 30, 150, 50, 40_000),
 		},
 	}
-}
-
-var serverTypes = catalog[schema.ServerType]{
-	kind: "server_type",
-	key:  func(t schema.ServerType) (int64, string) { return t.ID, t.Name },
-	entries: []schema.ServerType{
-		newServerType(45, "cax11", "arm", 2, 4, 40),
-		newServerType(93, "cax21", "arm", 4, 8, 80),
-		newServerType(108, "cpx12", "x86", 1, 2, 40),
-		newServerType(109, "cpx22", "x86", 2, 4, 80),
-		newServerType(110, "cpx32", "x86", 4, 8, 160),
-		newServerType(114, "cx23", "x86", 2, 4, 40),
-		newServerType(115, "cx33", "x86", 4, 8, 80),
-	},
-}
-
-func newServerType(id int64, name, architecture string, cores int, memory float32, disk int) schema.ServerType {
-	return schema.ServerType{
-		ID: id, Name: name, Description: strings.ToUpper(name), Architecture: architecture,
-		Cores: cores, Memory: memory, Disk: disk, StorageType: "local", CPUType: "shared",
-		Prices: []schema.PricingServerTypePrice{},
-		Locations: mapped(locations.entries, func(l schema.Location) schema.ServerTypeLocation {
-			return schema.ServerTypeLocation{ID: l.ID, Name: l.Name, Available: true}
-		}),
-	}
-}
-
-var images = catalog[schema.Image]{
-	kind: "image",
-	key:  func(i schema.Image) (int64, string) { return i.ID, *i.Name },
-	entries: []schema.Image{
-		newImage(114690387, "debian", "12", "x86"),
-		newImage(114690389, "debian", "12", "arm"),
-		newImage(161547269, "ubuntu", "24.04", "x86"),
-		newImage(161547270, "ubuntu", "24.04", "arm"),
-		newImage(310554929, "debian", "13", "x86"),
-		newImage(310557660, "debian", "13", "arm"),
-	},
-}
-
-func newImage(id int64, flavor, version, architecture string) schema.Image {
-	return schema.Image{
-		ID: id, Name: new(flavor + "-" + version), Description: flavor + " " + version,
-		OSFlavor: flavor, OSVersion: &version, Architecture: architecture,
-		Type: "system", Status: "available", DiskSize: 5, Labels: map[string]string{},
-		Created: new(time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)),
-	}
-}
-
-func imagesFor(t schema.ServerType) catalog[schema.Image] {
-	return images.where(func(i schema.Image) bool { return i.Architecture == t.Architecture })
-}
-
-func listImages(c *call) (reply, error) {
-	labels, err := parseSelector(c.query.Get("label_selector"))
-	if err != nil {
-		return reply{}, err
-	}
-	return images.where(func(i schema.Image) bool {
-		return c.wants("architecture", i.Architecture) && c.wants("type", i.Type) &&
-			c.wants("status", i.Status) && labels.matches(i.Labels)
-	}).list(c)
 }

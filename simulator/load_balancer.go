@@ -198,6 +198,6 @@ func protectLoadBalancer(c *call, lb *loadBalancer, in schema.LoadBalancerAction
 
 func changeLoadBalancerPointer(c *call, lb *loadBalancer, in pointerRequest) (reply, error) {
 	// A server has a whole /64, but a load balancer only one address in it.
-	own := filter(c.primaryIPsOf(lb.publicNet), func(ip *primaryIP) bool { return ip.host() == in.address() })
+	own := filter(c.addressesOf(lb.publicNet), func(ip *publicAddress) bool { return ip.host() == in.address() })
 	return c.changePointer(referTo(lb), in, own...)
 }

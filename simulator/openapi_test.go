@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// membersRoute is newer than the OpenAPI file, so there is nothing to check it against.
-const membersRoute = "GET /networks/*/members"
+// undocumentedRoutes have nothing to be checked against: one is newer than the OpenAPI file, and one is the simulator's own.
+var undocumentedRoutes = []string{"GET /networks/*/members", "POST /simulator/lift_protection"}
 
 // catchUp applies the other changes that Hetzner has made since the file of May 2026. docs/simulator.md lists them.
 func catchUp(operations map[string]*openapi3.Operation) {
@@ -46,7 +46,7 @@ func TestEveryReplyMatchesTheOpenAPIFile(t *testing.T) {
 		if operation := operations[e.route]; operation != nil {
 			assert.NoError(t, validate(operation, e), "%s answered %d", e.route, e.reply.Code)
 		} else {
-			assert.Equal(t, membersRoute, e.route, "Hetzner has no such endpoint")
+			assert.Contains(t, undocumentedRoutes, e.route, "Hetzner has no such endpoint")
 		}
 	}
 }

@@ -68,7 +68,23 @@ func deletePlacementGroup(c *call, g *placementGroup) (reply, error) {
 	return noContent()
 }
 
-// checkPlacementGroup checks that a new server can join the group, if it names one.
+func joinPlacementGroup(c *call, s *server, in schema.ServerActionAddToPlacementGroupRequest) (reply, error) {
+	switch err := cmp.Or(c.PlacementGroups.checkExists(in.PlacementGroup), c.checkPlacementGroup(in.PlacementGroup)); {
+	case err != nil:
+		return reply{}, err
+	case s.PlacementGroup != 0:
+		return reply{}, refuse("already_in_placement_group", "the server is already in placement group %d", s.PlacementGroup)
+	case s.Status != statusOff:
+		return reply{}, errNotStopped
+	}
+	return c.act("add_to_placement_group", func() { s.PlacementGroup = in.PlacementGroup }, referTo(s))
+}
+
+func leavePlacementGroup(c *call, s *server) (reply, error) {
+	return c.act("remove_from_placement_group", func() { s.PlacementGroup = 0 }, referTo(s))
+}
+
+// checkPlacementGroup checks that a server can join the group, if it names one.
 func (p *project) checkPlacementGroup(id int64) error {
 	if id == 0 {
 		return nil

@@ -2,14 +2,8 @@ package simulator
 
 import (
 	"cmp"
-	"net/netip"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
-)
-
-const (
-	ipv4 = "ipv4"
-	ipv6 = "ipv6"
 )
 
 var primaryIPRoutes = []route{
@@ -18,6 +12,8 @@ var primaryIPRoutes = []route{
 	{"GET /primary_ips/*", on(pathPrimaryIP, getPrimaryIP)},
 	{"PUT /primary_ips/*", onWith(pathPrimaryIP, updatePrimaryIP)},
 	{"DELETE /primary_ips/*", on(pathPrimaryIP, deletePrimaryIP)},
+	{"POST /primary_ips/*/actions/assign", onWith(pathPrimaryIP, assignPrimaryIP)},
+	{"POST /primary_ips/*/actions/unassign", on(pathPrimaryIP, unassignPrimaryIP)},
 	{"POST /primary_ips/*/actions/change_protection", onWith(pathPrimaryIP, protectPrimaryIP)},
 	{"POST /primary_ips/*/actions/change_dns_ptr", onWith(pathPrimaryIP, changePrimaryIPPointer)},
 }
@@ -25,40 +21,16 @@ var primaryIPRoutes = []route{
 // primaryIP is a public address. Every public address of a server or load balancer is one.
 type primaryIP struct {
 	identity
-	Range      netip.Prefix          `json:"ip"` // A /32 or a /64.
-	Location   string                `json:"location"`
-	Assignee   int64                 `json:"assignee,omitempty"`
-	AutoDelete bool                  `json:"auto_delete,omitempty"`
-	Protected  bool                  `json:"protected,omitempty"`
-	Pointers   map[netip.Addr]string `json:"dns_ptr,omitempty"`
+	publicAddress
+	Location   string `json:"location"`
+	Assignee   int64  `json:"assignee,omitempty"`
+	AutoDelete bool   `json:"auto_delete,omitempty"`
+	Protected  bool   `json:"protected,omitempty"`
 }
 
 func (*primaryIP) kind() string { return "primary_ip" }
 
 func pathPrimaryIP(c *call) (*primaryIP, error) { return c.PrimaryIPs.findInPath(c.args[0]) }
-
-func (ip *primaryIP) version() string {
-	if ip.Range.Addr().Is4() {
-		return ipv4
-	}
-	return ipv6
-}
-
-// host is the address that a load balancer answers on.
-func (ip *primaryIP) host() netip.Addr {
-	if ip.version() == ipv4 {
-		return ip.Range.Addr()
-	}
-	return ip.Range.Addr().Next()
-}
-
-// String is the API's form: an IPv4 address or an IPv6 range.
-func (ip *primaryIP) String() string {
-	if ip.version() == ipv4 {
-		return ip.Range.Addr().String()
-	}
-	return ip.Range.String()
-}
 
 func (p *project) renderPrimaryIP(ip *primaryIP) schema.PrimaryIP {
 	wire := schema.PrimaryIP{
@@ -84,18 +56,34 @@ func getPrimaryIP(c *call, ip *primaryIP) (reply, error) {
 	return ok(object{"primary_ip": c.renderPrimaryIP(ip)})
 }
 
-func createPrimaryIP(c *call, in schema.PrimaryIPCreateRequest) (reply, error) {
-	if in.AssigneeID != nil {
-		return reply{}, notSimulated("assigning a Primary IP to an existing server")
+// primaryIPRequest is the body of POST /primary_ips.
+type primaryIPRequest struct {
+	Name         string            `json:"name"`
+	Labels       map[string]string `json:"labels"`
+	Type         string            `json:"type"`
+	Location     schema.IDOrName   `json:"location"`
+	AssigneeType string            `json:"assignee_type"`
+	AssigneeID   int64             `json:"assignee_id"`
+	AutoDelete   bool              `json:"auto_delete"`
+}
+
+func createPrimaryIP(c *call, in primaryIPRequest) (reply, error) {
+	location, s, placeErr := c.locationOrServer("location", in.Location, in.AssigneeID)
+	err := cmp.Or(c.PrimaryIPs.checkNew(in.Name, in.Labels), checkOneOf("type", in.Type, ipv4, ipv6), placeErr)
+	if err == nil && s != nil {
+		err = cmp.Or(checkOneOf("assignee_type", in.AssigneeType, "server"), s.checkCanTake(in.Type, location))
 	}
-	location, locationErr := locations.choose(idOrName(in.Location))
-	err := cmp.Or(c.PrimaryIPs.checkNew(in.Name, valueOf(in.Labels)), checkOneOf("type", in.Type, ipv4, ipv6), locationErr)
 	if err != nil {
 		return reply{}, err
 	}
-	ip := c.addPrimaryIP(in.Type, location.Name)
-	ip.Name, ip.Labels, ip.AutoDelete = in.Name, valueOf(in.Labels), valueOf(in.AutoDelete)
-	return created(object{"primary_ip": c.renderPrimaryIP(ip)})
+	ip := c.addPrimaryIP(in.Type, location)
+	ip.Name, ip.Labels, ip.AutoDelete = in.Name, in.Labels, in.AutoDelete
+	if s == nil {
+		return created(object{"primary_ip": c.renderPrimaryIP(ip)})
+	}
+	r, err := c.giveTo(s, ip)
+	r.body["primary_ip"] = c.renderPrimaryIP(ip)
+	return r, err
 }
 
 // addPrimaryIP adds an unassigned one, named after its address.
@@ -132,9 +120,12 @@ func deletePrimaryIP(c *call, ip *primaryIP) (reply, error) {
 }
 
 func protectPrimaryIP(c *call, ip *primaryIP, in schema.PrimaryIPActionChangeProtectionRequest) (reply, error) {
+	if in.Delete && ip.AutoDelete {
+		return reply{}, invalid("delete", "can be enabled only while auto_delete is false")
+	}
 	return c.act("change_protection", func() { ip.Protected = in.Delete }, referTo(ip))
 }
 
 func changePrimaryIPPointer(c *call, ip *primaryIP, in pointerRequest) (reply, error) {
-	return c.changePointer(referTo(ip), in, ip)
+	return c.changePointer(referTo(ip), in, &ip.publicAddress)
 }

@@ -22,6 +22,10 @@ type project struct {
 	Zones            table[*zone]           `json:"zones,omitempty"`
 	SSHKeys          table[*sshKey]         `json:"ssh_keys,omitempty"`
 	PlacementGroups  table[*placementGroup] `json:"placement_groups,omitempty"`
+	Firewalls        table[*firewall]       `json:"firewalls,omitempty"`
+	Volumes          table[*volume]         `json:"volumes,omitempty"`
+	FloatingIPs      table[*floatingIP]     `json:"floating_ips,omitempty"`
+	Images           table[*image]          `json:"images,omitempty"`
 	DedicatedServers []netip.Addr           `json:"dedicated_servers,omitempty"`
 	DeprecatedTypes  []string               `json:"deprecated_load_balancer_types,omitempty"`
 
@@ -74,6 +78,16 @@ func (t table[T]) find(id int64) (T, error) {
 		return r, nil
 	}
 	return none, notFound(none.kind(), id)
+}
+
+// findAll is find for a list of IDs.
+func (t table[T]) findAll(ids []int64) ([]T, error) {
+	for _, id := range ids {
+		if err := t.checkExists(id); err != nil {
+			return nil, err
+		}
+	}
+	return mapped(ids, t.get), nil
 }
 
 // findInPath is find for a path segment.

@@ -18,10 +18,25 @@ type publicNetRequest struct {
 
 func (in publicNetRequest) wantsIPv4() bool { return valueOr(in.EnableIPv4, true) }
 func (in publicNetRequest) wantsIPv6() bool { return valueOr(in.EnableIPv6, true) }
+func (in publicNetRequest) wantsAny() bool  { return in.wantsIPv4() || in.wantsIPv6() }
 
 func (p *project) primaryIPsOf(public publicNet) []*primaryIP {
 	both := []*primaryIP{p.PrimaryIPs.get(public.IPv4), p.PrimaryIPs.get(public.IPv6)}
 	return filter(both, func(ip *primaryIP) bool { return ip != nil })
+}
+
+func (p *project) addressesOf(public publicNet) []*publicAddress {
+	return mapped(p.primaryIPsOf(public), func(ip *primaryIP) *publicAddress { return &ip.publicAddress })
+}
+
+func (public publicNet) isPublic() bool { return public != publicNet{} }
+
+// slot is where the ID of the Primary IP of a version is kept.
+func (public *publicNet) slot(version string) *int64 {
+	if version == ipv4 {
+		return &public.IPv4
+	}
+	return &public.IPv6
 }
 
 func (p *project) checkPublicNet(in publicNetRequest, location string) error {

@@ -1,9 +1,6 @@
 package simulator
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // readings are the harsher behaviours that [Options] can choose where Hetzner's documents are silent.
 type readings struct {
@@ -40,8 +37,7 @@ func (p *project) finishDeletions(now time.Time) {
 }
 
 func (c *call) checkTargetLock(lb *loadBalancer) error {
-	addsTarget := func(a *action) bool { return a.command == "add_target" }
-	if c.cloud.readings.targetLock && slices.ContainsFunc(c.cloud.actions.running(referTo(lb)), addsTarget) {
+	if c.cloud.readings.targetLock && c.cloud.actions.isRunning("add_target", referTo(lb)) {
 		return refuse("locked", "another target is being added to the load balancer")
 	}
 	return nil

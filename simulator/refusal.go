@@ -19,6 +19,7 @@ var statusOfCode = map[string]int{
 	"maintenance":                 http.StatusForbidden,
 	"resource_limit_exceeded":     http.StatusForbidden,
 	"not_found":                   http.StatusNotFound,
+	"firewall_resource_not_found": http.StatusNotFound,
 	"method_not_allowed":          http.StatusMethodNotAllowed,
 	"conflict":                    http.StatusConflict,
 	"uniqueness_error":            http.StatusConflict,
@@ -41,11 +42,15 @@ type refusal struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	Details object `json:"details"`
+
+	ownStatus int // Set where an endpoint departs from statusOfCode.
 }
 
 func (r *refusal) Error() string { return fmt.Sprintf("%s (%s)", r.Message, r.Code) }
 
-func (r *refusal) status() int { return cmp.Or(statusOfCode[r.Code], http.StatusUnprocessableEntity) }
+func (r *refusal) status() int {
+	return cmp.Or(r.ownStatus, statusOfCode[r.Code], http.StatusUnprocessableEntity)
+}
 
 func asRefusal(err error) *refusal {
 	if r, ok := errors.AsType[*refusal](err); ok {

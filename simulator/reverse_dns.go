@@ -22,14 +22,14 @@ func (in pointerRequest) address() netip.Addr {
 }
 
 // pointer is the reverse DNS name of an address. IPv4 has a default, and IPv6 none.
-func (ip *primaryIP) pointer(address netip.Addr) string {
+func (ip *publicAddress) pointer(address netip.Addr) string {
 	if name, set := ip.Pointers[address]; set || address.Is6() {
 		return name
 	}
 	return "static." + strings.ReplaceAll(address.String(), ".", "-") + ".simulator.invalid"
 }
 
-func (ip *primaryIP) renderPointers() []schema.PrimaryIPDNSPTR {
+func (ip *publicAddress) renderPointers() []schema.PrimaryIPDNSPTR {
 	addresses := []netip.Addr{ip.host()}
 	if ip.version() == ipv6 {
 		addresses = slices.SortedFunc(maps.Keys(ip.Pointers), netip.Addr.Compare)
@@ -39,10 +39,10 @@ func (ip *primaryIP) renderPointers() []schema.PrimaryIPDNSPTR {
 	})
 }
 
-// changePointer sets the reverse DNS name of an address within one of the owner's Primary IPs.
-func (c *call) changePointer(owner reference, in pointerRequest, owned ...*primaryIP) (reply, error) {
+// changePointer sets the reverse DNS name of an address within one of the owner's ranges.
+func (c *call) changePointer(owner reference, in pointerRequest, owned ...*publicAddress) (reply, error) {
 	address := in.address()
-	ip, found := first(owned, func(ip *primaryIP) bool { return ip.Range.Contains(address) })
+	ip, found := first(owned, func(ip *publicAddress) bool { return ip.Range.Contains(address) })
 	if !found {
 		return reply{}, invalid("ip", "%q is not a public address of this %s", in.IP, owner.Type)
 	}

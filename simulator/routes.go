@@ -19,6 +19,7 @@ var routes = slices.Concat(
 	[]route{
 		{"GET /actions", pollActions},
 		{"GET /actions/*", getAction("")},
+		liftProtectionRoute,
 	},
 	catalogRoutes,
 	actionRoutes(pathNetwork), networkRoutes,
@@ -27,6 +28,10 @@ var routes = slices.Concat(
 	actionRoutes(pathPrimaryIP), primaryIPRoutes,
 	actionRoutes(pathCertificate), certificateRoutes,
 	actionRoutes(pathZone), zoneRoutes, rrsetRoutes,
+	actionRoutes(pathFirewall), firewallRoutes,
+	actionRoutes(pathVolume), volumeRoutes,
+	actionRoutes(pathFloatingIP), floatingIPRoutes,
+	actionRoutes(pathImage), imageRoutes,
 	sshKeyRoutes, placementGroupRoutes,
 )
 

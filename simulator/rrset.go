@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"cmp"
-	"net/netip"
 	"regexp"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 
 const (
 	apex             = "@"
-	maxRecords       = 50
 	maxRRSetsPerPage = 100
 )
 
@@ -29,6 +27,9 @@ var rrsetRoutes = []route{
 	{"PUT /zones/*/rrsets/*/*", onWith(pathRRSet, updateRRSet)},
 	{"DELETE /zones/*/rrsets/*/*", on(pathUnprotectedRRSet, deleteRRSet)},
 	{"POST /zones/*/rrsets/*/*/actions/set_records", onWith(pathUnprotectedRRSet, setRecords)},
+	{"POST /zones/*/rrsets/*/*/actions/add_records", onWith(pathZone, addRecords)},
+	{"POST /zones/*/rrsets/*/*/actions/remove_records", onWith(pathUnprotectedRRSet, removeRecords)},
+	{"POST /zones/*/rrsets/*/*/actions/update_records", onWith(pathUnprotectedRRSet, updateRecords)},
 	{"POST /zones/*/rrsets/*/*/actions/change_ttl", onWith(pathUnprotectedRRSet, changeRRSetTTL)},
 	{"POST /zones/*/rrsets/*/*/actions/change_protection", onWith(pathRRSet, protectRRSet)},
 }
@@ -52,37 +53,49 @@ type zonedRRSet struct {
 	zone *zone
 }
 
+// rrset returns the set with the name and type, or nil.
+func (z *zone) rrset(name, rrsetType string) *rrset {
+	set, _ := first(z.RRSets, func(set *rrset) bool { return set.Name == name && set.Type == rrsetType })
+	return set
+}
+
 func pathRRSet(c *call) (zonedRRSet, error) {
 	z, err := pathZone(c)
 	if err != nil {
 		return zonedRRSet{}, err
 	}
-	id := c.args[1] + "/" + c.args[2]
-	set, found := first(z.RRSets, func(set *rrset) bool { return set.id() == id })
-	if !found {
-		return zonedRRSet{}, notFound("rrset", id)
+	set := z.rrset(c.args[1], c.args[2])
+	if set == nil {
+		return zonedRRSet{}, cmp.Or(z.checkPrimary(), notFound("rrset", c.args[1]+"/"+c.args[2]))
 	}
 	return zonedRRSet{set, z}, nil
 }
 
 func pathUnprotectedRRSet(c *call) (zonedRRSet, error) {
 	set, err := pathRRSet(c)
-	if err == nil && set.Protected {
-		err = protected("rrset")
+	if err != nil {
+		return set, err
 	}
-	return set, err
+	return set, set.checkUnprotected()
+}
+
+func (set *rrset) checkUnprotected() error {
+	if set.Protected {
+		return protected("rrset")
+	}
+	return nil
 }
 
 func (z *zone) renderRRSet(set *rrset) schema.ZoneRRSet {
 	return schema.ZoneRRSet{
-		ID: set.id(), Zone: z.ID, Name: set.Name, Type: set.Type, TTL: set.TTL, Records: set.Records,
+		ID: set.id(), Zone: z.ID, Name: set.Name, Type: set.Type, TTL: set.TTL, Records: z.published(set),
 		Labels: wireLabels(set.Labels), Protection: schema.ZoneRRSetProtection{Change: set.Protected},
 	}
 }
 
 func listRRSets(c *call, z *zone) (reply, error) {
 	labels, err := parseSelector(c.query.Get("label_selector"))
-	if err != nil {
+	if err := cmp.Or(z.checkPrimary(), err); err != nil {
 		return reply{}, err
 	}
 	sets := filter(z.RRSets, func(set *rrset) bool {
@@ -100,7 +113,7 @@ func createRRSet(c *call, z *zone, in schema.ZoneCreateRequestRRSet) (reply, err
 	if err != nil {
 		return reply{}, err
 	}
-	r, err := c.act("create_rrset", func() { z.RRSets = append(z.RRSets, set) }, referTo(z))
+	r, err := c.editZone("create_rrset", z, func() { z.RRSets = append(z.RRSets, set) })
 	r.body["rrset"] = z.renderRRSet(set)
 	return r, err
 }
@@ -128,24 +141,6 @@ func (z *zone) newRRSet(in schema.ZoneCreateRequestRRSet) (*rrset, error) {
 	return set, nil
 }
 
-func checkRecords(rrsetType string, records []record) error {
-	if len(records) == 0 || len(records) > maxRecords {
-		return invalid("records", "must have between 1 and %d entries", maxRecords)
-	}
-	seen := map[string]bool{}
-	for _, r := range records {
-		ip, _ := netip.ParseAddr(r.Value)
-		if r.Value == "" || (rrsetType == "A" && !ip.Is4()) || (rrsetType == "AAAA" && !ip.Is6()) {
-			return invalid("records", "%q is not a valid %s record", r.Value, rrsetType)
-		}
-		if seen[r.Value] {
-			return invalid("records", "%q is given twice", r.Value)
-		}
-		seen[r.Value] = true
-	}
-	return nil
-}
-
 func updateRRSet(c *call, set zonedRRSet, in schema.ZoneRRSetUpdateRequest) (reply, error) {
 	if err := checkLabels(valueOf(in.Labels)); err != nil {
 		return reply{}, err
@@ -155,24 +150,28 @@ func updateRRSet(c *call, set zonedRRSet, in schema.ZoneRRSetUpdateRequest) (rep
 }
 
 func deleteRRSet(c *call, set zonedRRSet) (reply, error) {
-	z := set.zone
-	return c.act("delete_rrset", func() {
-		z.RRSets = slices.DeleteFunc(z.RRSets, func(other *rrset) bool { return other == set.rrset })
-	}, referTo(z))
-}
-
-func setRecords(c *call, set zonedRRSet, in schema.ZoneRRSetSetRecordsRequest) (reply, error) {
-	if err := checkRecords(set.Type, in.Records); err != nil {
+	if err := set.checkRemovable(); err != nil {
 		return reply{}, err
 	}
-	return c.act("set_rrset_records", func() { set.Records = in.Records }, referTo(set.zone))
+	return c.editZone("delete_rrset", set.zone, set.remove)
+}
+
+func (set *rrset) checkRemovable() error {
+	if set.Type == "SOA" {
+		return invalid("type", "the SOA record comes and goes with its zone")
+	}
+	return nil
+}
+
+func (set zonedRRSet) remove() {
+	set.zone.RRSets = slices.DeleteFunc(set.zone.RRSets, func(other *rrset) bool { return other == set.rrset })
 }
 
 func changeRRSetTTL(c *call, set zonedRRSet, in schema.ZoneRRSetChangeTTLRequest) (reply, error) {
 	if err := checkTTL(in.TTL); err != nil {
 		return reply{}, err
 	}
-	return c.act("change_rrset_ttl", func() { set.TTL = in.TTL }, referTo(set.zone))
+	return c.editZone("change_rrset_ttl", set.zone, func() { set.TTL = in.TTL })
 }
 
 func protectRRSet(c *call, set zonedRRSet, in schema.ZoneRRSetChangeProtectionRequest) (reply, error) {

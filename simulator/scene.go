@@ -52,6 +52,13 @@ type LoadBalancer struct {
 	IP       string            `json:"ip"` // The network's lowest free address by default.
 }
 
+// Image describes a snapshot for [Cloud.AddImage], such as one that Packer has built.
+type Image struct {
+	Description  string            `json:"description"`
+	Architecture string            `json:"architecture"` // x86, the default, or arm.
+	Labels       map[string]string `json:"labels"`
+}
+
 // AddNetwork adds a network and returns its ID.
 func (c *Cloud) AddNetwork(n Network) int64 {
 	return stage(c, "AddNetwork", n.addTo)
@@ -65,6 +72,11 @@ func (c *Cloud) AddServer(s Server) int64 {
 // AddLoadBalancer adds a load balancer and returns its ID.
 func (c *Cloud) AddLoadBalancer(lb LoadBalancer) int64 {
 	return stage(c, "AddLoadBalancer", func(p *project) (int64, error) { return lb.addTo(p, c.quota) })
+}
+
+// AddImage adds a snapshot that fits every server type of its architecture, and returns its ID.
+func (c *Cloud) AddImage(i Image) int64 {
+	return stage(c, "AddImage", i.addTo)
 }
 
 // AddZone adds a primary DNS zone and returns its ID.
@@ -220,6 +232,16 @@ func (lb LoadBalancer) addTo(p *project, quota int) (int64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("load balancer %q: %w", lb.Name, err)
 	}
+	return added.ID, nil
+}
+
+func (i Image) addTo(p *project) (int64, error) {
+	architecture := cmp.Or(i.Architecture, "x86")
+	if err := cmp.Or(checkOneOf("architecture", architecture, "x86", "arm"), checkLabels(i.Labels)); err != nil {
+		return 0, err
+	}
+	added := &image{identity: p.newIdentity("", i.Labels), Description: i.Description, Architecture: architecture, Disk: systemImageGB}
+	p.Images.add(added)
 	return added.ID, nil
 }
 

@@ -12,6 +12,7 @@ type sceneFile struct {
 	LoadBalancers    []json.RawMessage `json:"loadBalancers"`
 	Zones            []json.RawMessage `json:"zones"`
 	DedicatedServers []json.RawMessage `json:"dedicatedServers"`
+	Images           []json.RawMessage `json:"images"`
 	Backends         []json.RawMessage `json:"backends"`
 }
 
@@ -54,6 +55,7 @@ func (c *Cloud) LoadScene(data []byte) error {
 	})
 	addEach(&err, "zones", scene.Zones, func(name string) error { return errorOf(addPrimaryZone(p, name)) })
 	addEach(&err, "dedicatedServers", scene.DedicatedServers, p.addDedicatedServer)
+	addEach(&err, "images", scene.Images, func(i Image) error { return errorOf(i.addTo(p)) })
 	addEach(&err, "backends", scene.Backends, c.addBackend)
 	return err
 }

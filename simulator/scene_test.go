@@ -60,7 +60,7 @@ func TestASnapshotRestoresTheProject(t *testing.T) {
 	assert.Equal(t, saved, w.snapshot())
 
 	for _, damaged := range []string{
-		`{`, `{"version":2}`, `{"version":1,"volumes":[]}`, `{"version":1,"servers":[null]}`,
+		`{`, `{"version":2}`, `{"version":1,"teapots":[]}`, `{"version":1,"servers":[null]}`,
 		strings.Replace(saved, fmt.Sprint(w.network.ID), "7", 1),
 	} {
 		require.Error(t, w.Restore([]byte(damaged)))

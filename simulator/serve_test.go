@@ -34,9 +34,9 @@ func TestTokens(t *testing.T) {
 
 func TestAMissingEndpointSaysSo(t *testing.T) {
 	w := newWorld(t, simulator.Options{})
-	_, _, err := w.api.Volume.GetByID(t.Context(), 1)
+	_, _, err := w.api.Pricing.Get(t.Context())
 	requireCode(t, simulator.CodeNotSimulated, err)
-	assert.ErrorContains(t, err, "the simulator lacks GET /volumes/1")
+	assert.ErrorContains(t, err, "the simulator lacks GET /pricing")
 }
 
 func TestTheLogHoldsAPIRequestsOnly(t *testing.T) {

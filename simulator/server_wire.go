@@ -17,8 +17,8 @@ type wireServer struct {
 type wireServerPublicNet struct {
 	IPv4        *schema.ServerPublicNetIPv4 `json:"ipv4"`
 	IPv6        *schema.ServerPublicNetIPv6 `json:"ipv6"`
-	FloatingIPs [0]int64                    `json:"floating_ips"`
-	Firewalls   [0]schema.ServerFirewall    `json:"firewalls"`
+	FloatingIPs []int64                     `json:"floating_ips"`
+	Firewalls   []schema.ServerFirewall     `json:"firewalls"`
 }
 
 func (p *project) renderServer(s *server) wireServer {
@@ -28,18 +28,25 @@ func (p *project) renderServer(s *server) wireServer {
 			ID: s.ID, Name: s.Name, Labels: wireLabels(s.Labels), Created: s.Created,
 			Status:          s.Status,
 			ServerType:      serverType,
-			Image:           new(imagesFor(serverType).named(s.Image)),
+			BackupWindow:    nullIfZero(s.BackupWindow),
+			RescueEnabled:   s.Rescue,
 			Location:        locations.named(s.Location),
 			PrimaryDiskSize: s.Disk,
 			PrivateNet:      mapped(s.Attachments, renderServerAttachment),
 			Protection:      schema.ServerProtection{Delete: s.Protected, Rebuild: s.Protected},
 			IncludedTraffic: includedTraffic,
-			Volumes:         []int64{},
+			Volumes:         idsOf(p.volumesOf(s)),
 			LoadBalancers: idsOf(filter(p.LoadBalancers, func(lb *loadBalancer) bool {
 				return slices.ContainsFunc(lb.Targets, func(t target) bool { return lb.reaches(t, s) })
 			})),
 		},
-		PublicNet: p.renderServerPublicNet(s.publicNet),
+		PublicNet: p.renderServerPublicNet(s),
+	}
+	if image, exists := p.imagesFor(serverType).lookup(schema.IDOrName{Name: s.Image}); exists {
+		wire.Image = &image
+	}
+	if s.ISO != "" {
+		wire.ISO = new(isos.named(s.ISO))
 	}
 	if group := p.PlacementGroups.get(s.PlacementGroup); group != nil {
 		wire.PlacementGroup = new(p.renderPlacementGroup(group))
@@ -47,12 +54,17 @@ func (p *project) renderServer(s *server) wireServer {
 	return wire
 }
 
-func (p *project) renderServerPublicNet(public publicNet) wireServerPublicNet {
-	var wire wireServerPublicNet
-	if ip := p.PrimaryIPs.get(public.IPv4); ip != nil {
+func (p *project) renderServerPublicNet(s *server) wireServerPublicNet {
+	wire := wireServerPublicNet{
+		FloatingIPs: idsOf(p.floatingIPsOf(s)),
+		Firewalls: mapped(p.firewallsOf(s), func(f *firewall) schema.ServerFirewall {
+			return schema.ServerFirewall{ID: f.ID, Status: "applied"}
+		}),
+	}
+	if ip := p.PrimaryIPs.get(s.IPv4); ip != nil {
 		wire.IPv4 = &schema.ServerPublicNetIPv4{ID: ip.ID, IP: ip.String(), DNSPtr: ip.pointer(ip.host())}
 	}
-	if ip := p.PrimaryIPs.get(public.IPv6); ip != nil {
+	if ip := p.PrimaryIPs.get(s.IPv6); ip != nil {
 		wire.IPv6 = &schema.ServerPublicNetIPv6{
 			ID: ip.ID, IP: ip.String(),
 			DNSPtr: mapped(ip.renderPointers(), func(ptr schema.PrimaryIPDNSPTR) schema.ServerPublicNetIPv6DNSPtr {

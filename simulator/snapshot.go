@@ -51,11 +51,15 @@ func (p *project) adopt() error {
 	err := cmp.Or(
 		p.Networks.adopt(p), p.Servers.adopt(p), p.LoadBalancers.adopt(p), p.PrimaryIPs.adopt(p),
 		p.Certificates.adopt(p), p.Zones.adopt(p), p.SSHKeys.adopt(p), p.PlacementGroups.adopt(p),
+		p.Firewalls.adopt(p), p.Volumes.adopt(p), p.FloatingIPs.adopt(p), p.Images.adopt(p),
 	)
 	if err != nil {
 		return err
 	}
 	for _, s := range p.Servers {
+		if s.IPv4 != 0 {
+			err = cmp.Or(err, p.PrimaryIPs.checkExists(s.IPv4))
+		}
 		for _, a := range s.Attachments {
 			err = cmp.Or(err, p.Networks.checkExists(valueOf(a).Network))
 		}

@@ -17,7 +17,7 @@ func (c *Cloud) topology() traffic.Topology {
 	for _, s := range p.Servers {
 		if backends := c.backendsOf(s); len(backends) > 0 {
 			t.Servers[s.ID] = traffic.Server{
-				Name: s.Name, Running: s.Status == statusRunning, Backends: backends,
+				Name: s.Name, Running: s.Status == statusRunning, Backends: backends, Admits: p.admission(s),
 				Addresses: slices.Concat(
 					mapped(p.primaryIPsOf(s.publicNet), (*primaryIP).host),
 					mapped(s.Attachments, func(a *attachment) netip.Addr { return a.IP }),

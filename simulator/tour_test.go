@@ -44,9 +44,14 @@ func takeTour(t *testing.T, actionTime time.Duration) *tour {
 	tr.visitCatalog()
 	tr.visitNetworks()
 	tr.visitServers()
+	tr.visitImages()
 	tr.visitPrimaryIPs()
+	tr.visitFloatingIPs()
+	tr.visitVolumes()
+	tr.visitFirewalls()
 	tr.visitZones()
 	tr.visitLoadBalancers()
+	tr.do(http.MethodPost, "/simulator/lift_protection", "")
 	return tr
 }
 
@@ -103,7 +108,11 @@ func (tr *tour) create(kind, body string, args ...any) (path, id string) {
 
 // action runs an action, then reads it back in every way, together with the resource that it changed.
 func (tr *tour) action(path, name, body string, args ...any) {
-	id := field(tr.do(http.MethodPost, path+"/actions/"+name, body, args...), "action", "id")
+	reply := tr.do(http.MethodPost, path+"/actions/"+name, body, args...)
+	if several, ok := reply["actions"].([]any); ok {
+		reply["action"] = several[0]
+	}
+	id := field(reply, "action", "id")
 	segments := strings.Split(path, "/")
 	collection, owner := "/"+segments[1], strings.Join(segments[:3], "/")
 	tr.get(path, "/actions?id="+id, "/actions/"+id, collection+"/actions", collection+"/actions/"+id, owner+"/actions")
@@ -126,7 +135,7 @@ func field(value any, keys ...string) string {
 func (tr *tour) visitCatalog() {
 	tr.DeprecateLoadBalancerType("lb31")
 	tr.get("/locations", "/locations/3", "/server_types", "/server_types/108", "/images", "/images/161547269",
-		"/load_balancer_types", "/load_balancer_types/3")
+		"/load_balancer_types", "/load_balancer_types/3", "/server_types/1", "/isos", "/isos/8637")
 }
 
 func (tr *tour) visitNetworks() {
@@ -154,10 +163,71 @@ func (tr *tour) visitServers() {
 	tr.action(server, "detach_from_network", `{"network":%d}`, tr.network.ID)
 	tr.action(server, "shutdown", "")
 	tr.action(server, "poweron", "")
+	tr.action(server, "attach_iso", `{"iso":"windows-2022-english.iso"}`)
+	tr.action(server, "enable_rescue", `{"type":"linux64"}`)
+	tr.action(server, "reboot", "")
+	tr.action(server, "disable_rescue", "")
+	tr.action(server, "detach_iso", "")
+	tr.action(server, "reset", "")
+	tr.action(server, "rebuild", `{"image":"rocky-10"}`)
 	tr.action(server, "poweroff", "")
+	tr.action(server, "remove_from_placement_group", "")
+	tr.action(server, "add_to_placement_group", `{"placement_group":%s}`, groupID)
 	tr.action(server, "change_type", `{"server_type":"cpx22"}`)
 	tr.action(server, "change_protection", `{"delete":false,"rebuild":false}`)
 	tr.remove(server, group, key)
+}
+
+func (tr *tour) visitImages() {
+	server := fmt.Sprint("/servers/", tr.addNode("builder"))
+	tr.action(server, "enable_backup", "")
+	tr.action(server, "create_image", `{"type":"backup"}`)
+	id := field(tr.do(http.MethodPost, server+"/actions/create_image", `{"labels":{"os":"talos"}}`), "image", "id")
+	image := "/images/" + id
+	tr.do(http.MethodPut, image, `{"description":"Talos"}`)
+	tr.action(image, "change_protection", `{"delete":false}`)
+	tr.action(server, "rebuild", `{"image":%q}`, id)
+	tr.get("/images?type=snapshot&type=backup&sort=created:desc")
+	tr.remove(image)
+	tr.action(server, "disable_backup", "")
+	tr.remove(server)
+}
+
+func (tr *tour) visitFloatingIPs() {
+	node := tr.addNode("floater")
+	six, _ := tr.create("floating_ip", `{"type":"ipv6","home_location":"nbg1","description":"spare"}`)
+	four, _ := tr.create("floating_ip", `{"type":"ipv4","name":"front","server":%d}`, node)
+	address := field(tr.do(http.MethodGet, four, ""), "floating_ip", "ip")
+	tr.action(four, "change_dns_ptr", `{"ip":%q,"dns_ptr":"front.example.com"}`, address)
+	tr.action(four, "unassign", "")
+	tr.action(six, "assign", `{"server":%d}`, node)
+	tr.action(six, "change_protection", `{"delete":false}`)
+	tr.get("/servers")
+	tr.remove(fmt.Sprint("/servers/", node), four, six)
+}
+
+func (tr *tour) visitVolumes() {
+	node := tr.addNode("store")
+	spare, _ := tr.create("volume", `{"name":"spare","size":10,"location":"fsn1"}`)
+	data, _ := tr.create("volume", `{"name":"data","size":10,"server":%d,"format":"ext4","automount":true}`, node)
+	tr.action(data, "resize", `{"size":20}`)
+	tr.action(data, "change_protection", `{"delete":false}`)
+	tr.action(data, "detach", "")
+	tr.action(spare, "attach", `{"server":%d}`, node)
+	tr.get("/servers")
+	tr.remove(fmt.Sprint("/servers/", node), data, spare)
+}
+
+func (tr *tour) visitFirewalls() {
+	node := tr.addNode("guarded")
+	server := fmt.Sprintf(`{"type":"server","server":{"id":%d}}`, node)
+	firewall, _ := tr.create("firewall", `{"name":"nodes","apply_to":[%s],
+		"rules":[{"direction":"in","protocol":"tcp","port":"22","source_ips":["::/0"],"description":"ssh"}]}`, server)
+	tr.action(firewall, "apply_to_resources", `{"apply_to":[%s]}`, publicNodes)
+	tr.action(firewall, "set_rules", `{"rules":[{"direction":"out","protocol":"icmp","destination_ips":["0.0.0.0/0"]}]}`)
+	tr.get("/servers")
+	tr.action(firewall, "remove_from_resources", `{"remove_from":[%s,%s]}`, server, publicNodes)
+	tr.remove(firewall, fmt.Sprint("/servers/", node))
 }
 
 func (tr *tour) visitPrimaryIPs() {
@@ -165,8 +235,13 @@ func (tr *tour) visitPrimaryIPs() {
 	address := field(tr.do(http.MethodGet, ip, ""), "primary_ip", "ip")
 	tr.action(ip, "change_dns_ptr", `{"ip":%q,"dns_ptr":"kept.example.com"}`, address)
 	tr.action(ip, "change_protection", `{"delete":false}`)
+	server, serverID := tr.create("server",
+		`{"name":"bare","server_type":"cx23","image":"debian-13","start_after_create":false,"public_net":{"enable_ipv4":false,"enable_ipv6":false}}`)
+	tr.action(ip, "assign", `{"assignee_type":"server","assignee_id":%s}`, serverID)
+	tr.create("primary_ip", `{"name":"six","type":"ipv6","assignee_type":"server","assignee_id":%s}`, serverID)
 	tr.get("/primary_ips")
-	tr.remove(ip)
+	tr.action(ip, "unassign", "")
+	tr.remove(ip, server)
 }
 
 func (tr *tour) visitZones() {
@@ -174,6 +249,9 @@ func (tr *tour) visitZones() {
 	secondary, _ := tr.create("zone", `{"name":"example.net","mode":"secondary","primary_nameservers":[{"address":"192.0.2.1"}]}`)
 	zone, _ := tr.create("zone", `{"name":"example.org","mode":"primary"}`)
 	tr.action(certificate, "retry", "")
+	tr.action(secondary, "change_primary_nameservers",
+		`{"primary_nameservers":[{"address":"192.0.2.2","tsig_algorithm":"hmac-sha256","tsig_key":"c2VjcmV0"}]}`)
+	tr.action(zone, "import_zonefile", `{"zonefile":%q}`, field(tr.do(http.MethodGet, zone+"/zonefile", ""), "zonefile"))
 	tr.action(zone, "change_ttl", `{"ttl":600}`)
 	tr.action(zone, "change_protection", `{"delete":false}`)
 
@@ -181,6 +259,9 @@ func (tr *tour) visitZones() {
 	rrset := zone + "/rrsets/api/A"
 	tr.do(http.MethodPut, rrset, `{"labels":{"a":"b"}}`)
 	tr.action(rrset, "set_records", `{"records":[{"value":"192.0.2.2","comment":"moved"}]}`)
+	tr.action(rrset, "add_records", `{"records":[{"value":"192.0.2.3"}]}`)
+	tr.action(rrset, "update_records", `{"records":[{"value":"192.0.2.3","comment":"new"}]}`)
+	tr.action(rrset, "remove_records", `{"records":[{"value":"192.0.2.2"}]}`)
 	tr.action(rrset, "change_ttl", `{"ttl":60}`)
 	tr.action(rrset, "change_protection", `{"change":false}`)
 	tr.get(zone + "/rrsets")

@@ -94,10 +94,28 @@ func (w *world) try(method, path, body string) string {
 	return refusal.Error.Code
 }
 
+// post is try for a POST.
+func (w *world) post(path, body string, args ...any) string {
+	w.t.Helper()
+	return w.try(http.MethodPost, path, fmt.Sprintf(body, args...))
+}
+
+// create makes a resource, and returns its path and ID.
+func (w *world) create(kind, body string, args ...any) (path string, id int64) {
+	w.t.Helper()
+	reply := w.send(simulator.Token, http.MethodPost, "/"+kind+"s", fmt.Sprintf(body, args...))
+	require.Equal(w.t, http.StatusCreated, reply.Code, reply.Body.String())
+	var parts map[string]json.RawMessage
+	var made struct{ ID int64 }
+	require.NoError(w.t, json.Unmarshal(reply.Body.Bytes(), &parts))
+	require.NoError(w.t, json.Unmarshal(parts[kind], &made))
+	return fmt.Sprintf("/%ss/%d", kind, made.ID), made.ID
+}
+
 // tryAction is try for an action on the load balancer.
 func (w *world) tryAction(name, body string, args ...any) string {
 	w.t.Helper()
-	return w.try(http.MethodPost, fmt.Sprintf("/load_balancers/%d/actions/%s", w.lb.ID, name), fmt.Sprintf(body, args...))
+	return w.post(fmt.Sprintf("/load_balancers/%d/actions/%s", w.lb.ID, name), body, args...)
 }
 
 func (w *world) act(name, body string, args ...any) {

@@ -13,25 +13,28 @@ const (
 	defaultTTL  = 3600
 )
 
-var nameServers = []string{"ns1.simulator.invalid.", "ns2.simulator.invalid."}
-
 var zoneRoutes = []route{
 	{"GET /zones", listZones},
 	{"POST /zones", with(createZone)},
 	{"GET /zones/*", on(pathZone, getZone)},
 	{"PUT /zones/*", onWith(pathZone, updateZone)},
 	{"DELETE /zones/*", on(pathZone, deleteZone)},
+	{"GET /zones/*/zonefile", on(pathZone, exportZoneFile)},
+	{"POST /zones/*/actions/import_zonefile", onWith(pathZone, importZoneFile)},
+	{"POST /zones/*/actions/change_primary_nameservers", onWith(pathZone, changePrimaryNameServers)},
 	{"POST /zones/*/actions/change_ttl", onWith(pathZone, changeZoneTTL)},
 	{"POST /zones/*/actions/change_protection", onWith(pathZone, protectZone)},
 }
 
 type zone struct {
 	identity
-	Mode               string                                      `json:"mode"`
-	TTL                int                                         `json:"ttl"`
-	PrimaryNameServers []schema.ZoneCreateRequestPrimaryNameserver `json:"primary_nameservers,omitempty"`
-	RRSets             []*rrset                                    `json:"rrsets,omitempty"`
-	Protected          bool                                        `json:"protected,omitempty"`
+	Mode               string              `json:"mode"`
+	TTL                int                 `json:"ttl"`
+	PrimaryNameServers []primaryNameServer `json:"primary_nameservers,omitempty"`
+	RRSets             []*rrset            `json:"rrsets,omitempty"`
+	Protected          bool                `json:"protected,omitempty"`
+
+	edits int // Raises the SOA serial. A snapshot leaves it out, so that the same records give the same bytes.
 }
 
 func (*zone) kind() string { return "zone" }
@@ -47,7 +50,7 @@ func pathZone(c *call) (*zone, error) {
 // wireZone overrides the field in which the client's type would write an empty TSIG algorithm.
 type wireZone struct {
 	schema.Zone
-	PrimaryNameServers []schema.ZoneCreateRequestPrimaryNameserver `json:"primary_nameservers,omitempty"`
+	PrimaryNameServers []primaryNameServer `json:"primary_nameservers,omitempty"`
 }
 
 func (z *zone) render() wireZone {
@@ -83,48 +86,51 @@ func createZone(c *call, in schema.ZoneCreateRequest) (reply, error) {
 }
 
 func (p *project) addZone(in schema.ZoneCreateRequest) (*zone, error) {
-	z := &zone{Mode: in.Mode, TTL: valueOr(in.TTL, defaultTTL), PrimaryNameServers: in.PrimaryNameservers}
+	z := &zone{identity: identity{Name: in.Name}, Mode: in.Mode, TTL: valueOr(in.TTL, defaultTTL)}
 	err := cmp.Or(
 		p.Zones.checkNameFree(in.Name), checkLabels(valueOf(in.Labels)),
 		checkOneOf("mode", z.Mode, primaryMode, "secondary"), checkTTL(in.TTL),
 	)
+	// Hetzner ignores the fields that belong to the other mode.
 	switch {
 	case err != nil:
-		return nil, err
-	case in.Zonefile != "":
-		return nil, notSimulated("zone files")
 	case !isDomainName(in.Name) || in.Name != strings.ToLower(in.Name):
-		return nil, invalid("name", "%q is not a lower-case domain name without a trailing dot", in.Name)
-	case (z.Mode == primaryMode) != (len(z.PrimaryNameServers) == 0):
-		return nil, invalid("primary_nameservers", "are required for a secondary zone and allowed for no other")
-	case z.Mode == primaryMode:
+		err = invalid("name", "%q is not a lower-case domain name without a trailing dot", in.Name)
+	case z.Mode != primaryMode:
+		z.PrimaryNameServers, err = parsePrimaryNameServers(in.PrimaryNameservers)
+	case in.Zonefile == "":
 		z.RRSets = apexRRSets()
+		err = z.addRRSets(in.RRSets)
+	case len(in.RRSets) > 0:
+		err = invalid("rrsets", "must be empty if a zone file is given")
+	default:
+		z, err = z.withFile(in.Zonefile)
 	}
-	for _, wanted := range in.RRSets {
-		set, err := z.newRRSet(wanted)
-		if err != nil {
-			return nil, err
-		}
-		z.RRSets = append(z.RRSets, set)
+	if err != nil {
+		return nil, err
 	}
 	z.identity = p.newIdentity(in.Name, valueOf(in.Labels))
 	p.Zones.add(z)
 	return z, nil
 }
 
-// apexRRSets are those that every primary zone starts with.
-func apexRRSets() []*rrset {
-	return []*rrset{
-		{Name: apex, Type: "SOA", Records: []record{{Value: nameServers[0] + " dns.simulator.invalid. 1 86400 10800 3600000 3600"}}},
-		{Name: apex, Type: "NS", Records: mapped(nameServers, func(name string) record { return record{Value: name} })},
+// addRRSets fills a zone that is not in the project yet.
+func (z *zone) addRRSets(sets []schema.ZoneCreateRequestRRSet) error {
+	for _, wanted := range sets {
+		set, err := z.newRRSet(wanted)
+		if err != nil {
+			return err
+		}
+		z.RRSets = append(z.RRSets, set)
 	}
+	return nil
 }
 
 func checkTTL(ttl *int) error { return checkRange("ttl", valueOr(ttl, defaultTTL), 60, math.MaxInt32) }
 
 func (z *zone) checkPrimary() error {
 	if z.Mode != primaryMode {
-		return refuse("incorrect_zone_mode", "only a primary zone can be edited")
+		return refuse("incorrect_zone_mode", "only a primary zone has records of its own")
 	}
 	return nil
 }
@@ -147,7 +153,7 @@ func changeZoneTTL(c *call, z *zone, in schema.ZoneChangeTTLRequest) (reply, err
 	if err := cmp.Or(z.checkPrimary(), checkTTL(&in.TTL)); err != nil {
 		return reply{}, err
 	}
-	return c.act("change_ttl", func() { z.TTL = in.TTL }, referTo(z))
+	return c.editZone("change_ttl", z, func() { z.TTL = in.TTL })
 }
 
 func protectZone(c *call, z *zone, in schema.ZoneChangeProtectionRequest) (reply, error) {

@@ -23,6 +23,8 @@ import (
 const (
 	providerModule = "github.com/hetznercloud/terraform-provider-hcloud"
 	toolsModuleDir = "../../tools" // Pins the provider's version.
+
+	certificateZone = "example.com" // The test of managed certificates needs a zone in the account.
 )
 
 // suite is the acceptance tests of one package of Hetzner's provider.
@@ -60,6 +62,7 @@ func (r runner) run(t *testing.T, s suite, options simulator.Options) {
 	t.Helper()
 	cloud := simulator.Start(options)
 	defer cloud.Close()
+	cloud.AddZone(certificateZone)
 	invoke := func(args ...string) string {
 		cmd := exec.CommandContext(t.Context(), filepath.Join(r.dir, s.name+".test"), args...)
 		cmd.Dir, cmd.Env = r.dir, isolatedEnvironment(t, r.tofu, cloud)
@@ -107,6 +110,7 @@ func isolatedEnvironment(t *testing.T, tofu string, cloud *simulator.Cloud) []st
 		"HCLOUD_ENDPOINT=" + cloud.Endpoint(),
 		"HETZNER_ENDPOINT=" + cloud.Endpoint(),
 		"HCLOUD_TOKEN=" + simulator.Token,
+		"TEST_CERTIFICATE_DOMAIN=" + certificateZone,
 		"CHECKPOINT_DISABLE=1",
 		"GOGC=400", // OpenTofu starts thousands of times, and never lives long enough to gain from collecting.
 		"TF_ACC=1",

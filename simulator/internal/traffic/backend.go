@@ -40,7 +40,7 @@ func proxyHeader(service Service, from, to netip.AddrPort) *proxyproto.Header {
 
 // dialBackend connects to what answers on a port of the target, and sends the header, if any.
 func (t Topology) dialBackend(ctx context.Context, target Target, port uint16, header *proxyproto.Header) (*net.TCPConn, error) {
-	socket, err := t.Servers[target.Server].dial(ctx, port)
+	socket, err := t.Servers[target.Server].dial(ctx, target.From, port)
 	if err != nil || header == nil {
 		return socket, err
 	}
@@ -50,11 +50,13 @@ func (t Topology) dialBackend(ctx context.Context, target Target, port uint16, h
 	return socket, nil
 }
 
-func (s Server) dial(ctx context.Context, port uint16) (*net.TCPConn, error) {
+func (s Server) dial(ctx context.Context, from netip.Addr, port uint16) (*net.TCPConn, error) {
 	address, open := s.Backends[port]
 	switch {
 	case !s.Running:
 		return nil, fmt.Errorf("%w: the server is off", errSilent)
+	case !s.Admits(from, port):
+		return nil, fmt.Errorf("%w: no rule of the server's firewalls admits %s", errSilent, from)
 	case !open:
 		return nil, errors.New("no backend has this port")
 	case address.IsValid():

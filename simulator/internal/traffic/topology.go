@@ -66,6 +66,7 @@ type Server struct {
 	Name      string
 	Running   bool
 	Addresses []netip.Addr
+	Admits    func(from netip.Addr, port uint16) bool // What its firewalls let in.
 	// Backends holds a loopback address for each open port, or the zero value for the built-in backend.
 	Backends map[uint16]netip.AddrPort
 }
