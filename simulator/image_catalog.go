@@ -34,7 +34,7 @@ func newSystemImages(name string, x86ID, armID int64) []schema.Image {
 	flavor, version, _ := strings.Cut(name, "-")
 	build := func(id int64, architecture string) schema.Image {
 		return schema.Image{
-			ID: id, Name: &name, Description: flavor + " " + version,
+			ID: id, Name: &name, Description: strings.ToUpper(flavor[:1]) + flavor[1:] + " " + version, RapidDeploy: true,
 			OSFlavor: flavor, OSVersion: &version, Architecture: architecture,
 			Type: "system", Status: "available", DiskSize: systemImageGB, Labels: map[string]string{},
 			Created: new(time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)),

@@ -77,7 +77,10 @@ func joinPlacementGroup(c *call, s *server, in schema.ServerActionAddToPlacement
 	case s.Status != statusOff:
 		return reply{}, errNotStopped
 	}
-	return c.act("add_to_placement_group", func() { s.PlacementGroup = in.PlacementGroup }, referTo(s))
+	return c.act("add_to_placement_group", func() {
+		s.PlacementGroup = in.PlacementGroup
+		s.boot() // Undocumented, but Hetzner's tests expect it.
+	}, referTo(s))
 }
 
 func leavePlacementGroup(c *call, s *server) (reply, error) {

@@ -48,7 +48,9 @@ func (p *project) renderPrimaryIP(ip *primaryIP) schema.PrimaryIP {
 }
 
 func listPrimaryIPs(c *call) (reply, error) {
-	wanted := filter(c.PrimaryIPs, func(ip *primaryIP) bool { return c.wants("ip", ip.String()) })
+	wanted := filter(c.PrimaryIPs, func(ip *primaryIP) bool {
+		return c.wants("ip", ip.String()) || c.wants("ip", ip.Range.Addr().String())
+	})
 	return list(c, wanted, c.renderPrimaryIP)
 }
 

@@ -149,8 +149,9 @@ func deleteZone(c *call, z *zone) (reply, error) {
 	return c.act("delete_zone", func() { c.Zones.remove(z) }, referTo(z))
 }
 
+// changeZoneTTL accepts a secondary zone: Hetzner's tests show that it does, though its documents say otherwise.
 func changeZoneTTL(c *call, z *zone, in schema.ZoneChangeTTLRequest) (reply, error) {
-	if err := cmp.Or(z.checkPrimary(), checkTTL(&in.TTL)); err != nil {
+	if err := checkTTL(&in.TTL); err != nil {
 		return reply{}, err
 	}
 	return c.editZone("change_ttl", z, func() { z.TTL = in.TTL })

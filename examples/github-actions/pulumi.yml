@@ -43,12 +43,17 @@ jobs:
           timeout 10 sh -c "until grep -q HCLOUD_TOKEN '$RUNNER_TEMP/simulator.env'; do sleep 0.1; done"
           sed 's/^export //' "$RUNNER_TEMP/simulator.env" >> "$GITHUB_ENV"
       # A new stack has no hcloud:token, which would win over the simulator's.
-      - name: Deploy, check that nothing is left to change, and destroy
+      - name: Deploy, and check that nothing is left to change
         run: |
           pulumi stack init simulated
           pulumi up --yes
           pulumi preview --refresh --expect-no-changes
-          pulumi destroy --yes
+      # deleteProtection is kept in two places, the cloud and the stack. Only the simulator has this endpoint.
+      - name: Lift protection, and destroy
+        run: |
+          curl -fsS -X POST -H "Authorization: Bearer $HCLOUD_TOKEN" "$HCLOUD_ENDPOINT/simulator/lift_protection"
+          pulumi state unprotect --all --yes --stack simulated
+          pulumi destroy --yes --stack simulated
 
   # A preview on a pull request, and an update on main. A read-only token is enough for the preview.
   deploy:
