@@ -66,7 +66,7 @@ func TestBadZoneFiles(t *testing.T) {
 		"$INCLUDE other\n" + head:             "line 1: $INCLUDE other is not allowed",
 		"$TTL 1h\n" + head:                    "line 1: $TTL must be a number of seconds, not 1h",
 		"$TTL 59\n" + head:                    "must be between 60",
-		" A 192.0.2.1":                        "line 1: the first record needs a name",
+		"$TTL 60\n A 192.0.2.1":               "line 2: the first record needs a name",
 		head + "www A":                        "line 7: a record needs a type and a value",
 		head + `www TXT "open`:                "line 7: a quote is not closed",
 		head + "www TXT ( a":                  "a parenthesis is not closed",
