@@ -173,6 +173,7 @@ func (tr *tour) visitServers() {
 	tr.action(server, "poweroff", "")
 	tr.action(server, "remove_from_placement_group", "")
 	tr.action(server, "add_to_placement_group", `{"placement_group":%s}`, groupID)
+	tr.action(server, "poweroff", "")
 	tr.action(server, "change_type", `{"server_type":"cpx22"}`)
 	tr.action(server, "change_protection", `{"delete":false,"rebuild":false}`)
 	tr.remove(server, group, key)
