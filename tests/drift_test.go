@@ -1,11 +1,14 @@
 package tests_test
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
 // A change made by hand may be an emergency fix. These tests are about which runs leave it alone.
@@ -22,6 +25,18 @@ func (c *cluster) protect(name string) {
 	_, _, err := c.Client().LoadBalancer.ChangeProtection(c.t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(name).ID},
 		hcloud.LoadBalancerChangeProtectionOpts{Delete: new(true)})
 	require.NoError(c.t, err)
+}
+
+// stackResizedByHand declares lb11, and has an lb31.
+func (c *cluster) stackResizedByHand() *stack {
+	c.t.Helper()
+	s := c.stack()
+	for _, size := range []string{"lb21", "lb11"} {
+		s.declare(inputs{"type": size})
+		s.up()
+	}
+	c.resize("lb31")
+	return s
 }
 
 func TestAChangeMadeByHandOutlastsRunsThatSucceed(t *testing.T) {
@@ -60,19 +75,14 @@ func TestAChangeMadeByHandOutlastsATypoInAnotherInput(t *testing.T) {
 func TestAChangeMadeByHandOutlastsARunAimedAtTheGuard(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	s := c.stack()
-	for _, size := range []string{"lb11", "lb21", "lb11"} {
-		s.declare(inputs{"type": size})
-		s.up()
-	}
-	c.resize("lb31")
+	s := c.stackResizedByHand()
 
 	s.upChangesNothing("--target", "**api-guard")
 
 	s.upChangesNothing()
 }
 
-func TestPreviewAndUpWarnBeforeAChangeMadeByHandIsUndone(t *testing.T) {
+func TestAResizeByHandOutlastsAnUnfinishedRun(t *testing.T) {
 	t.Parallel()
 	for name, leaveUnfinished := range map[string]func(*stack){
 		"a typo, put right along with an unknown input": func(s *stack) {
@@ -81,41 +91,35 @@ func TestPreviewAndUpWarnBeforeAChangeMadeByHandIsUndone(t *testing.T) {
 			s.declareAll(resources{"spare": spareNetwork, "api": s.cluster.component(inputs{"labelSelectors": []string{"network=${spare.id}"}})})
 		},
 		"half a destroy": func(s *stack) { s.destroy("--target", "**api-service-6443", "--target-dependents") },
+		"a failed update of a label": func(s *stack) {
+			s.declare(inputs{"labels": inputs{"team": "web"}})
+			s.cluster.Inject(simulator.Fault{Method: http.MethodGet, Path: oneLoadBalancer, Code: "unavailable"})
+			s.failed(s.Up(s.t.Context()), "unavailable")
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newCluster(t)
-			s := c.stack()
-			for _, size := range []string{"lb11", "lb21", "lb11"} {
-				s.declare(inputs{"type": size})
-				s.up()
-			}
-			c.resize("lb31")
+			s := c.stackResizedByHand()
 			leaveUnfinished(s)
 
-			assert.Contains(t, warningsOf(s.preview()), "type: changed more than once")
-			assert.Contains(t, warningsOf(s.up()), "type: changed more than once")
-			assert.Equal(t, "lb11", c.loadBalancer(apiName).LoadBalancerType.Name)
-			s.settled()
+			const warning = `type: is "lb31" in Hetzner and "lb11" here`
+			assert.Contains(t, warningsOf(s.preview()), warning)
+			assert.Contains(t, warningsOf(s.up()), warning)
+			assert.Equal(t, "lb31", c.loadBalancer(apiName).LoadBalancerType.Name)
 		})
 	}
 }
 
-func TestAnUpdateOfTheLoadBalancerWarnsThatItPutsBackOtherSettings(t *testing.T) {
+func TestALoadBalancerThatWasEnlargedByHandIsNotRefusedForItsDeclaredType(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	c.resize("lb21")
+	s := c.stackResizedByHand()
 
-	s.declare(inputs{"algorithm": "least_connections"})
-	assert.Empty(t, c.writesDuring(func() { assert.Contains(t, warningsOf(s.preview()), "is not as the state says") }))
+	s.declare(inputs{"services": listeningOn(1, 2, 3, 4, 5)})
 	s.up()
-	assert.Equal(t, "lb11", c.loadBalancer(apiName).LoadBalancerType.Name)
 
-	s.declare(nil)
-	assert.Empty(t, warningsOf(s.preview()))
+	assert.Len(t, c.loadBalancer(apiName).ports(), 6)
 }
 
 func TestARecordChangedByHandOutlastsANewCertificate(t *testing.T) {

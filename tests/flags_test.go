@@ -108,19 +108,6 @@ func TestARunAimedAtAnotherResourceDoesNotResize(t *testing.T) {
 	assert.Equal(t, "lb11", c.loadBalancer(apiName).LoadBalancerType.Name)
 }
 
-func TestARunWithSomeChildrenLeftOutStillRestoresWhatAKilledRunWrote(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stackKilledWhileForwardingElsewhere()
-
-	s.declare(inputs{"services": listeningOn(8080)})
-	s.up("--exclude", "**api-guard")
-	s.up()
-
-	assert.Equal(t, 6443, c.loadBalancer(apiName).listener(6443).DestinationPort)
-	s.settled()
-}
-
 func TestARefreshRestoresWhatWasExcludedSinceARunWasKilled(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

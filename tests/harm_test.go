@@ -148,11 +148,12 @@ func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
 	for name, declared := range map[string]inputs{
 		// With no network, service or target, this one looks like a creation that never finished.
 		"waiting for a controller": handedOver(inputs{"name": "kept", "subnetId": nil}),
-		"in use":                   {"name": "kept", "deleteProtection": true},
+		"in use":                   {"name": "kept", "deleteProtection": true, "hostname": "api.example.com", "dnsZone": "example.com"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newCluster(t)
+			c.AddZone("example.com")
 			s := c.stack()
 			s.declare(declared)
 			s.up()
@@ -160,13 +161,9 @@ func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
 			s.forget(apiURN, "--force")
 
 			effects := c.effectsOf(func() {
-				if up := s.Up(t.Context()); up.Err != nil {
-					s.failed(up, "Set adopt")
-					adopting := maps.Clone(declared)
-					adopting["adopt"] = idText(before.ID)
-					s.declare(adopting)
-					s.up()
-				}
+				assert.Contains(t, warningsOf(s.preview()), "missing from the stack's state")
+				s.failed(s.Up(t.Context()), "run `pulumi up` again")
+				s.up()
 			})
 
 			assertNothingTakenOff(t, effects)
@@ -180,7 +177,7 @@ func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
 // assertNothingTakenOff asserts that none of a run's effects interrupts traffic.
 func assertNothingTakenOff(t *testing.T, effects []string) {
 	t.Helper()
-	for _, removal := range []string{"DELETE load_balancers", "delete_service", "remove_target", "detach_from_network"} {
+	for _, removal := range []string{"DELETE load_balancers", "DELETE zones", "delete_service", "remove_target", "detach_from_network"} {
 		assert.NotContains(t, effects, removal)
 	}
 }

@@ -3,7 +3,6 @@ package tests_test
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -42,9 +41,7 @@ func TestALostOrStaleReplyNeedsNoRefresh(t *testing.T) {
 			require.Equal(t, 1, c.FaultsStruck())
 			c.assertServesAPI("10.0.1.254")
 			assert.Len(t, c.LoadBalancers(), 1)
-			assert.Equal(t, tc.fault.Path == "/load_balancers", slices.Contains(effects, "DELETE load_balancers"),
-				"only one that never got further than its creation is made again")
-			assert.NotContains(t, effects, "detach_from_network")
+			assertNothingTakenOff(t, effects)
 			s.settled()
 		})
 	}

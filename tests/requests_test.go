@@ -55,7 +55,7 @@ func TestRequestsAreFewHoweverManyServersTheProjectHas(t *testing.T) {
 			}, c.requestsDuring(func() { s.up() }), "create")
 			assert.Equal(t, map[string]int{"GET /load_balancers": 2, "GET /servers": 2},
 				c.requestsDuring(func() { s.up("--skip-preview=false") }), "unchanged, with its preview")
-			assert.Equal(t, map[string]int{"GET /load_balancers/N": 2, "DELETE /load_balancers/N": 1},
+			assert.Equal(t, map[string]int{"GET /load_balancers": 1, "GET /load_balancers/N": 3, "DELETE /load_balancers/N": 1},
 				c.requestsDuring(func() { s.destroy() }), "destroy")
 		})
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // These tests are about going back to earlier inputs after a run that died between a write and its
-// record. The state matches those inputs then, so the engine sees nothing to do.
+// record. The state matches those inputs then, so it takes --refresh for the engine to see what to do.
 
 const anyServiceUpdate = "/load_balancers/*/actions/update_service"
 
@@ -81,10 +81,7 @@ func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
 			s.upKilledAfter(tc.last)
 			require.NotEqual(t, before, values())
 			s.declare(tc.declared)
-			preview := s.preview()
-			assert.NotEmpty(t, preview.Changes())
-			assert.Contains(t, preview.Output, "changed more than once")
-			s.up()
+			s.up("--refresh")
 
 			assert.Equal(t, before, values())
 			s.settled()
@@ -103,7 +100,8 @@ func TestAnEditThatUndoesAKilledRunThroughAnotherInputIsARevert(t *testing.T) {
 	s.upKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/change_protection"})
 
 	s.declare(inputs{"role": "ingress", "cloudControllerManaged": true, "deleteProtection": false})
-	s.up()
+	assert.Contains(t, warningsOf(s.up()), `deleteProtection: is "true" in Hetzner and "false" here`)
+	s.up("--refresh")
 
 	assert.False(t, c.loadBalancer(ingressName).Protection.Delete)
 	s.settled()
@@ -117,7 +115,7 @@ func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
 	s.declare(inputs{"algorithm": "least_connections"})
 	for _, path := range []string{"/load_balancers/*/actions/change_algorithm", anyServiceUpdate} {
 		c.Inject(simulator.Fault{Path: path, Code: "invalid_input"})
-		s.failed(s.Up(t.Context()), "invalid_input")
+		s.failed(s.Up(t.Context(), "--refresh"), "invalid_input")
 	}
 	s.up()
 
@@ -152,7 +150,10 @@ func TestARevertBringsBackWhatAKilledRunRemoved(t *testing.T) {
 					s.failed(s.Up(t.Context()), "invalid_input")
 				}
 				s.declare(tc.declared)
-				s.up()
+				if up := s.up(); name == "service" {
+					assert.Contains(t, warningsOf(up), "missing in Hetzner: the service on port 8080. Run `pulumi up --refresh`")
+					s.up("--refresh")
+				}
 
 				assert.Equal(t, before, parts())
 				s.settled()
@@ -207,7 +208,8 @@ func TestARevertRestoresTheNamesThatAKilledRunRemoved(t *testing.T) {
 			s.upKilledAfter(tc.lost)
 			require.NotEqual(t, before, names())
 			s.declare(tc.declared)
-			s.up()
+			assert.Contains(t, warningsOf(s.preview()), "missing in Hetzner")
+			s.up("--refresh")
 
 			assert.Equal(t, before, names())
 			s.settled()

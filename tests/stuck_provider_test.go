@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
@@ -38,9 +37,7 @@ func TestAProviderThatLeavesSettingsOutGetsTheLiveChecksInAPreview(t *testing.T)
 			s := c.stack()
 
 			s.declareThrough(provider, nil)
-			attachments := s.preview().StepsOf(attachmentType)
-			require.Len(t, attachments, 1)
-			assert.Equal(t, "10.0.1.253", attachments[0].New["ip"])
+			assert.Contains(t, s.preview().Output, "the private address is expected to be 10.0.1.253")
 
 			// From here on, the provider's outputs come from the state.
 			s.up()
@@ -50,35 +47,26 @@ func TestAProviderThatLeavesSettingsOutGetsTheLiveChecksInAPreview(t *testing.T)
 	}
 }
 
-func TestMappedEnvironmentVariablesAreFollowedOrRefused(t *testing.T) {
+// The engine tells no plugin of another provider's mappings, so the component has to read with its own token to find out.
+func TestMappedEnvironmentVariablesThatLeadToAnotherProjectAreRefused(t *testing.T) {
 	t.Parallel()
-	for name, mapsEndpoint := range map[string]bool{"token": false, "token and endpoint": true} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			// The first token is the unmapped one. It is valid too, so that only the log can tell.
-			c := newCluster(t, withSimulator(simulator.Options{Tokens: []string{simulator.Token, secondToken}}))
-			other := newCluster(t)
-			s := c.stack()
-			s.Setenv("STAGING_TOKEN", secondToken)
-			mappings := inputs{"STAGING_TOKEN": "HCLOUD_TOKEN"}
-			if mapsEndpoint {
-				s.Setenv("HCLOUD_ENDPOINT", other.Endpoint())
-				s.Setenv("STAGING_ENDPOINT", c.Endpoint())
-				mappings["STAGING_ENDPOINT"] = "HCLOUD_ENDPOINT"
-			}
-			s.declareThrough(sandbox.Resource{Type: "pulumi:providers:hcloud", Options: inputs{"envVarMappings": mappings}}, nil)
-
-			if up := s.Up(t.Context(), "--skip-preview=false"); up.Err != nil {
-				s.failed(up, "envVarMappings")
-				assert.Empty(t, c.Writes())
-				c.token = secondToken
-				s.declareThrough(c.explicitProvider(), nil)
-				s.up()
-			}
-
-			assert.Equal(t, map[string]bool{secondToken: true}, c.tokensSeen())
-			assert.Empty(t, other.Requests())
-			c.assertServesAPI("10.0.1.254")
-		})
+	c, other := newCluster(t, withSimulator(simulator.Options{Tokens: []string{secondToken}})), simulator.Start(simulator.Options{})
+	t.Cleanup(other.Close)
+	s := c.stack()
+	for name, value := range map[string]string{
+		"HCLOUD_TOKEN": simulator.Token, "HCLOUD_ENDPOINT": other.Endpoint(), "STAGING_TOKEN": secondToken, "STAGING_ENDPOINT": c.Endpoint(),
+	} {
+		s.Setenv(name, value)
 	}
+	mappings := inputs{"envVarMappings": inputs{"STAGING_TOKEN": "HCLOUD_TOKEN", "STAGING_ENDPOINT": "HCLOUD_ENDPOINT"}}
+	s.declareThrough(sandbox.Resource{Type: "pulumi:providers:hcloud", Options: mappings}, inputs{"subnetId": nil})
+
+	s.refused("envVarMappings", "give the provider its token")
+	assert.Empty(t, other.Writes())
+
+	other.ClearRequests()
+	s.declareThrough(withOptions(c.explicitProvider(), mappings), nil)
+	s.up()
+	assert.Empty(t, other.Requests())
+	c.assertServesAPI("10.0.1.254")
 }

@@ -207,12 +207,14 @@ func TestReplacingAServiceOrACertificateWorksOrSaysWhatToDo(t *testing.T) {
 			s.declare(secured)
 			s.up()
 
-			if up := s.Up(t.Context(), "--replace", child); up.Err != nil {
-				// Users have no import to remove, and did not choose the certificate's name.
-				assert.NotContains(t, complaintsOf(up), "`import`")
-				assert.NotContains(t, complaintsOf(up), "uniqueness_error")
-				assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports(), "a refusal takes nothing off")
-				s.up()
+			assert.Empty(t, c.writesDuring(func() {
+				s.failed(s.Up(t.Context(), "--replace", child, "--skip-preview=false"), "without --replace")
+				s.failed(s.Up(t.Context(), "--replace", child))
+			}))
+			s.up()
+			if name == "service" {
+				s.destroy("--target", child, "--target-dependents")
+				assert.Equal(t, []string{"add_service"}, c.effectsOf(func() { s.up() }))
 			}
 
 			certificates, err := c.Client().Certificate.All(t.Context())

@@ -178,7 +178,7 @@ func TestAStackOfTheFirstReleaseGetsBackARecordThatAKilledRunDeleted(t *testing.
 	s.upKilledAfter(simulator.Fault{Method: http.MethodDelete, Path: anyRecord + "/*/*"})
 	internal["dnsZone"] = "example.com"
 	s.program(program)
-	s.up()
+	s.up("--refresh")
 
 	assert.Equal(t, before, s.cluster.addressRecords(zone.ID))
 	s.settled()

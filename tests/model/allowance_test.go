@@ -76,13 +76,13 @@ func remedies() []remedy {
 			w.oweRefresh(stateEdit)
 			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
 		}},
-		{"take it back with adopt", regexp.MustCompile("(?i)set adopt"), func(w *world, c command) command {
-			if w.refreshOwed != stateEdit {
-				w.stuck(c, "it has lost its load balancer, though the state was not edited")
+		{"run again to take it back", regexp.MustCompile("to take it back"), func(w *world, c command) command {
+			if c.has("--replace") {
+				return up.with(onlyIf(c.has("--refresh"), []string{"--refresh"})...)
 			}
-			lb, _ := w.own()
-			w.takenBackID = lb.ID
-			w.declare()
+			if w.refreshOwed != stateEdit {
+				w.stuck(c, "it has lost a part, though the state was not edited")
+			}
 			return c
 		}},
 		{"--refresh", regexp.MustCompile("--refresh"), func(_ *world, c command) command { return c.with("--refresh") }},

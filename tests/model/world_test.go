@@ -57,8 +57,6 @@ type world struct {
 	adopting  bool
 	// adoptee has the parts that it came with.
 	adoptee harm.Parts
-	// takenBackID is a load balancer that was adopted after it had been deleted from the state.
-	takenBackID int64
 	// handedOver is true if the cloud controller owns services and targets. It last served servedID.
 	handedOver bool
 	servedID   int64

@@ -145,17 +145,16 @@ func (e *Editor) Set(ctx context.Context, setting, value string) (err error) {
 	return err
 }
 
-// SendService adds or updates the service on a port. body is the service as the API takes it.
-func (e *Editor) SendService(ctx context.Context, port int, body any) error {
-	action := "update_service"
-	if ServiceOn(e.LoadBalancer, port) == nil {
-		action = "add_service"
+// EnsureService adds the service on a port if there is none. body is the service as the API takes it.
+func (e *Editor) EnsureService(ctx context.Context, port int, body any) error {
+	if ServiceOn(e.LoadBalancer, port) != nil {
+		return nil
 	}
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return err
 	}
-	request, err := e.client.NewRequest(ctx, http.MethodPost, fmt.Sprintf("/load_balancers/%d/actions/%s", e.ID, action), bytes.NewReader(encoded))
+	request, err := e.client.NewRequest(ctx, http.MethodPost, fmt.Sprintf("/load_balancers/%d/actions/add_service", e.ID), bytes.NewReader(encoded))
 	if err != nil {
 		return err
 	}

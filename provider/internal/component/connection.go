@@ -1,6 +1,13 @@
 package component
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	api "github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -18,8 +25,49 @@ func (b *builder) connect() (err error) {
 	if b.project, err = b.Projects.Open(b.connection); err != nil {
 		return err
 	}
-	_, err = b.project.LoadBalancers(b.ctx.Context())
-	return err
+	_, explicit := b.request.Providers["hcloud"]
+	if _, err = b.project.LoadBalancers(b.ctx.Context()); err != nil || !explicit || b.connection.Token.Set {
+		return err
+	}
+	return b.checkSameProject()
+}
+
+// checkSameProject fails if the provider's environment leads to another project than this plugin's.
+// The engine shows a provider's envVarMappings to nobody, so this compares what the two can see.
+func (b *builder) checkSameProject() error {
+	// Something may be made or deleted between the two looks.
+	for range 2 {
+		ours, oursErr := b.landmarks()
+		theirs, theirsErr := b.childrensLandmarks()
+		if err := cmp.Or(oursErr, theirsErr); err != nil || len(ours)+len(theirs) == 0 ||
+			slices.ContainsFunc(ours, func(landmark string) bool { return slices.Contains(theirs, landmark) }) {
+			return err
+		}
+		b.project.Forget()
+	}
+	return errors.New("the hcloud provider reaches another Hetzner project than HCLOUD_TOKEN does, as it does with envVarMappings, " +
+		"which the component cannot see: give the provider its token, and its endpoint if that is mapped too")
+}
+
+func (b *builder) landmarks() ([]string, error) {
+	networks, networksErr := b.project.Networks(b.ctx.Context())
+	lbs, lbsErr := b.project.LoadBalancers(b.ctx.Context())
+	return slices.Concat(
+		cloud.Names(networks, func(n *api.Network) string { return fmt.Sprint(n.ID, n.Name) }),
+		cloud.Names(lbs, func(lb *api.LoadBalancer) string { return fmt.Sprint(lb.ID, " ", lb.PublicNet.IPv4.IP) }),
+	), cmp.Or(networksErr, lbsErr)
+}
+
+func (b *builder) childrensLandmarks() ([]string, error) {
+	networks, networksErr := hcloud.GetNetworks(b.ctx, nil, pulumi.Parent(b.self))
+	lbs, lbsErr := hcloud.GetLoadBalancers(b.ctx, nil, pulumi.Parent(b.self))
+	if err := cmp.Or(networksErr, lbsErr); err != nil {
+		return nil, err
+	}
+	return slices.Concat(
+		cloud.Names(networks.Networks, func(n hcloud.GetNetworksNetwork) string { return fmt.Sprint(n.Id, n.Name) }),
+		cloud.Names(lbs.LoadBalancers, func(lb hcloud.GetLoadBalancersLoadBalancer) string { return fmt.Sprint(lb.Id, " ", lb.Ipv4) }),
+	), nil
 }
 
 // childrensConnection follows Pulumi: an explicit provider does not look at the stack's configuration.

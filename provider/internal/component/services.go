@@ -70,10 +70,13 @@ func (b *builder) serviceChild(made *parts, service spec.Service, makeRoom func(
 			if b.ctx.DryRun() {
 				return nil
 			}
-			if err := makeRoom(); err != nil {
+			if err := makeRoom(); err != nil || b.plan.Live.Has(part) {
 				return err
 			}
-			return b.resendService(ctx, made, update)
+			// The hcloud provider records a service that Hetzner accepts and fails to make, and cannot update it then.
+			return b.project.Edit(ctx, b.plan.Memory.Owner, spec.ID(made.lbID.Value), func(lb *cloud.Editor) error {
+				return lb.EnsureService(ctx, part.Port(), decode[serviceBody](update.NewInputs))
+			})
 		},
 	}
 }

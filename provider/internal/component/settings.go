@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -49,26 +50,26 @@ func knownSettings(args spec.Args) spec.Settings {
 // A drift is one load balancer's settings from every side.
 type drift struct {
 	live, declared spec.Settings
-	// held are in the state. sent is what an update last delivered, as far as is known.
+	// held are the state's outputs, and sent is what the last finished run delivered.
 	held, sent spec.Settings
-	// wanted are the engine's inputs if it is updating the load balancer. retried is true if they are as in its last try.
-	wanted  spec.Settings
-	retried bool
+	// If the engine is updating the load balancer, these are its inputs now and in the last update that succeeded.
+	wanted, before spec.Settings
 }
 
-// judge returns the settings that a failed update recorded and never sent, and warns of those set by hand.
-func (d drift) judge(report *input.Report) (unsent spec.Settings) {
+// compare returns the settings that a failed update recorded and never sent, and warns of those set by hand.
+func (d drift) compare(report *input.Report) (unsent spec.Settings) {
 	unsent = spec.Settings{}
 	for _, setting := range slices.Sorted(maps.Keys(d.declared)) {
 		live, declared, at := d.live[setting], d.declared[setting], input.Meta{Path: setting}
 		wanted, updating := d.wanted[setting]
-		sent, sentKnown := d.sent[setting]
-		switch engineWrites := updating && wanted != d.held[setting]; {
+		switch {
 		case live == declared, updating && live == wanted:
-		case engineWrites && sentKnown && live != sent:
-			report.Warn(at, "is %q in Hetzner, and this run changes it to %q. If it was set by hand and should stay, declare it.", live, wanted)
-		case engineWrites:
-		case d.retried && updating && (sentKnown && sent != wanted || d.sent == nil):
+		case updating && wanted != d.held[setting]:
+			if live != cmp.Or(d.sent[setting], d.before[setting]) {
+				report.Warn(at, "is %q in Hetzner, and this run changes it to %q. If it was set by hand and should stay, declare it.", live, wanted)
+			}
+		// A creation sends protection last, and records it even if that fails.
+		case updating && (wanted != d.before[setting] || setting == spec.ProtectionSetting && wanted == "true"):
 			unsent[setting] = wanted
 		case live != d.held[setting]:
 			report.Warn(at, "is %q in Hetzner and %q here, and this run leaves it so. Declare it to keep it, "+
@@ -85,8 +86,8 @@ func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHo
 	lb, report := b.plan.Kept(), b.report.Branch()
 	unsent := drift{
 		live: spec.SettingsOf(lb), declared: knownSettings(declared), held: settingsIn(update.OldOutputs), sent: b.plan.Memory.Sent,
-		wanted: settingsIn(update.NewInputs), retried: update.NewInputs.DeepEquals(update.OldInputs),
-	}.judge(report)
+		wanted: settingsIn(update.NewInputs), before: settingsIn(update.OldInputs),
+	}.compare(report)
 	if err := b.show(report); err != nil || len(unsent) == 0 || b.ctx.DryRun() {
 		return err
 	}
@@ -97,47 +98,5 @@ func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHo
 			}
 		}
 		return nil
-	})
-}
-
-// A serviceBody is a service as hcloud's resource takes it, and as the API does.
-type serviceBody struct {
-	ListenPort      int    `pulumi:"listenPort" json:"listen_port"`
-	Protocol        string `pulumi:"protocol" json:"protocol"`
-	DestinationPort int    `pulumi:"destinationPort" json:"destination_port"`
-	ProxyProtocol   bool   `pulumi:"proxyprotocol" json:"proxyprotocol"`
-	HealthCheck     struct {
-		Protocol string `pulumi:"protocol" json:"protocol"`
-		Port     int    `pulumi:"port" json:"port"`
-		Interval int    `pulumi:"interval" json:"interval"`
-		Timeout  int    `pulumi:"timeout" json:"timeout"`
-		Retries  int    `pulumi:"retries" json:"retries"`
-		HTTP     *struct {
-			Domain      string   `pulumi:"domain" json:"domain"`
-			Path        string   `pulumi:"path" json:"path"`
-			Response    string   `pulumi:"response" json:"response"`
-			StatusCodes []string `pulumi:"statusCodes" json:"status_codes"`
-			TLS         bool     `pulumi:"tls" json:"tls"`
-		} `pulumi:"http" json:"http,omitempty"`
-	} `pulumi:"healthCheck" json:"health_check"`
-	HTTP *struct {
-		CookieName     string  `pulumi:"cookieName" json:"cookie_name"`
-		CookieLifetime int     `pulumi:"cookieLifetime" json:"cookie_lifetime"`
-		Certificates   []int64 `pulumi:"certificates" json:"certificates,omitempty"`
-		RedirectHTTP   bool    `pulumi:"redirectHttp" json:"redirect_http"`
-		StickySessions bool    `pulumi:"stickySessions" json:"sticky_sessions"`
-		TimeoutIdle    int     `pulumi:"timeoutIdle" json:"timeout_idle"`
-	} `pulumi:"http" json:"http,omitempty"`
-}
-
-// resendService sends a service that the hcloud provider recorded and never delivered. If the service
-// exists and an input has changed, the provider sends it all by itself.
-func (b *builder) resendService(ctx context.Context, made *parts, update *pulumi.ResourceHookArgs) error {
-	body := decode[serviceBody](update.NewInputs)
-	if b.plan.Live.Has(spec.ServiceOn(body.ListenPort)) && !update.NewInputs.DeepEquals(update.OldInputs) {
-		return nil
-	}
-	return b.project.Edit(ctx, b.plan.Memory.Owner, spec.ID(made.lbID.Value), func(lb *cloud.Editor) error {
-		return lb.SendService(ctx, body.ListenPort, body)
 	})
 }

@@ -48,7 +48,7 @@ func decideLocation(ctx context.Context, project *cloud.Project, s *spec.Spec, p
 func pickLocation(
 	ctx context.Context, project *cloud.Project, s *spec.Spec, zone hcloud.NetworkZone, previous string, targets []*hcloud.Server,
 ) (string, error) {
-	if previous != "" {
+	if previous != "" && previous != busiestLocation(targets, zone) {
 		if kept, err := firstLocation(ctx, project, zone, previous); kept != "" || err != nil {
 			return kept, err
 		}

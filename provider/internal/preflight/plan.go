@@ -133,8 +133,6 @@ func (p *Plan) openLedger() {
 
 	if p.Kept() == nil {
 		m.HasLock = true
-		// Protection is the one setting that hcloud's resource sends after the creation.
-		m.Sent = spec.Settings{spec.ProtectionSetting: "false"}
 	}
 }
 
