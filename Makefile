@@ -13,7 +13,7 @@ ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(PULUMI_VE
 
 # The newest engine has a module of its own, since the hcloud plugin's bridge does not compile against it.
 NEWEST_VERSION = $(shell sed -n 's|.*github.com/pulumi/pulumi/pkg/v3 v\([^ ]*\).*|\1|p' tools/newest/go.mod)
-NEWEST_TEST_FILES = $(patsubst %,tests/%_test.go,cli lifecycle recovery upgrade) $(wildcard tests/harm_test.go tests/stuck_test.go)
+NEWEST_TEST_FILES = $(patsubst %,tests/%_test.go,cli lifecycle recovery upgrade) tests/harm_test.go tests/harm_partial_test.go tests/stuck_test.go
 NEWEST_TESTS = $(shell grep -ho '^func Test[[:alnum:]_]*' $(NEWEST_TEST_FILES) | cut -d ' ' -f 2 | paste -sd '|' -)
 
 VERSION = $(shell bin/pulumi-resource-hcloudx --version)

@@ -123,24 +123,38 @@ func TestAnUnfinishedStackLeavesWhatAnotherHasAdopted(t *testing.T) {
 
 func TestAProtectedLoadBalancerThatIsUnfinishedLosesNothingInADestroy(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t)
-	zone := c.AddZone("example.com")
-	empty := c.snapshot()
-	s := c.stack()
-	declared := inputs{"deleteProtection": true, "services": secured["services"]}
-	maps.Copy(declared, named)
-	s.declare(declared)
-	restIsMade := func() bool { return len(c.addressRecords(zone)) == 2 && len(c.loadBalancer(apiName).ports()) == 2 }
-	s.upRefusedAt(simulator.Fault{Path: anyPointer, Before: holdUntil(restIsMade)})
-	require.True(t, restIsMade(), "the destroy must have something to remove")
+	for name, tc := range map[string]struct {
+		fault          simulator.Fault
+		ports, records int
+	}{
+		"at reverse DNS":    {simulator.Fault{Path: anyPointer}, 1, 0},
+		"at the last write": {simulator.Fault{Method: http.MethodPost, Path: anyRecord, Skip: 1}, 2, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			zone := c.AddZone("example.com")
+			empty := c.snapshot()
+			s := c.stack()
+			declared := inputs{"deleteProtection": true, "services": secured["services"]}
+			maps.Copy(declared, named)
+			s.declare(declared)
+			restIsMade := func() bool {
+				return len(c.addressRecords(zone)) == tc.records && len(c.loadBalancer(apiName).ports()) == tc.ports
+			}
+			tc.fault.Before = holdUntil(restIsMade)
+			s.upRefusedAt(tc.fault)
+			require.True(t, restIsMade(), "the destroy must have something to remove")
 
-	assert.Empty(t, c.writesDuring(func() { s.failed(s.Destroy(t.Context()), "set deleteProtection to false") }))
+			assert.Empty(t, c.writesDuring(func() { s.failed(s.Destroy(t.Context()), "set deleteProtection to false") }))
 
-	declared["deleteProtection"] = false
-	s.declare(declared)
-	s.up()
-	s.destroy()
-	assert.JSONEq(t, empty, c.snapshot())
+			declared["deleteProtection"] = false
+			s.declare(declared)
+			s.up()
+			s.destroy()
+			assert.JSONEq(t, empty, c.snapshot())
+		})
+	}
 }
 
 func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
@@ -162,7 +176,10 @@ func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
 
 			effects := c.effectsOf(func() {
 				assert.Contains(t, warningsOf(s.preview()), "missing from the stack's state")
-				s.failed(s.Up(t.Context()), "run `pulumi up` again")
+				s.failed(s.Up(t.Context()), "Set adopt")
+				adopting := maps.Clone(declared)
+				adopting["adopt"] = idText(before.ID)
+				s.declare(adopting)
 				s.up()
 			})
 

@@ -2,18 +2,22 @@ package model_test
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-// This file has all that the model forgives a run, and each use is tallied. None of it excuses harm.
+// This file has all that the model forgives a run, and each use is tallied. Only noteHalfMadeRecords excuses a write.
 
 func (w *world) allow(what string) { w.tally.add("allowed: " + what) }
 
@@ -48,6 +52,48 @@ func (w *world) excuse(c command, o outcome) {
 	}
 }
 
+// noteHalfMadeRecords follows the record sets that a later run may make again. See [harm.Run.RemakesRecord].
+func (w *world) noteHalfMadeRecords(run harm.Run, o outcome) {
+	for _, write := range o.writes {
+		switch {
+		case write.Part.Kind != harm.Record:
+		case write.Effect == harm.Makes:
+			w.halfMadeRecords = maps.Collect(maps.All(w.halfMadeRecords))
+			w.halfMadeRecords[write.Part] = ""
+		case write.Effect == harm.Removes && run.RemakesRecord(write.Part):
+			w.allow("a record set of an unfinished run is made again")
+		}
+	}
+}
+
+// mayBeAdoptedSafely is false where docs/changes.md says that nothing protects the second stack: the first has no lock
+// yet, or has no guard and a service with a managed certificate.
+func (w *world) mayBeAdoptedSafely() bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(w.children(), func(child string) bool { return strings.Contains(child, "::api-"+name) })
+	}
+	if !has("lock") || has("certificate") && w.guardLags() {
+		w.allow("no second stack, since the first has stopped where it cannot protect one")
+		return false
+	}
+	return true
+}
+
+// guardLags reports whether the state has a service that no guard depends on.
+func (w *world) guardLags() bool {
+	state, err := w.stack.State()
+	require.NoError(w.t, err)
+	var guarded []resource.URN
+	for _, r := range state.Resources {
+		if strings.HasPrefix(r.URN.Name(), "api-guard") {
+			guarded = r.Dependencies
+		}
+	}
+	return slices.ContainsFunc(state.Resources, func(r apitype.ResourceV3) bool {
+		return r.Type.Name() == "LoadBalancerService" && r.DeletedWith == "" && !slices.Contains(guarded, r.URN)
+	})
+}
+
 // A remedy is advice in an error. Following it returns the command to try next.
 type remedy struct {
 	name   string
@@ -76,13 +122,29 @@ func remedies() []remedy {
 			w.oweRefresh(stateEdit)
 			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
 		}},
-		{"run again to take it back", regexp.MustCompile("to take it back"), func(w *world, c command) command {
-			if c.has("--replace") {
-				return up.with(onlyIf(c.has("--refresh"), []string{"--refresh"})...)
+		{"do without --replace", regexp.MustCompile("without --replace|remove the `import` declaration"), func(w *world, c command) command {
+			if !c.has("--replace") {
+				w.stuck(c, "it blames a --replace that was not given")
 			}
-			if w.refreshOwed != stateEdit {
-				w.stuck(c, "it has lost a part, though the state was not edited")
+			return c[:slices.Index(c, "--replace")]
+		}},
+		{"delete a record set that the state has lost", regexp.MustCompile("record of .* delete it and run again"), func(w *world, c command) command {
+			for _, set := range w.recordSets() {
+				_, _, err := w.cloud.Client().Zone.DeleteRRSet(w.t.Context(), set)
+				require.NoError(w.t, err)
 			}
+			return c.with(onlyIf(!c.has("--refresh"), []string{"--refresh"})...)
+		}},
+		{"take it back with adopt", regexp.MustCompile("(?i)set adopt"), func(w *world, c command) command {
+			if w.refreshOwed == "" && len(w.replaced) == 0 {
+				w.stuck(c, "it has lost its load balancer, though nothing but a plain run failed")
+			}
+			if i := slices.IndexFunc(w.children(), func(child string) bool { return partOf(child) == loadBalancerPart }); i >= 0 {
+				w.cli("state", "delete", "--yes", "--force", "--target-dependents", w.children()[i])
+			}
+			lb, _ := w.own()
+			w.takenBackID = lb.ID
+			w.declare()
 			return c
 		}},
 		{"--refresh", regexp.MustCompile("--refresh"), func(_ *world, c command) command { return c.with("--refresh") }},
@@ -131,10 +193,11 @@ func (w *world) mayOutliveDestroy() bool {
 	return true
 }
 
-// removeAllowedLeftovers removes at the console what protect or retainOnDelete has left, as the user would.
+// removeAllowedLeftovers removes at the console what protect or retainOnDelete has left, as the user would. So it does
+// with a service or target that the state has dropped, if a preview names it: that cannot be told from a retained one.
 func (w *world) removeAllowedLeftovers() {
 	own, exists := w.own()
-	if !exists || !w.mayHaveOption() {
+	if !exists || !w.mayHaveOption() && !w.mayHaveDroppedParts {
 		return
 	}
 	ctx, client := w.t.Context(), w.cloud.Client()
@@ -146,7 +209,13 @@ func (w *world) removeAllowedLeftovers() {
 			return false
 		}
 		w.note("the user removes the leftover %s", p)
-		w.allow("a leftover under protect or retainOnDelete")
+		if w.mayHaveOption() {
+			w.allow("a leftover under protect or retainOnDelete")
+			return true
+		}
+		require.Contains(w.t, []harm.Kind{harm.Service, harm.Target}, p.Kind, "%s is left over", p)
+		require.Contains(w.t, w.preview().Output, "is no longer declared, and is still there", "%s is left over in silence", p)
+		w.allow("a service or target that the state has dropped stays, with a warning")
 		return true
 	}
 
@@ -177,4 +246,17 @@ func (w *world) removeAllowedLeftovers() {
 			require.NoError(w.t, err)
 		}
 	}
+}
+
+// removeLabelBesideControllers follows the warning about a label set by hand on a shared load balancer, which no refresh undoes.
+func (w *world) removeLabelBesideControllers() {
+	lb, _ := w.own()
+	if lb.Labels[harm.HandLabel] == "" || lb.Labels["hcloud-ccm/service-uid"] == "" {
+		return
+	}
+	require.Contains(w.t, w.preview().Output, "change them back by hand")
+	w.allow("a label set by hand stays beside the cloud controller's, with a warning")
+	delete(lb.Labels, harm.HandLabel)
+	_, _, err := w.cloud.Client().LoadBalancer.Update(w.t.Context(), &hcloud.LoadBalancer{ID: lb.ID}, hcloud.LoadBalancerUpdateOpts{Labels: lb.Labels})
+	require.NoError(w.t, err)
 }

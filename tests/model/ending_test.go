@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
@@ -23,7 +24,7 @@ func (w *world) end() {
 		w.tally.add("destroys after an unfinished run")
 	}
 
-	if lb, _ := w.own(); lb.Labels[ownerLabel] != "" && w.chance(3) {
+	if lb, _ := w.own(); lb.Labels[ownerLabel] != "" && w.chance(3) && !isBare(lb) && w.mayBeAdoptedSafely() {
 		w.loseToSecondStack()
 	} else {
 		if w.chance(4) {
@@ -33,6 +34,11 @@ func (w *world) end() {
 		w.checkNothingIsLeft()
 	}
 	w.checkStrangers()
+}
+
+// isBare recognises what the component refuses to adopt from another.
+func isBare(lb schema.LoadBalancer) bool {
+	return len(lb.PrivateNet)+len(lb.Services)+len(lb.Targets) == 0
 }
 
 // declareMuch gives the last run many kinds of thing to leave behind.

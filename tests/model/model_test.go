@@ -54,7 +54,8 @@ func runSequence(t *testing.T, seed uint64, seen *tally) {
 		left -= length
 		t.Run(fmt.Sprint("life ", life), func(t *testing.T) {
 			w := newWorld(t, rand.New(rand.NewPCG(seed, life)), readings, seen)
-			for range length - 1 {
+			// The model cannot foretell which live values stand in for the defaults once a load balancer is taken back.
+			for ; length > 1 && w.takenBackID == 0; length-- {
 				w.step()
 			}
 			w.end()

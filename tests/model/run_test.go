@@ -57,6 +57,10 @@ func (w *world) run(c command, f fault) outcome {
 		w.addresses = append(w.addresses, lb.PrivateNet[0].IP)
 	}
 	w.checkResizeIsMentioned(c, o)
+	w.noteHalfMadeRecords(run, o)
+	if !c.has("up") || o.struck != "" && o.Err == nil {
+		w.mayHaveDroppedParts = true
+	}
 	w.forgetHandIfRead(o.writes)
 	if c.partial() {
 		w.oweRefresh("a partial run")
@@ -76,7 +80,7 @@ func (w *world) aboutToRun(c command) harm.Run {
 		run.Declared, run.WantsProtection = w.declaredParts(), w.declared.protected
 		run.Replace = w.noteReplacement(c)
 	}
-	run.ByHand = w.stillByHand(c)
+	run.ByHand, run.HalfMadeRecords = w.stillByHand(c), maps.Clone(w.halfMadeRecords)
 	run.UnderProtect, run.UnderRetain = w.stillKept(c, run.Live)
 	return run
 }
@@ -111,6 +115,16 @@ func (w *world) runJudged(stack *sandbox.Stack, c command, f fault, run harm.Run
 		w.t.Fatalf("`%s` did harm: %q", c, slices.Sorted(maps.Keys(broken)))
 	}
 	return o
+}
+
+// preview must succeed.
+func (w *world) preview(flags ...string) sandbox.Result {
+	w.tally.add("engine runs")
+	result, _ := w.saboteur.run(func() (*sandbox.Command, error) {
+		return w.stack.Start(w.t.Context(), command{"preview"}.with(flags...)...)
+	}, fault{})
+	require.NoError(w.t, result.Err)
+	return result
 }
 
 // cli runs a command that does not reach the cloud.

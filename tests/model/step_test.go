@@ -101,13 +101,12 @@ func (w *world) destroyByMistake() {
 // settle checks the cloud against the declaration, which becomes the starting point of the next step.
 func (w *world) settle() {
 	w.removeAllowedLeftovers()
+	w.removeLabelBesideControllers()
 	w.checkCloud()
 	w.checkStrangers()
 	if w.chance(6) { // It costs as much as a run.
-		w.tally.add("engine runs")
 		w.tally.add("empty previews")
-		preview := w.stack.Preview(w.t.Context(), "--refresh")
-		require.NoError(w.t, preview.Err)
+		preview := w.preview("--refresh")
 		require.Empty(w.t, preview.Changes(), preview.Output)
 	}
 	lb, _ := w.own()

@@ -57,6 +57,8 @@ type world struct {
 	adopting  bool
 	// adoptee has the parts that it came with.
 	adoptee harm.Parts
+	// takenBackID is a load balancer that was adopted after it had been deleted from the state.
+	takenBackID int64
 	// handedOver is true if the cloud controller owns services and targets. It last served servedID.
 	handedOver bool
 	servedID   int64
@@ -66,10 +68,13 @@ type world struct {
 
 // unsettled is what has happened since the cloud last equalled the declaration.
 type unsettled struct {
-	refreshOwed string // The reason, if the next `up` may need --refresh.
-	mayMove     bool   // The address may have been chosen anew.
-	replaced    []harm.Part
-	byHand      harm.Settings
+	refreshOwed     string // The reason, if the next `up` may need --refresh.
+	mayMove         bool   // The address may have been chosen anew.
+	replaced        []harm.Part
+	byHand          harm.Settings
+	halfMadeRecords harm.Parts
+	// mayHaveDroppedParts is true if the state may have let go of a service or target that is still there.
+	mayHaveDroppedParts bool
 	// options are the resource options that the state may hold. It surely holds the settled one for kept.
 	options []string
 	kept    harm.Parts

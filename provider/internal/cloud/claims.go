@@ -89,8 +89,8 @@ func (c *Claims) Choose(round Round, claimant string, network int64, pool addres
 	return addr, ok
 }
 
-// Settle drops the counting of those who have their address by now, so that none counts twice.
-func (c *Claims) Settle(attached func(claimant string) bool) {
+// DropAttached drops the counting of those who have their address by now, so that none counts twice.
+func (c *Claims) DropAttached(attached func(claimant string) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if counted, ok := c.choices[Counting]; ok {

@@ -115,6 +115,7 @@ func (p *Project) RecordSets(ctx context.Context, zone, name string) ([]*hcloud.
 }
 
 // Existing returns those of parts that exist: on lb, which may be nil, or by themselves with the owner's label.
+// A certificate that could not be issued does not count.
 func (p *Project) Existing(ctx context.Context, owner string, lb *hcloud.LoadBalancer, parts spec.Parts) (spec.Parts, error) {
 	existing := parts.Where(spec.PartsOf(lb).Has)
 	if owner == "" {
@@ -135,7 +136,10 @@ func (p *Project) Existing(ctx context.Context, owner string, lb *hcloud.LoadBal
 func (p *Project) labelsOf(ctx context.Context, owner string, part spec.Part) (map[string]string, error) {
 	if part.Kind == spec.CertificatePart {
 		certificate, err := p.CertificateNamed(ctx, spec.CertificateName(owner, part.Key))
-		return cmp.Or(certificate, &hcloud.Certificate{}).Labels, err
+		if certificate == nil || certificate.Status != nil && certificate.Status.IsFailed() {
+			return nil, err
+		}
+		return certificate.Labels, nil
 	}
 	sets, err := p.RecordSets(ctx, part.Zone, part.Key)
 	set := Find(sets, func(set *hcloud.ZoneRRSet) bool { return spec.PartKind(set.Type) == part.Kind })

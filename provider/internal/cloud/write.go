@@ -40,17 +40,24 @@ func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.L
 // Adopt gives lb the owner's label, unless it has passed to a third since it was read.
 func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalancer) error {
 	defer p.lookups.Delete(allLoadBalancers)
-	return p.Retry(ctx, func() error {
-		now, err := p.Current(ctx, lb.ID)
-		if err != nil || spec.Owns(owner, now.Labels) {
-			return err
-		}
-		if err := CheckOwner(lb.Labels[spec.OwnerLabel], now); err != nil {
-			return err
-		}
-		labels := spec.FormatLabels(now.Labels) + "," + spec.OwnerLabel + "=" + owner
-		return (&Editor{LoadBalancer: now, client: p.client}).Set(ctx, spec.LabelsSetting, labels)
+	err := p.Edit(ctx, lb.Labels[spec.OwnerLabel], lb.ID, func(e *Editor) error {
+		return e.Set(ctx, spec.LabelsSetting, spec.FormatLabels(e.Labels)+","+spec.OwnerLabel+"="+owner)
 	})
+	if err != nil {
+		// After a lost reply, the second try meets the label of the first.
+		if now, _ := p.Current(ctx, lb.ID); now == nil || !spec.Owns(owner, now.Labels) {
+			return fmt.Errorf("adopt: load balancer %d was not taken over: %w", lb.ID, err)
+		}
+	}
+	return nil
+}
+
+// DeleteLoadBalancer deletes the owner's load balancer, and waits until its name is free.
+func (p *Project) DeleteLoadBalancer(ctx context.Context, owner string, id int64) error {
+	if err := p.Remove(ctx, owner, id, spec.TheLoadBalancer); err != nil {
+		return fmt.Errorf("load balancer %d is still there, and is billed: run again to delete it: %w", id, err)
+	}
+	return nil
 }
 
 // Remove deletes those of parts that exist and are the owner's. id is the load balancer of those that
@@ -83,22 +90,11 @@ func (p *Project) removeStandalone(ctx context.Context, owner string, part spec.
 	if set == nil || !spec.Owns(owner, set.Labels) || set.Protection.Change {
 		return err
 	}
-	deleted, response, err := p.client.Zone.DeleteRRSet(ctx, set)
-	return await(ctx, p.client)(deleted.Action, response, err)
-}
-
-// Reissue asks again for the owner's certificate if it could not be issued.
-func (p *Project) Reissue(ctx context.Context, owner string, id int64) error {
-	certificate, err := p.Certificate(ctx, id)
-	if !IssuanceFailed(certificate) || !spec.Owns(owner, certificate.Labels) {
+	deleted, _, err := p.client.Zone.DeleteRRSet(ctx, set)
+	if err != nil {
 		return err
 	}
-	return await(ctx, p.client)(p.client.Certificate.RetryIssuance(ctx, certificate))
-}
-
-// IssuanceFailed reports whether Hetzner has given up on a certificate, which may be nil.
-func IssuanceFailed(certificate *hcloud.Certificate) bool {
-	return certificate != nil && certificate.Status != nil && certificate.Status.IsFailed()
+	return p.client.Action.WaitFor(ctx, deleted.Action)
 }
 
 // CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot

@@ -4,39 +4,24 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// parts are what later children need of earlier ones.
-type parts struct {
-	certificates map[string]*hcloud.ManagedCertificate
-	lb           *hcloud.LoadBalancer
-	lbID         input.Field[string]
-	// created is true if the engine has made the load balancer in this run.
-	created bool
-	// sent is set if the engine has written the load balancer.
-	sent    spec.Settings
-	address addressChild
-	guard   *child
-	// swept are the leftovers that have been dealt with.
-	swept spec.Parts
-}
-
 // build registers the children. The engine makes them as soon as what they refer to exists.
 func (b *builder) build() (outputs spec.Outputs, err error) {
-	var made parts
-	for _, stage := range [][]func(*parts) error{
+	for _, stage := range [][]func() error{
 		{b.managedCertificates},
 		{b.loadBalancer},
-		{b.lock},
-		{b.address, b.services, b.targets, b.reverseDNS, b.recordSets, b.attachment},
+		{b.addLock},
+		{b.privateAddress, func() error { return b.services(false) }, b.targets, b.reverseDNS, b.attachment},
+		// A name points only at a load balancer that is whole, and no other failure leaves a record set unrecorded.
+		{b.recordSets, func() error { return b.services(true) }},
 	} {
 		for _, register := range stage {
-			if err := register(&made); err != nil {
+			if err := register(); err != nil {
 				return outputs, err
 			}
 		}
@@ -45,18 +30,18 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 		}
 	}
 
-	ipv4, ipv4Err := await[string](b.ctx, made.lb.Ipv4)
-	ipv6, ipv6Err := await[string](b.ctx, made.lb.Ipv6)
-	privateIP, privateErr := await[string](b.ctx, made.address.IP)
+	ipv4, ipv4Err := await[string](b.ctx, b.lb.Ipv4)
+	ipv6, ipv6Err := await[string](b.ctx, b.lb.Ipv6)
+	privateIP, privateErr := await[string](b.ctx, b.address.IP)
 	if err := errors.Join(ipv4Err, ipv6Err, privateErr); err != nil {
 		return outputs, err
 	}
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
-	outputs = b.spec.Outputs(spec.Deployed{ID: made.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP})
-	if err := b.guard(&made, privateIP); err != nil {
+	outputs = b.spec.Outputs(spec.Deployed{ID: b.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP})
+	if err := b.addGuard(privateIP); err != nil {
 		return outputs, err
 	}
-	return outputs, b.closeRecord(&made)
+	return outputs, b.closeRecord()
 }
 
 // add notes a child that has been registered.
@@ -93,19 +78,21 @@ func (b *builder) ownerLabel() pulumi.StringMap {
 	return pulumi.StringMap{spec.OwnerLabel: text(b.owner())}
 }
 
-// deletedWithLoadBalancer leaves a child's deletion to the load balancer's, if that is enough for it.
-// So it does for any child of a protected one in a run that makes something: that run may end before
-// it has a guard, and a destroy must then reach the lock with nothing removed.
-func (b *builder) deletedWithLoadBalancer(made *parts, enough bool) pulumi.ResourceOption {
+// skippedInDestroy leaves a child's deletion to the load balancer's, if that is enough for it. So it does for any
+// child of a protected one in a run that makes something: that run may end before the guard covers the child.
+//
+// The option names the record, which a replacement leaves. For the load balancer itself, newer engines
+// would mark the child as deleted before they know that the load balancer can be.
+func (b *builder) skippedInDestroy(enough bool) pulumi.ResourceOption {
 	if enough || spec.Is(b.spec.DeleteProtection, true) && b.plan.Memory.Ledger.Unfinished(b.plan.Declared.Value) {
-		return pulumi.DeletedWith(made.lb)
+		return pulumi.DeletedWith(b.record.resource)
 	}
 	return pulumi.Composite()
 }
 
 // remadeIfFailed replaces a child that Hetzner accepted and then failed to make. The hcloud provider keeps it in the state.
 func (b *builder) remadeIfFailed(part spec.Part) pulumi.ResourceOption {
-	if b.plan.Live.Has(part) || b.resourceOptions().Protected {
+	if b.plan.Live.Has(part) {
 		return pulumi.Composite()
 	}
 	return pulumi.ReplaceOnChanges([]string{"#initerror"})

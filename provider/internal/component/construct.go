@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
@@ -54,6 +55,15 @@ type builder struct {
 	childByName sync.Map
 	// blocked is why no further child may be written.
 	blocked atomic.Pointer[error]
+
+	// What later children need of earlier ones.
+	certificates         map[string]*hcloud.ManagedCertificate
+	lb                   *hcloud.LoadBalancer
+	lbID                 input.Field[string]
+	address              addressChild
+	lbChild, lock, guard child
+	// swept are the leftovers that have been dealt with.
+	swept spec.Parts
 }
 
 // Construct makes a component and its children.

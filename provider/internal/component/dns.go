@@ -15,19 +15,19 @@ import (
 // recordTTL is short, since a replaced load balancer has new addresses.
 const recordTTL = 300
 
-func (b *builder) reverseDNS(made *parts) error {
+func (b *builder) reverseDNS() error {
 	if !b.spec.HasReverseDNS() {
 		return nil
 	}
 	pointer := func(kind spec.PartKind, ip pulumi.StringOutput, primaryIP input.Field[string]) error {
 		c := b.newChild("-"+string(kind), &child{part: spec.Part{Kind: kind, Key: b.spec.Hostname.Value}})
 		registered, err := hcloud.NewRdns(b.ctx, c.name, &hcloud.RdnsArgs{
-			LoadBalancerId: numericID(made.lb.ID()),
+			LoadBalancerId: numericID(b.lb.ID()),
 			IpAddress:      ip,
 			DnsPtr:         text(b.spec.Hostname),
 		}, b.options(c,
 			// A Primary IP of the user's outlives the load balancer, and an adopted one may have such.
-			b.deletedWithLoadBalancer(made, !primaryIP.Set && b.plan.Memory.Adopted == nil),
+			b.skippedInDestroy(!primaryIP.Set && b.plan.Memory.Adopted == nil),
 			b.remadeIfFailed(c.part),
 			// Its deletion resets the record, even if a successor has just set it.
 			pulumi.DeleteBeforeReplace(true),
@@ -35,12 +35,12 @@ func (b *builder) reverseDNS(made *parts) error {
 		return b.add(c, registered, err)
 	}
 	return errors.Join(
-		pointer(spec.ReverseIPv4Part, made.lb.Ipv4, b.spec.PrimaryIPv4ID),
-		pointer(spec.ReverseIPv6Part, made.lb.Ipv6, b.spec.PrimaryIPv6ID),
+		pointer(spec.ReverseIPv4Part, b.lb.Ipv4, b.spec.PrimaryIPv4ID),
+		pointer(spec.ReverseIPv6Part, b.lb.Ipv6, b.spec.PrimaryIPv6ID),
 	)
 }
 
-func (b *builder) recordSets(made *parts) error {
+func (b *builder) recordSets() error {
 	s := b.spec
 	if !s.DNSZone.Set {
 		return nil
@@ -52,10 +52,6 @@ func (b *builder) recordSets(made *parts) error {
 
 	record := func(kind spec.PartKind, ip pulumi.StringOutput) error {
 		part := spec.Part{Kind: kind, Key: relative, Zone: zone.Value}
-		imported, err := b.importedID(part)
-		if err != nil {
-			return err
-		}
 		c := b.newChild("-dns-"+strings.ToLower(string(kind)), &child{part: part, beforeCreate: b.clearStandalone(part)})
 		registered, err := hcloud.NewZoneRrset(b.ctx, c.name, &hcloud.ZoneRrsetArgs{
 			Zone:    text(zone),
@@ -65,14 +61,14 @@ func (b *builder) recordSets(made *parts) error {
 			Records: hcloud.ZoneRrsetRecordArray{hcloud.ZoneRrsetRecordArgs{Value: ip}},
 			Labels:  b.ownerLabel(),
 		}, b.options(c,
-			imported, b.remadeIfFailed(part), b.deletedWithLoadBalancer(made, false),
+			b.importRecordSet(part), b.remadeIfFailed(part), b.skippedInDestroy(false),
 			// A successor of the same name could not be made beside it.
 			pulumi.DeleteBeforeReplace(true),
 		))
 		return b.add(c, registered, err)
 	}
 	if s.PrivateOnly() {
-		return record(spec.ARecordPart, made.address.IP)
+		return record(spec.ARecordPart, b.address.IP)
 	}
-	return errors.Join(record(spec.ARecordPart, made.lb.Ipv4), record(spec.AAAARecordPart, made.lb.Ipv6))
+	return errors.Join(record(spec.ARecordPart, b.lb.Ipv4), record(spec.AAAARecordPart, b.lb.Ipv6))
 }

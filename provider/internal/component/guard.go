@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
@@ -16,23 +17,23 @@ import (
 const protectedSuffix = " (to lift: set deleteProtection to false and run pulumi up)"
 
 // lock stands in for the guard until that exists. Nothing is added to the load balancer before the state has it.
-func (b *builder) lock(made *parts) error {
+func (b *builder) addLock() error {
 	if !b.plan.Memory.HasLock {
 		return nil
 	}
-	c, lock := b.newChild("-lock", &child{}), &pulumi.CustomResourceState{}
-	return b.add(c, lock, b.ctx.RegisterResource(guard.Token, c.name, b.guardInputs(made, guard.Inputs{}), lock, b.options(c)))
+	c, lock := b.newChild("-lock", &b.lock), &pulumi.CustomResourceState{}
+	return b.add(c, lock, b.ctx.RegisterResource(guard.Token, c.name, b.guardInputs(guard.Inputs{}), lock, b.options(c)))
 }
 
-func (b *builder) guardInputs(made *parts, declared guard.Inputs) pulumi.Map {
-	declared.Owner = b.owner()
+func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
+	declared.Owner, declared.Retained = b.owner(), b.resourceOptions().Retained
 	for _, id := range []input.Field[string]{b.spec.PrimaryIPv4ID, b.spec.PrimaryIPv6ID} {
 		if id.Set {
 			declared.PrimaryIPs = append(declared.PrimaryIPs, id)
 		}
 	}
 	inputs := b.withConnection(input.Encode(declared))
-	inputs["loadBalancerId"] = made.lb.ID() // Only a property's dependency is followed in a replacement.
+	inputs["loadBalancerId"] = b.lb.ID() // Only a property's dependency is followed in a replacement.
 	return inputs
 }
 
@@ -41,10 +42,10 @@ func (b *builder) guardInputs(made *parts, declared guard.Inputs) pulumi.Map {
 // A component's outputs reach the program only when its context has nothing left to wait for, and
 // the servers that the guard waits for may need those outputs to boot. So a guard that waits goes through
 // a context of its own. The engine finishes every step that it has begun, so the program cannot end without it.
-func (b *builder) guard(made *parts, privateIP input.Field[string]) (err error) {
+func (b *builder) addGuard(privateIP input.Field[string]) (err error) {
 	s, ctx, swept := b.spec, b.ctx, make(chan error, 1)
 	sweep := func(ctx context.Context, step *pulumi.ResourceHookArgs) error {
-		err := b.sweep(ctx, made, decode[guard.State](step.OldOutputs))
+		err := b.sweep(ctx, decode[guard.State](step.OldOutputs))
 		swept <- err
 		return err
 	}
@@ -69,7 +70,7 @@ func (b *builder) guard(made *parts, privateIP input.Field[string]) (err error) 
 	}
 	var begun <-chan error
 	if s.WaitForHealthy.Set {
-		declared.Revision = b.revision(made, privateIP)
+		declared.Revision = b.revision(privateIP)
 	}
 	if s.WaitForHealthy.Set && !b.ctx.DryRun() {
 		if ctx, err = b.detached(); err != nil {
@@ -78,9 +79,10 @@ func (b *builder) guard(made *parts, privateIP input.Field[string]) (err error) 
 		begun = swept
 	}
 
-	made.guard = b.newChild(suffix, &child{beforeCreate: sweep, beforeUpdate: sweep})
+	b.newChild(suffix, &b.guard)
+	b.guard.beforeCreate, b.guard.beforeUpdate = sweep, sweep
 	registered, ended := &pulumi.CustomResourceState{}, make(chan error, 1)
-	if err := ctx.RegisterResource(guard.Token, made.guard.name, b.guardInputs(made, declared), registered, options...); err != nil {
+	if err := ctx.RegisterResource(guard.Token, b.guard.name, b.guardInputs(declared), registered, options...); err != nil {
 		return err
 	}
 	go func() {
@@ -105,7 +107,7 @@ func (b *builder) detached() (*pulumi.Context, error) {
 }
 
 // sweep removes what unfinished runs made and nothing declares. The engine cannot: the state may lack it.
-func (b *builder) sweep(ctx context.Context, made *parts, last guard.State) (err error) {
+func (b *builder) sweep(ctx context.Context, last guard.State) (err error) {
 	leftovers := last.Leftovers(b.plan.Retired())
 	switch option := b.resourceOptions().Keeping(); {
 	case len(leftovers) == 0:
@@ -116,16 +118,16 @@ func (b *builder) sweep(ctx context.Context, made *parts, last guard.State) (err
 		err = b.warn("made by a run that did not finish, and no longer declared: %s. These are deleted, even if the state lacks them.",
 			input.Enumerate(leftovers))
 	default:
-		err = b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(made.lbID.Value), leftovers...)
+		err = b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), leftovers...)
 	}
 	if err == nil {
-		made.swept = leftovers
+		b.swept = leftovers
 	}
 	return err
 }
 
 // revision changes with whatever calls for a new wait. It is part of the state's format.
-func (b *builder) revision(made *parts, privateIP input.Field[string]) input.Field[string] {
+func (b *builder) revision(privateIP input.Field[string]) input.Field[string] {
 	s := b.spec
 	awaited := input.Encode(struct {
 		ID         input.Field[string]        `pulumi:"id"`
@@ -133,6 +135,6 @@ func (b *builder) revision(made *parts, privateIP input.Field[string]) input.Fie
 		Services   []spec.Service             `pulumi:"services"`
 		Targets    []input.Field[spec.Target] `pulumi:"targets"`
 		MinTargets input.Field[int]           `pulumi:"minTargets"`
-	}{made.lbID, privateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
-	return input.Of(spec.Digest(fmt.Sprint(plain(awaited))), input.Mark{Unknown: awaited.HasComputed(), Secret: awaited.HasSecrets()})
+	}{b.lbID, privateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
+	return input.Of(spec.Digest(fmt.Sprint(plain(resource.ToResourcePropertyMap(awaited)))), input.Mark{Unknown: awaited.HasComputed(), Secret: awaited.HasSecrets()})
 }

@@ -25,7 +25,7 @@ type child struct {
 	// part is what the child stands for in the ledger, if anything.
 	part                       spec.Part
 	beforeCreate, beforeUpdate hook
-	begun, written             atomic.Bool
+	begun, created, written    atomic.Bool
 }
 
 // newChild names c after the component, and lets the hooks find it.
@@ -65,6 +65,7 @@ func (b *builder) beforeWriting(c *child, args *pulumi.ResourceHookArgs) error {
 	run := c.beforeUpdate
 	if args.ID == "" {
 		run = c.beforeCreate
+		c.created.Store(true)
 	}
 	if run == nil || b.project == nil {
 		return nil

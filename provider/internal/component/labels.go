@@ -6,6 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -24,12 +25,19 @@ func (b *builder) labelsAreLive() bool {
 	return lb != nil && !b.spec.Labels.Unknown && maps.EqualFunc(b.wantedLabels(), lb.Labels, spec.Is)
 }
 
+// sharedLabelsWereEdited reports a change by hand beside the cloud controller's label. That label alone would have the engine undo it.
+func (b *builder) sharedLabelsWereEdited() bool {
+	lb, sent := b.plan.Kept(), b.plan.Memory.Sent[spec.LabelsSetting]
+	return b.plan.Own.Proof == memory.Labelled && lb != nil && lb.Labels[spec.ControllerLabel] != "" &&
+		b.declaredSettings()[spec.LabelsSetting] == sent && spec.FormatLabels(lb.Labels) != sent && sent != ""
+}
+
 // labels returns the labels, and an option that keeps the cloud controller's label from showing as
 // drift. Ignoring its key alone would not do: after a refresh, the bridge takes that for a removal.
 func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
 	wanted, option := b.wantedLabels(), pulumi.Composite()
 	shared := b.spec.CloudControllerManaged.Value || wanted[spec.ControllerLabel].Set
-	if shared && (b.plan.Kept() == nil || b.labelsAreLive()) {
+	if shared && (b.plan.Kept() == nil || b.labelsAreLive() || b.sharedLabelsWereEdited()) {
 		option = pulumi.IgnoreChanges([]string{"labels"})
 	}
 

@@ -17,7 +17,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-func (b *builder) loadBalancer(made *parts) (err error) {
+func (b *builder) loadBalancer() (err error) {
 	s := b.spec
 	labels, labelOption := b.labels()
 	args := &hcloud.LoadBalancerArgs{
@@ -35,14 +35,11 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 		args.Ipv6Id = numericID(text(s.PrimaryIPv6ID))
 	}
 
-	c := b.newChild("", &child{part: spec.TheLoadBalancer})
+	c := b.newChild("", &b.lbChild)
+	c.part, c.beforeUpdate = spec.TheLoadBalancer, b.beforeUpdatingLoadBalancer
 	c.beforeCreate = func(ctx context.Context, create *pulumi.ResourceHookArgs) error {
-		made.sent, made.created = settingsIn(create.NewInputs), true
-		return b.clearLoadBalancer(ctx, create)
-	}
-	c.beforeUpdate = func(ctx context.Context, update *pulumi.ResourceHookArgs) error {
-		made.sent = settingsIn(update.NewInputs)
-		return b.beforeUpdatingLoadBalancer(ctx, update)
+		b.plan.Memory.Sent = settingsIn(create.NewInputs)
+		return b.clearLoadBalancer(ctx)
 	}
 	options := []pulumi.ResourceOption{
 		labelOption,
@@ -52,8 +49,8 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 		pulumi.DeleteBeforeReplace(true),
 	}
 	// A certificate that cannot be issued stops the run before there is anything to pay for.
-	for _, key := range slices.Sorted(maps.Keys(made.certificates)) {
-		options = append(options, after(made.certificates[key]))
+	for _, key := range slices.Sorted(maps.Keys(b.certificates)) {
+		options = append(options, after(b.certificates[key]))
 	}
 	if s.SubnetID.Secret || s.PrivateIP.Secret {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"networkId", "networkIp"}))
@@ -62,22 +59,15 @@ func (b *builder) loadBalancer(made *parts) (err error) {
 		options = append(options, pulumi.Import(pulumi.ID(spec.FormatID(b.plan.Own.ID))))
 	}
 
-	made.lb, err = hcloud.NewLoadBalancer(b.ctx, c.name, args, b.options(c, options...))
-	if err := b.add(c, made.lb, err); err != nil {
+	b.lb, err = hcloud.NewLoadBalancer(b.ctx, c.name, args, b.options(c, options...))
+	if err := b.add(c, b.lb, err); err != nil {
 		return err
 	}
-	if made.lbID, err = await[string](b.ctx, made.lb.ID().ToStringOutput()); err != nil || b.project == nil {
+	b.lbID, err = await[string](b.ctx, b.lb.ID().ToStringOutput())
+	if err != nil || b.project == nil || c.begun.Load() || b.lbID.Value == "" {
 		return err
 	}
-	switch {
-	case made.created && b.ctx.DryRun() && b.plan.Kept() != nil && !b.plan.Memory.IsUnfinished(b.plan.Kept()):
-		return b.warn("load balancer %d exists. Unless this run replaces it, it is missing from the stack's state: "+
-			"`pulumi up` then stops once, and takes it back when it is run again.", b.plan.Own.ID)
-	case !c.begun.Load() && made.lbID.Value != "":
-		return b.inspectUnchanged(made)
-	default:
-		return nil
-	}
+	return b.inspectUnchanged()
 }
 
 // checkHeld fails unless the load balancer that the state holds is the one that preflight has examined.
@@ -97,8 +87,7 @@ func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi
 	if err := b.checkHeld(id); err != nil || lb == nil || lb.ID != id {
 		return err
 	}
-	// A smaller type has no room for the obstacles.
-	if lb.LoadBalancerType.Name != b.spec.Type.Value && !b.ctx.DryRun() {
+	if b.plan.Shrinks && lb.LoadBalancerType.Name != b.spec.Type.Value && !b.ctx.DryRun() {
 		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, b.plan.Obstacles...); err != nil {
 			return err
 		}
@@ -107,8 +96,8 @@ func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi
 }
 
 // inspectUnchanged looks at a load balancer that the engine took from the state, without asking Hetzner.
-func (b *builder) inspectUnchanged(made *parts) error {
-	id, lb := spec.ID(made.lbID.Value), b.plan.Kept()
+func (b *builder) inspectUnchanged() error {
+	id, lb := spec.ID(b.lbID.Value), b.plan.Kept()
 	switch err := b.checkHeld(id); {
 	case errors.Is(err, cloud.ErrGone) && b.plan.Own.Proof == memory.Absent:
 		b.blocked.Store(&err) // A destroy, or a run that is aimed elsewhere, may go on.
@@ -117,8 +106,8 @@ func (b *builder) inspectUnchanged(made *parts) error {
 		return err
 	}
 	held, err := await[map[string]any](b.ctx, pulumi.Map{
-		"name": made.lb.Name, "loadBalancerType": made.lb.LoadBalancerType, "labels": made.lb.Labels,
-		"algorithm": made.lb.Algorithm, "deleteProtection": made.lb.DeleteProtection,
+		"name": b.lb.Name, "loadBalancerType": b.lb.LoadBalancerType, "labels": b.lb.Labels,
+		"algorithm": b.lb.Algorithm, "deleteProtection": b.lb.DeleteProtection,
 	}.ToMapOutput())
 	if err != nil || held.Unknown {
 		return err

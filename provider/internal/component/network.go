@@ -26,7 +26,7 @@ type addressOutputs struct {
 	LoadBalancerID pulumi.StringOutput `pulumi:"loadBalancerId"`
 }
 
-func (b *builder) address(made *parts) error {
+func (b *builder) privateAddress() error {
 	s := b.spec
 	// What is being adopted may hold the pin already, or another address.
 	subnetID := s.SubnetID
@@ -34,7 +34,7 @@ func (b *builder) address(made *parts) error {
 		subnetID = input.Of("", s.Adopt.Mark)
 	}
 	declared := privateaddress.Inputs{
-		LoadBalancerID:  made.lbID,
+		LoadBalancerID:  b.lbID,
 		Owner:           b.owner(),
 		SubnetID:        subnetID,
 		PrivateIP:       s.PrivateIP,
@@ -50,13 +50,13 @@ func (b *builder) address(made *parts) error {
 	inputs["subnetStays"] = pulumi.OutputWithDependencies(b.ctx.Context(), pulumi.Bool(true).ToBoolOutput(), b.subnetResources()...)
 
 	c, outputs := b.newChild("-address", &child{}), &addressOutputs{}
-	made.address = addressChild{c, outputs}
+	b.address = addressChild{c, outputs}
 	// Its deletion writes only for a subnet that is being deleted, which a retained load balancer must leave too.
-	options := b.options(c, after(made.lb), pulumi.RetainOnDelete(false))
+	options := b.options(c, after(b.lb), pulumi.RetainOnDelete(false))
 	if err := b.add(c, outputs, b.ctx.RegisterResource(privateaddress.Token, c.name, inputs, outputs, options)); err != nil {
 		return err
 	}
-	return b.requireWholeReplacement(made)
+	return b.requireWholeReplacement()
 }
 
 // subnetResources are the networks and subnets that subnetId comes from.
@@ -71,12 +71,12 @@ func (b *builder) subnetResources() []pulumi.Resource {
 
 // requireWholeReplacement stops a run that replaces the load balancer and leaves out its children.
 // It waits for the address, so a replacement that the inputs ask for is checked only in its preview.
-func (b *builder) requireWholeReplacement(made *parts) error {
-	if !made.created || b.plan.Own.LoadBalancer == nil || b.plan.Kept() == nil && !b.ctx.DryRun() {
+func (b *builder) requireWholeReplacement() error {
+	if !b.lbChild.created.Load() || b.plan.Own.LoadBalancer == nil || b.plan.Kept() == nil && !b.ctx.DryRun() {
 		return nil
 	}
-	addressed, err := await[string](b.ctx, made.address.LoadBalancerID)
-	if err == nil && !made.address.begun.Load() && addressed.Value != "" {
+	addressed, err := await[string](b.ctx, b.address.LoadBalancerID)
+	if err == nil && !b.address.begun.Load() && addressed.Value != "" {
 		return errors.New("the load balancer is replaced without its address, services and targets: " +
 			"add --target-dependents, or run a plain `pulumi up`")
 	}
@@ -85,29 +85,29 @@ func (b *builder) requireWholeReplacement(made *parts) error {
 
 // attachment records the attachment that the address child has made. It gives no address, since
 // Hetzner may check that before it sees that the load balancer is attached.
-func (b *builder) attachment(made *parts) error {
+func (b *builder) attachment() error {
 	s := b.spec
 	if !s.SubnetID.Set {
 		return nil
 	}
 	// In a run that leaves out the address child, it would attach at an address of Hetzner's choice.
-	ip, err := await[string](b.ctx, made.address.IP)
+	ip, err := await[string](b.ctx, b.address.IP)
 	if err != nil || spec.Is(ip, "") && !s.SubnetID.Unknown {
 		return err
 	}
 	subnet, _ := s.Subnet()
 	options := []pulumi.ResourceOption{
-		after(made.address.resource),
+		after(b.address.resource),
 		// Its deletion detaches from the network at whatever address, so after a move it would undo the move.
 		pulumi.RetainOnDelete(true),
-		pulumi.ReplacementTrigger(made.address.IP),
+		pulumi.ReplacementTrigger(b.address.IP),
 	}
 	if ip.Secret {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"ip"}))
 	}
 	c := b.newChild("-network", &child{})
 	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, c.name, &hcloud.LoadBalancerNetworkArgs{
-		LoadBalancerId:        numericID(made.lb.ID()),
+		LoadBalancerId:        numericID(b.lb.ID()),
 		NetworkId:             number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark)),
 		EnablePublicInterface: flag(s.PublicInterface),
 	}, b.options(c, options...))
@@ -116,11 +116,11 @@ func (b *builder) attachment(made *parts) error {
 
 var targetKeys = map[spec.TargetKind]string{spec.SelectorTarget: "selector", spec.ServerTarget: "server", spec.IPTarget: "ip"}
 
-func (b *builder) targets(made *parts) error {
+func (b *builder) targets() error {
 	for i, target := range b.spec.Targets {
 		kind := target.Value.Kind
 		value := text(input.Of(target.Value.Value, target.Mark))
-		args := &hcloud.LoadBalancerTargetArgs{LoadBalancerId: numericID(made.lb.ID()), Type: pulumi.String(kind)}
+		args := &hcloud.LoadBalancerTargetArgs{LoadBalancerId: numericID(b.lb.ID()), Type: pulumi.String(kind)}
 		key := spec.Digest(target.Value.Canonical())
 		switch kind {
 		case spec.SelectorTarget:
@@ -136,8 +136,8 @@ func (b *builder) targets(made *parts) error {
 
 		c := b.newChild("-"+targetKeys[kind]+"-"+key, &child{part: target.Value.Part()})
 		registered, err := hcloud.NewLoadBalancerTarget(b.ctx, c.name, args, b.options(c,
-			after(made.address.resource),
-			pulumi.DeletedWith(made.lb),
+			after(b.address.resource),
+			b.skippedInDestroy(true),
 			// A successor that came first would adopt this very target, and lose it with its predecessor.
 			pulumi.DeleteBeforeReplace(true),
 			// The address child changes the route. Doing it again here would interrupt traffic twice.

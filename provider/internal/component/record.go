@@ -1,17 +1,10 @@
 package component
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-	"github.com/pulumi/pulumi/sdk/v3/go/propertyrpc"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -25,8 +18,6 @@ type recordChild struct {
 	*child
 	record.State
 	secret bool
-	// rewritten keeps to the engine's limit: a resource's outputs can be registered once in a run.
-	rewritten sync.Once
 }
 
 // openRecord registers the record. If the run has something to make, the record's update opens the ledger.
@@ -47,7 +38,7 @@ func (b *builder) openRecord() error {
 }
 
 // closeRecord writes down what the state now holds, so that only the engine deletes it from here on.
-func (b *builder) closeRecord(made *parts) error {
+func (b *builder) closeRecord() error {
 	m, declared := b.plan.Memory, b.plan.Declared.Value
 	var recorded, missing spec.Parts
 	for _, c := range b.children {
@@ -57,7 +48,7 @@ func (b *builder) closeRecord(made *parts) error {
 			recorded = append(recorded, c.part)
 		case b.plan.Kept() != nil && !b.plan.Live.Has(c.part) && !c.part.IsTarget():
 			missing = append(missing, c.part)
-		case c.part.IsTarget() && made.address.written.Load():
+		case c.part.IsTarget() && b.address.written.Load():
 			recorded = append(recorded, c.part)
 		}
 	}
@@ -68,61 +59,31 @@ func (b *builder) closeRecord(made *parts) error {
 		}
 	}
 
-	forgotten := made.swept
+	forgotten := b.swept
 	if b.resourceOptions().Retained {
 		forgotten = b.plan.Retired().Parts()
 	}
-	m.Ledger, m.Lost = m.Ledger.Close(declared, recorded, forgotten), nil
-	if recorded.Has(spec.TheLoadBalancer) {
-		m.LoadBalancerID, m.Strangers = spec.ID(made.lbID.Value), nil
+	if !b.guard.begun.Load() {
+		declared = m.Ledger.Parts() // The run is a partial one, and may delete nothing.
 	}
-	if made.sent != nil {
-		m.Sent = made.sent
+	m.Ledger = m.Ledger.Close(declared, recorded, forgotten)
+	if recorded.Has(spec.TheLoadBalancer) {
+		m.LoadBalancerID = spec.ID(b.lbID.Value)
 	}
 	// A run in which the engine wrote nothing may be a refresh, which takes no outputs for a custom resource.
-	if !made.guard.begun.Load() && !slices.ContainsFunc(b.children, func(c *child) bool { return c.begun.Load() }) {
+	if !b.guard.begun.Load() && !slices.ContainsFunc(b.children, func(c *child) bool { return c.begun.Load() }) {
 		return nil
 	}
 	return b.rewriteRecord(m)
 }
 
-// keepForImport stops a run that would make again what exists, and has the next run import it.
-func (b *builder) keepForImport(parts ...spec.Part) error {
-	const message = "%s exists, but is missing from the stack's state or was named in --replace"
-	if b.ctx.DryRun() {
-		return b.warn(message+". `pulumi up` stops there once, and takes it back when it is run again without --replace.", parts[0])
-	}
-	m := b.record.Memory
-	m.Lost = parts
-	if err := b.rewriteRecord(m); err != nil {
-		return err
-	}
-	return fmt.Errorf(message+": it is left as it is, so run `pulumi up` again, without --replace, to take it back", parts[0])
-}
-
-// importing reports whether an earlier run has found the state to lack part.
-func (b *builder) importing(part spec.Part) bool {
-	return b.plan.Memory.Lost.Has(part) || !b.ctx.DryRun() && b.record.written.Load() && b.record.Importing.Has(part)
-}
-
 // rewriteRecord replaces the record's outputs, which is the one way to tell the first child what the last has done.
-func (b *builder) rewriteRecord(m memory.Memory) (err error) {
-	b.record.rewritten.Do(func() {
-		outputs := custom.Outputs(record.State{Memory: m}, b.record.secret)
-		if b.ctx.DryRun() {
-			// A saved plan must allow whatever the run comes to.
-			outputs = outputs.Set("memory", property.New(property.Computed)).Set("importing", property.New(property.Computed))
-		}
-		// The SDK's call would not wait, and a hook that is about to end the run has to.
-		var connection *grpc.ClientConn
-		if connection, err = grpc.NewClient(b.request.MonitorEndpoint, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
-			return
-		}
-		_, err = pulumirpc.NewResourceMonitorClient(connection).RegisterResourceOutputs(b.ctx.Context(),
-			&pulumirpc.RegisterResourceOutputsRequest{Urn: b.recordURN(), Outputs: propertyrpc.Marshal(outputs)})
-		err = errors.Join(err, connection.Close())
-	})
-	return err
+func (b *builder) rewriteRecord(m memory.Memory) error {
+	outputs := toInputs(custom.Outputs(record.State{Memory: m}, b.record.secret))
+	if b.ctx.DryRun() {
+		outputs["memory"] = pulumi.UnsafeUnknownOutput(nil) // A saved plan must allow whatever the run comes to.
+	}
+	return b.ctx.RegisterResourceOutputs(b.record.resource, outputs)
 }
 
 func (b *builder) recordURN() string {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
@@ -15,28 +17,33 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-func (b *builder) services(made *parts) error {
+// comesLast is true of a new service that a destroy removes by itself, so that a run which fails before its guard seldom has one.
+func (b *builder) comesLast(service spec.Service) bool {
+	return service.ManagedCertificateDomains.Set && !b.plan.Live.Has(spec.ServiceOn(service.ListenPort.Value))
+}
+
+func (b *builder) services(last bool) error {
 	makeRoom := sync.OnceValue(func() error {
-		return b.project.Remove(context.WithoutCancel(b.ctx.Context()), b.plan.Memory.Owner, spec.ID(made.lbID.Value),
+		return b.project.Remove(context.WithoutCancel(b.ctx.Context()), b.plan.Memory.Owner, spec.ID(b.lbID.Value),
 			b.plan.Obstacles.Where(spec.Part.IsService)...)
 	})
 	// The service that takes port 80 waits for the one that gives it up, so that one goes first.
 	var givesUp80 []pulumi.Resource
 	for _, takes80 := range []bool{false, true} {
 		for i, service := range b.spec.Listeners {
-			if service.OnPort80() != takes80 {
+			if service.OnPort80() != takes80 || b.comesLast(service) != last {
 				continue
 			}
 			key := strconv.Itoa(service.ListenPort.Value)
 			if service.ListenPort.Unknown {
 				key = placeholder(i)
 			}
-			c := b.newChild("-service-"+key, b.serviceChild(made, service, makeRoom))
-			options := b.serviceOptions(made, service)
+			c := b.newChild("-service-"+key, b.serviceChild(service, makeRoom))
+			options := b.serviceOptions(service)
 			if takes80 {
 				options = append(options, after(givesUp80...))
 			}
-			registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, serviceArgs(made, service, i), b.options(c, options...))
+			registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, b.serviceArgs(service, i), b.options(c, options...))
 			if err := b.add(c, registered, err); err != nil {
 				return err
 			}
@@ -48,20 +55,20 @@ func (b *builder) services(made *parts) error {
 	return nil
 }
 
-func (b *builder) serviceChild(made *parts, service spec.Service, makeRoom func() error) *child {
+func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *child {
 	part := spec.ServiceOn(service.ListenPort.Value)
 	return &child{
 		part: part,
 		beforeCreate: func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 			switch {
-			case b.importsService(made, service):
+			case b.importsService(service):
 				return fmt.Errorf("%s cannot be replaced on request: run without --replace. To make it anew, "+
 					"run `pulumi destroy --target <its URN> --target-dependents`, and then `pulumi up`", part)
 			case b.ctx.DryRun():
 				return nil
-			case b.plan.Live.Has(part) && !made.created:
+			case b.plan.Live.Has(part) && !b.lbChild.created.Load():
 				// It has another protocol, or is what an unfinished replacement made.
-				return errors.Join(makeRoom(), b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(made.lbID.Value), part))
+				return errors.Join(makeRoom(), b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), part))
 			default:
 				return makeRoom()
 			}
@@ -74,33 +81,52 @@ func (b *builder) serviceChild(made *parts, service spec.Service, makeRoom func(
 				return err
 			}
 			// The hcloud provider records a service that Hetzner accepts and fails to make, and cannot update it then.
-			return b.project.Edit(ctx, b.plan.Memory.Owner, spec.ID(made.lbID.Value), func(lb *cloud.Editor) error {
-				return lb.EnsureService(ctx, part.Port(), decode[serviceBody](update.NewInputs))
+			return b.project.Edit(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), func(lb *cloud.Editor) error {
+				if cloud.ServiceOn(lb.LoadBalancer, part.Port()) != nil {
+					return nil
+				}
+				return lb.Do(ctx, "add_service", inAPIWords(plain(update.NewInputs)))
 			})
 		},
 	}
 }
 
-func (b *builder) serviceOptions(made *parts, service spec.Service) []pulumi.ResourceOption {
+var capital = regexp.MustCompile(`[A-Z]`)
+
+// inAPIWords turns the inputs of hcloud's service into a request. The API has the same names in snake case.
+func inAPIWords(inputs map[string]any) cloud.Body {
+	body := cloud.Body{}
+	for name, value := range inputs {
+		if object, nested := value.(map[string]any); nested {
+			value = inAPIWords(object)
+		}
+		if name != "__defaults" && name != "loadBalancerId" {
+			body[strings.ToLower(capital.ReplaceAllString(name, "_$0"))] = value
+		}
+	}
+	return body
+}
+
+func (b *builder) serviceOptions(service spec.Service) []pulumi.ResourceOption {
 	options := []pulumi.ResourceOption{
 		// A new protocol is a replacement, and needs the same port.
 		pulumi.DeleteBeforeReplace(true),
 		// A managed certificate must be out of use before it can go, and nothing waits for the load balancer's deletion by then.
-		b.deletedWithLoadBalancer(made, !service.ManagedCertificateDomains.Set),
+		b.skippedInDestroy(!service.ManagedCertificateDomains.Set),
 	}
 	// A load balancer is born public, and must not listen until it has stopped being so.
 	if !spec.Is(b.spec.PublicInterface, true) {
-		options = append(options, after(made.address.resource))
+		options = append(options, after(b.address.resource))
 	}
-	if b.importsService(made, service) {
-		options = append(options, pulumi.Import(pulumi.ID(fmt.Sprintf("%s__%d", made.lbID.Value, service.ListenPort.Value))))
+	if b.importsService(service) {
+		options = append(options, pulumi.Import(pulumi.ID(fmt.Sprintf("%s__%d", b.lbID.Value, service.ListenPort.Value))))
 	}
 	return options
 }
 
-func serviceArgs(made *parts, service spec.Service, position int) *hcloud.LoadBalancerServiceArgs {
+func (b *builder) serviceArgs(service spec.Service, position int) *hcloud.LoadBalancerServiceArgs {
 	args := &hcloud.LoadBalancerServiceArgs{
-		LoadBalancerId:  made.lb.ID().ToStringOutput(),
+		LoadBalancerId:  b.lb.ID().ToStringOutput(),
 		Protocol:        text(service.Protocol),
 		ListenPort:      number(service.ListenPort),
 		DestinationPort: number(service.DestinationPort),
@@ -114,7 +140,7 @@ func serviceArgs(made *parts, service spec.Service, position int) *hcloud.LoadBa
 			CookieLifetime: number(http.CookieLifetime),
 			RedirectHttp:   flag(http.RedirectHTTP),
 			TimeoutIdle:    number(http.TimeoutIdle),
-			Certificates:   certificateIDs(made, service, position),
+			Certificates:   b.certificateIDs(service, position),
 		}
 	}
 	return args

@@ -29,6 +29,12 @@ func settingsIn(properties resource.PropertyMap) spec.Settings {
 	return knownSettings(spec.Args{Name: lb.Name, Type: lb.Type, Algorithm: lb.Algorithm.Type, Labels: lb.Labels, DeleteProtection: lb.Protected})
 }
 
+func (b *builder) declaredSettings() spec.Settings {
+	declared := b.spec.Args
+	declared.Labels.Value = b.wantedLabels()
+	return knownSettings(declared)
+}
+
 func knownSettings(args spec.Args) spec.Settings {
 	settings, labels, labelsKnown := spec.Settings{}, map[string]string{}, args.Labels.Known()
 	for key, value := range args.Labels.Value {
@@ -65,7 +71,7 @@ func (d drift) compare(report *input.Report) (unsent spec.Settings) {
 		switch {
 		case live == declared, updating && live == wanted:
 		case updating && wanted != d.held[setting]:
-			if live != cmp.Or(d.sent[setting], d.before[setting]) {
+			if live != cmp.Or(d.sent[setting], d.before[setting], live) {
 				report.Warn(at, "is %q in Hetzner, and this run changes it to %q. If it was set by hand and should stay, declare it.", live, wanted)
 			}
 		// A creation sends protection last, and records it even if that fails.
@@ -81,13 +87,27 @@ func (d drift) compare(report *input.Report) (unsent spec.Settings) {
 
 // compareSettings is given the engine's update, or only the state's outputs if there is none.
 func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHookArgs) error {
-	declared := b.spec.Args
-	declared.Labels.Value = b.wantedLabels()
 	lb, report := b.plan.Kept(), b.report.Branch()
-	unsent := drift{
-		live: spec.SettingsOf(lb), declared: knownSettings(declared), held: settingsIn(update.OldOutputs), sent: b.plan.Memory.Sent,
+	d := drift{
+		live: spec.SettingsOf(lb), declared: b.declaredSettings(), held: settingsIn(update.OldOutputs), sent: b.plan.Memory.Sent,
 		wanted: settingsIn(update.NewInputs), before: settingsIn(update.OldInputs),
-	}.compare(report)
+	}
+	for _, text := range []string{spec.NameSetting, spec.LabelsSetting} {
+		if b.record.secret && d.live[text] != d.declared[text] {
+			report.Conceal(d.live[text]) // It may be an earlier secret.
+		}
+	}
+	if b.sharedLabelsWereEdited() {
+		report.Warn(b.spec.Labels.Meta, "are %q in Hetzner, and stay so while the cloud controller shares the load balancer. "+
+			"Declare them, or change them back by hand.", d.live[spec.LabelsSetting])
+		delete(d.declared, spec.LabelsSetting)
+	}
+	unsent := d.compare(report)
+	if len(d.wanted) > 0 {
+		b.plan.Memory.Sent = d.wanted
+	} else if maps.Equal(d.live, d.declared) {
+		b.plan.Memory.Sent = d.live
+	}
 	if err := b.show(report); err != nil || len(unsent) == 0 || b.ctx.DryRun() {
 		return err
 	}

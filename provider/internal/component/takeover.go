@@ -13,35 +13,33 @@ import (
 )
 
 // The hcloud provider cannot create what exists. These decide what becomes of a declared part that
-// is live while the state may lack it: it is imported where that is safe, and otherwise made again.
+// is live while the state may lack it: it is imported where that is safe, and otherwise made again or refused.
 
-// importsLoadBalancer does not import in every run, as is done for services: the engine refuses to replace what it imports.
+// importsLoadBalancer imports only where it has to: the engine refuses to replace what it imports.
 func (b *builder) importsLoadBalancer() bool {
 	lb, m := b.plan.Kept(), b.plan.Memory
-	switch {
-	case lb == nil || b.plan.Own.Proof == memory.Presumed:
+	switch stage := m.Ledger.Entry(spec.TheLoadBalancer).Stage; {
+	case lb == nil || stage == memory.Replacing:
 		return false
 	case b.plan.Own.Proof == memory.Adopting:
 		return b.ctx.DryRun() // In an update, the record has taken it over unless the run left that out.
 	default:
-		// A first creation has no predecessor in the state. One of format 1 cannot be told from a later one.
-		first := m.WasAdopted(lb) || m.HasLock && spec.Bare(lb)
-		return b.importing(spec.TheLoadBalancer) || first && m.Ledger.Entry(spec.TheLoadBalancer).Stage == memory.Making
+		// Format 1 cannot tell a first creation from a successor, whose predecessor the state would hold.
+		return m.Adopt != "" || stage == memory.Making && m.HasLock && spec.Bare(lb)
 	}
 }
 
 // clearLoadBalancer runs when the engine is about to create one. If the component's own exists, the state lacks it or has just let it go.
-func (b *builder) clearLoadBalancer(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+func (b *builder) clearLoadBalancer(ctx context.Context) error {
+	const takeBack = `Set adopt to "%d" to take it back, after ` + "`pulumi state delete --target-dependents` on it if the state still lists it"
 	own, m := b.plan.Own, b.plan.Memory
 	switch {
-	case own.Proof == memory.Absent:
+	case own.Proof == memory.Absent, b.ctx.DryRun() && (b.plan.Kept() == nil || m.IsUnfinished(own.LoadBalancer)):
 		return nil
-	case own.Proof == memory.Presumed && b.plan.Kept() != nil:
-		refusal := b.report.Branch()
-		b.plan.RefuseName(refusal, own.LoadBalancer)
-		return refusal.Err()
+	case b.importsLoadBalancer():
+		return errors.New("the load balancer cannot be replaced on request while adopt is set: remove adopt, or run without --replace")
 	case b.ctx.DryRun():
-		return nil
+		return b.warn("unless --replace names it, load balancer %d is missing from the stack's state. "+takeBack+".", own.ID, own.ID)
 	}
 
 	lb, deletionFailed, err := b.project.AfterDeletion(ctx, own.ID)
@@ -50,63 +48,62 @@ func (b *builder) clearLoadBalancer(ctx context.Context, _ *pulumi.ResourceHookA
 		return nil
 	case err != nil:
 		return err
-	case deletionFailed || m.IsUnfinished(lb):
-		if err := b.project.Remove(ctx, m.Owner, lb.ID, spec.TheLoadBalancer); err != nil {
-			return fmt.Errorf("load balancer %d is still there, and is billed: run again to replace it: %w", lb.ID, err)
-		}
-		return nil
-	case b.plan.Kept() == nil:
-		return fmt.Errorf("load balancer %d is retained or missing from the stack's state, and has the name that its successor needs: "+
-			"delete it, and run again", lb.ID)
+	case deletionFailed && b.plan.Kept() == nil, m.IsUnfinished(lb):
+		return b.project.DeleteLoadBalancer(ctx, m.Owner, lb.ID)
 	default:
-		// Whatever took the load balancer out of the state took its record sets too.
-		return b.keepForImport(append(spec.Parts{spec.TheLoadBalancer}, b.plan.Live.Where(spec.Part.IsRecordSet)...)...)
+		return fmt.Errorf("load balancer %d is this component's, but is missing from the stack's state or outlived its deletion. "+
+			takeBack+". Or delete it", lb.ID, lb.ID)
 	}
 }
 
 // importsService imports in nearly every run, since a refresh drops a service that it fails to read.
 // That does nothing if the state has the service already.
-func (b *builder) importsService(made *parts, service spec.Service) bool {
+func (b *builder) importsService(service spec.Service) bool {
 	part, lb := spec.ServiceOn(service.ListenPort.Value), b.plan.Kept()
-	return lb != nil && spec.Is(made.lbID, spec.FormatID(lb.ID)) && service.Protocol.Known() &&
-		b.plan.Live.Has(part) && b.plan.Memory.Ledger.Entry(part).Stage != memory.Replacing
+	return lb != nil && spec.Is(b.lbID, spec.FormatID(lb.ID)) && service.Protocol.Known() &&
+		b.plan.Live.Has(part) && !b.plan.Replacing.Has(part) && b.plan.Memory.Ledger.Entry(part).Stage != memory.Replacing
 }
 
-// importedID returns the ID under which a record set or certificate is imported, if it is.
-func (b *builder) importedID(part spec.Part) (pulumi.ResourceOption, error) {
-	switch m := b.plan.Memory; {
-	case !b.plan.Live.Has(part):
-	case part.IsRecordSet() && b.importing(part):
-		return pulumi.Import(pulumi.ID(fmt.Sprintf("%s/%s/%s", part.Zone, part.Key, part.Kind))), nil
-	case part.Kind == spec.CertificatePart && (b.importing(part) || m.HasLock && m.Ledger.Entry(part).Stage.Pending()):
-		certificate, err := b.project.CertificateNamed(b.ctx.Context(), spec.CertificateName(m.Owner, part.Key))
-		if certificate == nil || cloud.IssuanceFailed(certificate) {
-			return pulumi.Composite(), err
+// importCertificate imports one that a failed run made, or whose load balancer is being taken back.
+func (b *builder) importCertificate(part spec.Part) pulumi.ResourceOption {
+	if m := b.plan.Memory; b.plan.Live.Has(part) && m.HasLock && (m.Ledger.Entry(part).Stage.Pending() || b.importsLoadBalancer()) {
+		if certificate, _ := b.project.CertificateNamed(b.ctx.Context(), spec.CertificateName(m.Owner, part.Key)); certificate != nil {
+			return pulumi.Import(pulumi.ID(spec.FormatID(certificate.ID)))
 		}
-		return pulumi.Import(pulumi.ID(spec.FormatID(certificate.ID))), nil
 	}
-	return pulumi.Composite(), nil
+	return pulumi.Composite()
 }
 
-// clearStandalone runs when the engine is about to create a record set or certificate. One that a
-// failed run made is made again: if the state held a record set, importing would delete it.
+// importRecordSet imports only when the load balancer is taken back and the engine has had to make its lock and
+// address anew. The state has then lost its record sets too. Importing one that the state holds would delete it.
+func (b *builder) importRecordSet(part spec.Part) pulumi.ResourceOption {
+	if b.plan.Live.Has(part) && b.importsLoadBalancer() && b.lock.created.Load() {
+		if _, err := await[string](b.ctx, b.address.IP); err == nil && b.address.created.Load() {
+			return pulumi.Import(pulumi.ID(fmt.Sprintf("%s/%s/%s", part.Zone, part.Key, part.Kind)))
+		}
+	}
+	return pulumi.Composite()
+}
+
+// clearStandalone runs when the engine is about to create a record set or certificate.
 func (b *builder) clearStandalone(part spec.Part) hook {
 	return func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
-		m := b.plan.Memory
-		switch pending := m.Ledger.Entry(part).Stage.Pending(); {
-		case !b.plan.Live.Has(part), b.ctx.DryRun() && (pending || part.IsRecordSet()):
+		switch m := b.plan.Memory; {
+		case m.Ledger.Entry(part).Stage.Pending() && !b.ctx.DryRun():
+			return b.project.Remove(ctx, m.Owner, 0, part)
+		case !b.plan.Live.Has(part):
 			return nil
-		case pending && !b.resourceOptions().Retained:
-			if err := b.project.Remove(ctx, m.Owner, 0, part); err != nil {
-				return err
-			}
+		case part.IsRecordSet() && b.ctx.DryRun():
+			return b.warn("%s is deleted and made again, which leaves the name without it for a moment.", part)
+		case part.Kind == spec.CertificatePart:
+			return fmt.Errorf("%s exists, and cannot be made twice: run without --replace, and change managedCertificateDomains to get "+
+				"another. If the state has lost it with the load balancer, set adopt to that one's ID", part)
 		}
-		if !b.ctx.DryRun() {
-			b.project.Forget()
-		}
-		still, err := b.project.Existing(ctx, m.Owner, nil, spec.Parts{part})
+		b.project.Forget() // A replacement has just deleted it.
+		still, err := b.project.Existing(ctx, b.plan.Memory.Owner, nil, spec.Parts{part})
 		if len(still) > 0 {
-			return b.keepForImport(part)
+			return fmt.Errorf("%s exists, but is missing from the stack's state or was retained: delete it and run again, "+
+				"which leaves the name without it meanwhile", part)
 		}
 		return err
 	}

@@ -93,7 +93,7 @@ func toInput(value property.Value) pulumi.Input {
 }
 
 // plain drops the marks of secrets, which would print as memory addresses.
-func plain(properties property.Map) map[string]any {
+func plain(properties resource.PropertyMap) map[string]any {
 	var reveal func(resource.PropertyValue) (any, bool)
 	reveal = func(value resource.PropertyValue) (any, bool) {
 		if !value.IsSecret() {
@@ -101,7 +101,7 @@ func plain(properties property.Map) map[string]any {
 		}
 		return value.SecretValue().Element.MapRepl(nil, reveal), true
 	}
-	return resource.ToResourcePropertyMap(properties).MapRepl(nil, reveal)
+	return properties.MapRepl(nil, reveal)
 }
 
 func toProperties(values map[string]any) property.Map {

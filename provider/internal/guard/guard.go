@@ -23,12 +23,14 @@ import (
 // Token is the resource's type.
 const Token = "hcloudx:index:Guard"
 
-// Inputs describe the finished load balancer. The lock has only the first three.
+// Inputs describe the finished load balancer. The lock has only the first four.
 type Inputs struct {
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 	Owner          input.Field[string] `pulumi:"owner"`
 	// PrimaryIPs are those that a successor would need.
 	PrimaryIPs []input.Field[string] `pulumi:"primaryIps"`
+	// Retained is the component's option, under which a successor would find its name taken.
+	Retained bool `pulumi:"retainOnDelete"`
 
 	// Retired does not count toward health. Its leftovers are removed just before the guard's update.
 	Retired    input.Field[memory.Ledger]       `pulumi:"retired"`
@@ -132,6 +134,9 @@ func checkReplacement(ctx context.Context, step step) error {
 		return err
 	}
 	err = mayDelete(lb, step.Inputs.Owner.Value)
+	if step.Inputs.Retained {
+		err = errors.Join(err, errors.New("the retainOnDelete option forbids replacing the load balancer: remove it and run `pulumi up` first"))
+	}
 	for _, id := range step.Inputs.PrimaryIPs {
 		err = errors.Join(err, step.Project.CheckPrimaryIP(ctx, lb, spec.ID(id.Value)))
 	}

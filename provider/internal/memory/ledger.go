@@ -82,12 +82,14 @@ func (l Ledger) Open(declared, live, replaced spec.Parts) Ledger {
 	for _, part := range declared {
 		entry := l.Entry(part)
 		switch {
+		case live.Has(part) && entry.Stage == "":
+			entry.Stage = Recorded // It is someone else's work, and is taken over.
 		case replaced.Has(part), !live.Has(part) && entry.Stage == Replacing:
 			entry = Entry{Part: part, Stage: Replacing}
 		case !live.Has(part):
 			entry = Entry{Part: part, Stage: Making}
-		case !entry.Stage.Pending():
-			entry.Stage = Recorded // It is there already, and is taken over.
+		case entry.Stage == Released:
+			entry.Stage = Recorded
 		}
 		next = append(next, entry)
 	}

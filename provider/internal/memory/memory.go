@@ -3,8 +3,6 @@
 package memory
 
 import (
-	"slices"
-
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -16,8 +14,6 @@ type Memory struct {
 	Owner string `pulumi:"owner"`
 	// LoadBalancerID is that of the last finished run, or of the adoption.
 	LoadBalancerID int64 `pulumi:"loadBalancerId"`
-	// Strangers are the load balancers that are older than the component. They matter until LoadBalancerID is set.
-	Strangers []int64 `pulumi:"strangers"`
 	// Location is empty until it can be decided.
 	Location string `pulumi:"location"`
 
@@ -28,8 +24,6 @@ type Memory struct {
 	Ledger Ledger `pulumi:"ledger"`
 	// Sent are the settings that hcloud's resource is known to have sent. Another live value was set by hand.
 	Sent spec.Settings `pulumi:"sent"`
-	// Lost are live parts that a run has found the state to lack. The next run imports them.
-	Lost spec.Parts `pulumi:"lost"`
 	// HasLock is false for a load balancer made in format 1, whose preview must not show a new child.
 	HasLock bool `pulumi:"hasLock"`
 
@@ -45,9 +39,6 @@ type Proof int
 // The proofs, from none to the strongest.
 const (
 	Absent Proof = iota
-	// Presumed has the declared name, is younger than the component and has no owner. Either its
-	// labels were removed by hand or it is a stranger; only the engine's state knows which.
-	Presumed
 	// Taken was the component's, and has another's owner label now.
 	Taken
 	// Unlabelled has the remembered ID, and no owner label.
@@ -64,28 +55,25 @@ type Own struct {
 	Proof Proof
 }
 
-// Find returns the component's load balancer, given its declared name.
-func (m Memory) Find(all []*hcloud.LoadBalancer, name string) Own {
+// Find returns the component's load balancer.
+func (m Memory) Find(all []*hcloud.LoadBalancer) Own {
 	var best Own
 	for _, lb := range all {
-		if proof := m.proofFor(lb, name); proof > best.Proof {
+		if proof := m.proofFor(lb); proof > best.Proof {
 			best = Own{lb, proof}
 		}
 	}
 	return best
 }
 
-func (m Memory) proofFor(lb *hcloud.LoadBalancer, name string) Proof {
-	owner := lb.Labels[spec.OwnerLabel]
+func (m Memory) proofFor(lb *hcloud.LoadBalancer) Proof {
 	switch remembered := lb.ID == m.LoadBalancerID || m.WasAdopted(lb); {
 	case spec.Owns(m.Owner, lb.Labels):
 		return Labelled
-	case remembered && owner == "":
+	case remembered && lb.Labels[spec.OwnerLabel] == "":
 		return Unlabelled
 	case remembered:
 		return Taken
-	case m.LoadBalancerID == 0 && owner == "" && lb.Name == name && !slices.Contains(m.Strangers, lb.ID):
-		return Presumed
 	default:
 		return Absent
 	}

@@ -13,9 +13,9 @@ import (
 
 // adopt follows the adopt input. An input that the memory does not come to repeat is refused.
 func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
-	m, wanted := &p.Memory, p.Spec.Adopt.Value
-	own := m.Find(p.all, "")
+	m, own, wanted := &p.Memory, p.Own, p.Spec.Adopt.Value
 	named := cloud.Find(p.all, func(lb *hcloud.LoadBalancer) bool { return spec.FormatID(lb.ID) == wanted || lb.Name == wanted })
+	toImport := memory.Entry{Part: spec.TheLoadBalancer, Stage: memory.Making}
 	switch {
 	case p.Spec.Adopt.Unknown, wanted == m.Adopt: // If it is gone it is made again. A stranger with its name is not adopted.
 	case !p.Spec.Adopt.Set:
@@ -24,7 +24,9 @@ func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
 		}
 	case named == nil, own.Proof != memory.Absent && own.LoadBalancer != named:
 	case own.Proof == memory.Labelled && (m.LoadBalancerID == named.ID || !m.HasLock):
-		m.Adopt, m.Lost = wanted, append(m.Lost, spec.TheLoadBalancer)
+		// It is the component's own, which the state has lost. The inputs describe it as they did.
+		m.Adopt, m.LoadBalancerID, m.HasLock = wanted, named.ID, true
+		m.Ledger = append(m.Ledger.Where(func(e memory.Entry) bool { return e.Part != spec.TheLoadBalancer }), toImport)
 	default:
 		subnetID, err := subnetOf(ctx, project, named)
 		if err != nil {
@@ -32,10 +34,9 @@ func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
 		}
 		p.Own = memory.Own{LoadBalancer: named, Proof: memory.Adopting}
 		m.Adopt, m.Adopted, m.LoadBalancerID = wanted, spec.Adopt(named, subnetID), named.ID
-		m.Sent, m.HasLock = spec.SettingsOf(named), true
+		m.Sent, m.HasLock = nil, true
 		// What was made on another load balancer says nothing of this one's services and targets.
-		m.Ledger = append(m.Ledger.Where(func(e memory.Entry) bool { return e.Part.Standalone() }),
-			memory.Entry{Part: spec.TheLoadBalancer, Stage: memory.Making})
+		m.Ledger = append(m.Ledger.Where(func(e memory.Entry) bool { return e.Part.Standalone() }), toImport)
 	}
 	return nil
 }

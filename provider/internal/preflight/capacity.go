@@ -142,6 +142,11 @@ func (c check) makeRoom(need, limits load) {
 	}
 	var crowded bool
 	c.Obstacles, crowded = obstacles(c.Spec, c.Kept(), c.Memory.Ledger.Owned().Without(c.Declared.Value), need, limits)
+	live := load{services: len(c.Own.Services)}
+	for _, target := range c.Own.Targets {
+		live.targets += slots(target)
+	}
+	c.Shrinks = !live.fits(limits)
 	switch option := c.request.Keeping(); {
 	case option != "" && len(c.Obstacles) > 0:
 		c.Refuse(input.Meta{}, "%d of the old services and targets must go first to make room, which the "+option+" option forbids. "+

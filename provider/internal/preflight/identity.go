@@ -1,8 +1,6 @@
 package preflight
 
 import (
-	"context"
-
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -20,30 +18,25 @@ func (c check) name() {
 		c.Refuse(name.Meta, "another ClusterLoadBalancer in this stack is called %q too. Give one of them a different name.", name.Value)
 	}
 	holder := cloud.Find(c.all, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name.Value })
-	if holder != nil && holder != c.Own.LoadBalancer {
-		c.Plan.RefuseName(c.Report, holder)
+	if holder == nil || holder == c.Own.LoadBalancer {
+		return
 	}
-}
-
-// RefuseName reports that a stranger has the declared name.
-func (p Plan) RefuseName(report *input.Report, holder *hcloud.LoadBalancer) {
 	remedy := `Set adopt to "%d" to take it over, or set name to something else.`
 	switch owner := holder.Labels[spec.OwnerLabel]; {
-	case owner != "" && p.Memory.Owner == "":
+	case owner != "" && c.Memory.Owner == "":
 		remedy = "If you have renamed or moved this component, give it an alias for its old name. If you asked to replace its record, " +
 			"run again without --replace. Otherwise: " + remedy
 	case owner != "":
 		remedy = "If it was this component's, it has been adopted by another ClusterLoadBalancer (" + spec.OwnerLabel + "=" + owner +
 			"): forget this one with `pulumi state delete --target-dependents <its URN>`. Otherwise: " + remedy
-	case p.Own.Proof == memory.Absent && p.Memory.LoadBalancerID != 0:
+	case c.Own.Proof == memory.Absent && c.Memory.LoadBalancerID != 0:
 		remedy += " This component's own no longer exists, so then run `pulumi up --refresh`."
 	}
-	name := p.Spec.Name
-	report.Refuse(name.Meta, "%q belongs to load balancer %d, which is not this component's. "+remedy, name.Value, holder.ID, holder.ID)
+	c.Refuse(name.Meta, "%q belongs to load balancer %d, which is not this component's. "+remedy, name.Value, holder.ID, holder.ID)
 }
 
 // replacement warns of what a new load balancer costs, unless there cannot be one.
-func (c check) replacement(context.Context) error {
+func (c check) replacement() {
 	lb := c.Own.LoadBalancer
 	for _, f := range c.Spec.Replacing(lb) {
 		switch {
@@ -63,7 +56,6 @@ func (c check) replacement(context.Context) error {
 				f.Live, f.Value, lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP)
 		}
 	}
-	return nil
 }
 
 // retirements says what becomes of the parts that are no longer declared.
@@ -71,8 +63,8 @@ func (c check) retirements() {
 	for _, entry := range c.Retired() {
 		switch part := entry.Part; {
 		case entry.Stage == memory.Released:
-			c.Warn(input.Meta{}, "%s is no longer declared, and is still there. If it outlasts this run, it was retained or its "+
-				"removal failed: remove it by hand, or declare it again.", part)
+			c.Warn(input.Meta{}, "%s is no longer declared, and is still there. If a whole run succeeds and leaves it, it was retained or "+
+				"the state has lost it: remove it by hand, or declare it again.", part)
 		case c.request.Retained:
 		case part.IsService():
 			c.Warn(c.Spec.Services.Meta, "port %d is no longer served, which interrupts its traffic.", part.Port())

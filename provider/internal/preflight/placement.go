@@ -117,7 +117,7 @@ func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet
 	if s.PrivateIP.Set {
 		return nil
 	}
-	c.project.Claims.Settle(func(name string) bool {
+	c.project.Claims.DropAttached(func(name string) bool {
 		named := cloud.Find(c.all, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name })
 		return cloud.AddressIn(named, id).IsValid()
 	})

@@ -28,12 +28,14 @@ type Plan struct {
 	// Obstacles are retired, and take up a slot or port that their successors need. They have to go
 	// first, which is not the engine's order.
 	Obstacles spec.Parts
+	// Shrinks is true if the declared type cannot be set until the obstacles are gone.
+	Shrinks bool
 
 	all []*hcloud.LoadBalancer
 }
 
 // Kept returns the live load balancer if it is going to stay, and otherwise nil.
-func (p Plan) Kept() *hcloud.LoadBalancer {
+func (p *Plan) Kept() *hcloud.LoadBalancer {
 	if p.Replacing.Has(spec.TheLoadBalancer) {
 		return nil
 	}
@@ -41,7 +43,7 @@ func (p Plan) Kept() *hcloud.LoadBalancer {
 }
 
 // Retired returns the live parts that are known to be no longer declared.
-func (p Plan) Retired() memory.Ledger {
+func (p *Plan) Retired() memory.Ledger {
 	if p.Declared.Unknown {
 		return nil
 	}
@@ -72,19 +74,11 @@ func Observe(ctx context.Context, request Request) (Plan, *input.Report, error) 
 	if plan.all, err = project.LoadBalancers(ctx); err != nil {
 		return plan, report, err
 	}
-	if plan.Memory.Owner == "" {
-		for _, lb := range plan.all {
-			plan.Memory.Strangers = append(plan.Memory.Strangers, lb.ID)
-		}
-	}
-
+	plan.Own = plan.Memory.Find(plan.all)
 	if err := plan.adopt(ctx, project); err != nil {
 		return plan, report, err
 	}
 	report = plan.parse(request)
-	if plan.Own.Proof != memory.Adopting {
-		plan.Own = plan.Memory.Find(plan.all, plan.Spec.Name.Value)
-	}
 	if plan.Zone, err = findZone(ctx, project, plan.Spec.DNSZone); err != nil {
 		return plan, report, err
 	}
@@ -140,7 +134,7 @@ func (p *Plan) openLedger() {
 func concealRetired(plan Plan, request Request, report *input.Report) {
 	for _, part := range plan.Retired().Parts() {
 		if request.SecretMemory && !part.IsService() {
-			report.Conceal(part.Key)
+			report.Conceal(part.Key + " " + part.Key + "." + part.Zone)
 		}
 	}
 }

@@ -85,12 +85,12 @@ func survey(ctx context.Context, request Request) (Plan, *input.Report, error) {
 	}
 	first.adoption()
 	first.name()
+	first.replacement()
 	first.exposure()
 	first.retirements()
 
 	topics := []func(check, context.Context) error{
-		check.replacement, check.location, check.subnet, check.primaryIPs, check.capacity,
-		check.targets, check.services, check.certificates, check.dns,
+		check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.services, check.certificates, check.dns,
 	}
 	var running errgroup.Group
 	reports := make([]*input.Report, len(topics))

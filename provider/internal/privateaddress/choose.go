@@ -15,8 +15,8 @@ import (
 // A choice is the address to attach at. It is the zero address without a subnet.
 type choice struct {
 	addr netip.Addr
-	// settled is false for a new address, which a race may still change.
-	settled bool
+	// certain is false for a new address, which a race may still change.
+	certain bool
 }
 
 // preferred returns the pin, else the remembered address if it lies in the subnet.
@@ -58,7 +58,7 @@ func (u *update) choose(ctx context.Context, lb *hcloud.LoadBalancer) (choice, e
 	}
 
 	pool := occupancy.Pool
-	pool.Taken = append(pool.Taken, u.lost...)
+	pool.Taken = append(pool.Taken, u.refused...)
 	addr, ok := u.Project.Claims.Choose(cloud.Attaching, string(u.URN), u.subnet.NetworkID, pool, spareTop)
 	if !ok {
 		occupancy.RefuseFull(ctx, refusal, u.Inputs.SubnetID.Meta)

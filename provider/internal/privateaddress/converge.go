@@ -31,6 +31,7 @@ func (u *update) run(ctx context.Context) error {
 		if err := u.Project.AwaitRequests(ctx, u.id, requestsToMove+len(listed.Targets)+len(u.Inputs.Targets.Value)); err != nil {
 			return err
 		}
+		u.interrupting = true
 	}
 	return u.edit(context.WithoutCancel(ctx))
 }
@@ -53,8 +54,8 @@ func (u *update) dropsTargets(lb *hcloud.LoadBalancer) bool {
 // private ones need the attachment, and the interface goes off only when every target is private.
 func (u *update) converge(ctx context.Context, lb *cloud.Editor) error {
 	public := u.Inputs.PublicInterface.Value
-	if public {
-		if err := lb.SetPublicInterface(ctx, true); err != nil {
+	if public && !lb.PublicNet.Enabled {
+		if err := lb.Do(ctx, "enable_public_interface", cloud.Body{}); err != nil {
 			return err
 		}
 	}
@@ -67,8 +68,8 @@ func (u *update) converge(ctx context.Context, lb *cloud.Editor) error {
 	if err := u.route(ctx, lb); err != nil {
 		return err
 	}
-	if !public {
-		if err := lb.SetPublicInterface(ctx, false); err != nil {
+	if !public && lb.PublicNet.Enabled {
+		if err := lb.Do(ctx, "disable_public_interface", cloud.Body{}); err != nil {
 			return err
 		}
 	}
@@ -87,7 +88,7 @@ func (u *update) place(ctx context.Context, lb *cloud.Editor) (netip.Addr, error
 		err = u.move(ctx, lb, chosen.addr)
 		switch {
 		case err == nil:
-			if !chosen.settled {
+			if !chosen.certain {
 				u.explain(chosen, "is")
 			}
 			return chosen.addr, u.awaitAttachment(ctx, lb, chosen.addr)
@@ -95,10 +96,10 @@ func (u *update) place(ctx context.Context, lb *cloud.Editor) (netip.Addr, error
 			return chosen.addr, fmt.Errorf("%w: %w", cloud.ErrNotYet, err)
 		case !cloud.HasCode(err, hcloud.ErrorCodeIPNotAvailable):
 			return chosen.addr, err
-		case slices.Contains(u.lost, chosen.addr):
+		case slices.Contains(u.refused, chosen.addr):
 			return chosen.addr, fmt.Errorf("%w: no member of the network holds the address, and yet %w", cloud.ErrNotYet, err)
 		}
-		u.lost = append(u.lost, chosen.addr)
+		u.refused = append(u.refused, chosen.addr)
 		u.Project.ForgetMembers(u.subnet.NetworkID)
 	}
 	return netip.Addr{}, fmt.Errorf("subnetId: Hetzner refused %d addresses in a row in %s: run again, or set privateIp",
@@ -111,13 +112,7 @@ func (u *update) move(ctx context.Context, lb *cloud.Editor, to netip.Addr) erro
 		u.displace(spec.TargetsOf(lb.LoadBalancer)...)
 		u.detached = true
 	}
-	if err := lb.Detach(ctx); err != nil || !to.IsValid() {
-		return err
-	}
-	if err := lb.Attach(ctx, u.subnet.NetworkID, to); err != nil {
-		return fmt.Errorf("attaching at %s: %w", to, err)
-	}
-	return nil
+	return lb.Move(ctx, u.subnet.NetworkID, to)
 }
 
 // awaitAttachment reads lb anew until the move shows. Reads can lag, and the attachment child reads only once.

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// preview gives the address if it is settled, so that what uses it shows no change, and says what
+// preview gives the address if it is certain, so that what uses it shows no change, and says what
 // the update will cost.
 func (u *update) preview(ctx context.Context) (State, error) {
 	want, state := u.Inputs, u.State
@@ -17,7 +17,7 @@ func (u *update) preview(ctx context.Context) (State, error) {
 	if want.SubnetID.Unknown || want.PrivateIP.Unknown {
 		if u.State.IP.Value != "" {
 			u.Report.Warn(input.Meta{}, "the subnet or the pin is not known yet. If it changes, the load balancer is "+
-				"detached and attached again, which interrupts traffic.")
+				"detached and attached again, which interrupts traffic. A pin must lie in the new subnet.")
 		}
 		return state, nil
 	}
@@ -36,7 +36,7 @@ func (u *update) preview(ctx context.Context) (State, error) {
 	if err != nil {
 		return state, err
 	}
-	if chosen.settled {
+	if chosen.certain {
 		state.IP = input.Of(text(chosen.addr))
 	} else {
 		u.explain(chosen, "is expected to be")

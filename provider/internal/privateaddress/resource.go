@@ -112,8 +112,12 @@ func (r Resource) Apply(ctx context.Context, step step) (State, error) {
 		return u.preview(ctx)
 	}
 	err := u.run(ctx)
-	if err != nil && u.detached && u.State.SubnetID == step.State.SubnetID && u.State.IP.Value == step.State.IP.Value {
+	switch unmoved := u.State.SubnetID == step.State.SubnetID && u.State.IP.Value == step.State.IP.Value; {
+	case err == nil:
+	case u.detached && unmoved:
 		u.moveBack(context.WithoutCancel(ctx), step)
+	case u.interrupting:
+		err = u.edit(context.WithoutCancel(ctx)) // Traffic is down, so any failure is worth one more try.
 	}
 	return u.State, err
 }
@@ -126,6 +130,9 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	u := newUpdate(step)
 	err := step.Project.Edit(ctx, r.Owner(step), u.id, func(lb *cloud.Editor) error { return u.move(ctx, lb, netip.Addr{}) })
 	r.Vacating.Put(r.Owner(step), u.State)
+	if len(u.State.Displaced) > 0 {
+		step.Report.Warn(input.Meta{}, "taken off with the subnet, and put back only if this run succeeds: %s.", input.Enumerate(u.State.Displaced))
+	}
 	if errors.Is(err, cloud.ErrGone) {
 		return nil
 	}
@@ -138,9 +145,9 @@ type update struct {
 	subnet spec.Subnet
 	// previousID is the load balancer that the state was for. It may still hold the address for a moment.
 	id, previousID int64
-	// lost are the addresses that Hetzner has refused.
-	lost     []netip.Addr
-	detached bool
+	// refused are the addresses that Hetzner would not attach at.
+	refused                []netip.Addr
+	detached, interrupting bool
 }
 
 func newUpdate(step step) *update {
@@ -149,9 +156,6 @@ func newUpdate(step step) *update {
 	u.State.IP = u.State.IP.Or("")
 	if u.previousID != 0 && u.id != u.previousID {
 		u.State.Displaced = nil // They went with the old load balancer.
-	}
-	for _, target := range u.State.Displaced {
-		u.conceal(target)
 	}
 	return u
 }

@@ -18,15 +18,7 @@ func (u *update) displace(targets ...spec.Target) {
 	for _, target := range targets {
 		if !target.In(u.Inputs.Targets.Value) && !target.In(u.State.Displaced) {
 			u.State.Displaced = append(u.State.Displaced, target)
-			u.conceal(target)
 		}
-	}
-}
-
-// conceal hides a target that an earlier run may have had as a secret.
-func (u *update) conceal(target spec.Target) {
-	if u.SecretState {
-		u.Report.Conceal(target.Value)
 	}
 }
 
@@ -63,7 +55,7 @@ func (u *update) route(ctx context.Context, lb *cloud.Editor) error {
 			u.Report.Warn(input.Meta{}, "%s is not declared here, and could not be put back: %s.", target, err)
 		}
 	}
-	if err := lb.AwaitTargets(ctx); err != nil {
+	if err := lb.Wait(ctx); err != nil {
 		return fmt.Errorf("adding targets: %w", err)
 	}
 	u.State.Displaced = nil

@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -38,7 +37,7 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 func finishDeletion(ctx context.Context, step step, m memory.Memory) (stays bool, err error) {
 	step.Project.Forget()
 	all, err := step.Project.LoadBalancers(ctx)
-	own := m.Find(all, "")
+	own := m.Find(all)
 	if own.Proof != memory.Labelled && own.Proof != memory.Unlabelled {
 		return false, err
 	}
@@ -54,8 +53,5 @@ func finishDeletion(ctx context.Context, step step, m memory.Memory) (stays bool
 			"Delete it if you did not mean to keep it.", lb.ID)
 		return true, nil
 	}
-	if err := step.Project.Remove(ctx, m.Owner, lb.ID, spec.TheLoadBalancer); err != nil {
-		return true, fmt.Errorf("load balancer %d is still there, and is billed: run again to delete it: %w", lb.ID, err)
-	}
-	return false, nil
+	return false, step.Project.DeleteLoadBalancer(ctx, m.Owner, lb.ID)
 }

@@ -5,7 +5,6 @@ package record
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // Token is the resource's type.
@@ -29,11 +27,9 @@ type Inputs struct {
 	Options  preflight.Options `pulumi:"options"`
 }
 
-// State is the resource's outputs.
+// State is the resource's one output.
 type State struct {
 	Memory memory.Memory `pulumi:"memory"`
-	// Importing are the lost parts, for the one run that wrote this. Importing a record set twice can delete it.
-	Importing spec.Parts `pulumi:"importing"`
 }
 
 // Resource keeps a component's memory.
@@ -68,7 +64,7 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 
 func mustStore(old memory.Memory, plan preflight.Plan) bool {
 	next := plan.Memory
-	return old.Owner == "" || len(old.Lost) > 0 || next.Ledger.Unfinished(plan.Declared.Value) ||
+	return old.Owner == "" || next.Ledger.Unfinished(plan.Declared.Value) ||
 		next.Location != old.Location || next.Adopt != old.Adopt || !reflect.DeepEqual(next.Adopted, old.Adopted)
 }
 
@@ -92,9 +88,7 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	if err != nil {
 		return State{}, custom.Refuse(err)
 	}
-	lost := next.Lost
-	next.Lost = nil
-	return State{next, lost}, nil
+	return State{next}, nil
 }
 
 // prepare makes sure that the run can do what it sets out to.
@@ -104,9 +98,7 @@ func prepare(ctx context.Context, step step, plan preflight.Plan, owner string) 
 		return step.Project.CheckWritable(ctx)
 	case own.Proof == memory.Adopting:
 		// The engine deletes whatever it has imported, so the load balancer must be ours by then.
-		if err := step.Project.Adopt(ctx, owner, own.LoadBalancer); err != nil {
-			return fmt.Errorf("adopt: load balancer %d was not taken over: %w", own.ID, err)
-		}
+		return step.Project.Adopt(ctx, owner, own.LoadBalancer)
 	case len(plan.Replacing) > 0:
 		return step.Project.AwaitRequests(ctx, own.ID, requestsToReplace+3*len(plan.Declared.Value))
 	}

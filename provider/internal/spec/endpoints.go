@@ -2,7 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -55,12 +54,12 @@ func (s *Spec) url(host input.Field[string]) input.Field[string] {
 	if host.Value == "" || host.Unknown {
 		return input.Of("", host.Mark)
 	}
-	ports, port := s.Ports(), APIPort
+	port := APIPort
 	if s.Role.Value == Ingress {
 		port = HTTPSPort
 	}
 	mark := input.Join(host.Mark, s.Role.Mark)
-	if len(s.Listeners) > 0 && !slices.Contains(ports, port) {
+	if _, served := onPort(s.Listeners, input.Of(port)); len(s.Listeners) > 0 && !served {
 		lowest := s.Listeners[0].ListenPort
 		port, mark = lowest.Value, input.Join(mark, lowest.Mark)
 	}

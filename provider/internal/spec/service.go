@@ -59,17 +59,6 @@ func (s Service) ChangesProtocol(live *hcloud.LoadBalancerService) bool {
 	return live != nil && s.Protocol.Known() && s.Protocol.Value != Protocol(live.Protocol)
 }
 
-// Ports returns the listen ports that are known.
-func (s *Spec) Ports() []int {
-	var ports []int
-	for _, service := range s.Listeners {
-		if service.ListenPort.Known() {
-			ports = append(ports, service.ListenPort.Value)
-		}
-	}
-	return ports
-}
-
 func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
 	if Is(s.CloudControllerManaged, true) {
 		return nil

@@ -62,6 +62,8 @@ func (r Run) brokenBy(w Write, earlier []Write) Rule {
 		return ""
 	case w.Effect == Unprotects && r.locked():
 		return DeleteProtected
+	case w.Effect == Removes && w.Part == whole && r.locked() && w.Outcome == Failed: // Hetzner would have refused.
+		return ""
 	case w.Effect == Removes:
 		return r.brokenByRemoving(w.Part)
 	case r.undoesHand(w):
@@ -79,7 +81,7 @@ func (r Run) brokenByRemoving(p Part) Rule {
 		return OptionProtected
 	case r.UnderRetain.Has(p) && (p == whole || !r.Declared.Has(p)):
 		return Retained
-	case r.goesWithAnother(p), p == whole && r.HalfMade && r.empty():
+	case r.goesWithAnother(p), p == whole && r.HalfMade && r.empty(), r.RemakesRecord(p):
 		return ""
 	case r.foreign(p):
 		return NeverTakenOver

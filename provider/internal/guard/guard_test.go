@@ -1,0 +1,55 @@
+package guard
+
+import (
+	"testing"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+func TestWhetherALoadBalancerMayBeDeleted(t *testing.T) {
+	for name, tc := range map[string]struct {
+		owner     string
+		protected bool
+		refusal   string
+	}{
+		"ours":                 {"us", false, ""},
+		"stripped of a label":  {"", false, ""},
+		"protected":            {"us", true, "set deleteProtection to false"},
+		"another's":            {"them", false, "hcloudx/owner=them"},
+		"another's, protected": {"them", true, "hcloudx/owner=them"},
+	} {
+		lb := &hcloud.LoadBalancer{Labels: map[string]string{spec.OwnerLabel: tc.owner}, Protection: hcloud.LoadBalancerProtection{Delete: tc.protected}}
+		if err := mayDelete(lb, "us"); tc.refusal == "" {
+			assert.NoError(t, err, name)
+		} else {
+			assert.ErrorContains(t, err, tc.refusal, name)
+		}
+	}
+}
+
+func TestWhatCallsForAnUpdate(t *testing.T) {
+	retired := func(stage memory.Stage, run int) Inputs {
+		return Inputs{Retired: input.Of(memory.Ledger{{Part: spec.ServiceOn(80), Stage: stage, Run: run}})}
+	}
+	for name, tc := range map[string]struct {
+		inputs Inputs
+		state  State
+		want   []string
+	}{
+		"nothing":                 {Inputs{Revision: input.Of("a")}, State{Revision: "a"}, nil},
+		"a wait that failed":      {Inputs{Revision: input.Of("a")}, State{}, []string{"revision"}},
+		"an unknown revision":     {Inputs{Revision: input.Of("", input.Mark{Unknown: true})}, State{}, []string{"revision"}},
+		"a removal":               {retired(memory.Recorded, 0), State{}, []string{"retired"}},
+		"a leftover":              {retired(memory.Making, 0), State{SettledAddition: 5}, []string{"retired"}},
+		"what was released":       {retired(memory.Released, 0), State{}, nil},
+		"a leftover of format 1":  {retired(memory.Making, 2), State{SettledAddition: 1}, []string{"retired"}},
+		"what format 1 has ended": {retired(memory.Making, 2), State{SettledAddition: 2}, nil},
+	} {
+		assert.Equal(t, tc.want, changes(tc.inputs, tc.state), name)
+	}
+}
