@@ -182,7 +182,9 @@ func (w *world) mayHaveOption() bool {
 
 // mayOutliveDestroy reports whether a destroy may leave something.
 func (w *world) mayOutliveDestroy() bool {
-	switch {
+	switch lb, _ := w.own(); {
+	case lb.Protection.Delete && isBare(lb):
+		w.allow("a protected load balancer that was never recorded outlives a destroy")
 	case w.mayHaveOption():
 		w.allow("leftovers of a destroy under protect or retainOnDelete")
 	case w.adopting && w.liveParts().Has(loadBalancerPart):
