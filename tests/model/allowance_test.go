@@ -17,7 +17,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-// This file has all that the model forgives a run, and each use is tallied. Only noteHalfMadeRecords excuses a write.
+// This file has all that the model forgives a run, and each use is tallied. Only noteUnrecorded excuses a write.
 
 func (w *world) allow(what string) { w.tally.add("allowed: " + what) }
 
@@ -52,18 +52,25 @@ func (w *world) excuse(c command, o outcome) {
 	}
 }
 
-// noteHalfMadeRecords follows the record sets that a later run may make again. See [harm.Run.RemakesRecord].
-func (w *world) noteHalfMadeRecords(run harm.Run, o outcome) {
+// noteUnrecorded follows the parts that a later run may make again. See [harm.Run.Remakes].
+func (w *world) noteUnrecorded(run harm.Run, o outcome) {
+	w.unrecorded = maps.Collect(maps.All(w.unrecorded))
 	for _, write := range o.writes {
-		switch {
-		case write.Part.Kind != harm.Record:
-		case write.Effect == harm.Makes:
-			w.halfMadeRecords = maps.Collect(maps.All(w.halfMadeRecords))
-			w.halfMadeRecords[write.Part] = ""
-		case write.Effect == harm.Removes && run.RemakesRecord(write.Part):
-			w.allow("a record set of an unfinished run is made again")
+		switch part := write.Part; {
+		case write.Effect == harm.Removes && run.Remakes(part):
+			w.allow("a " + string(part.Kind) + " of an unfinished run is made again")
+		case write.Effect == harm.Removes:
+			w.removed = append(w.removed, part)
+		case write.Effect != harm.Makes:
+		case part.Kind == harm.Record, part.Kind == harm.Service && w.succeeds(write):
+			w.unrecorded[part] = ""
 		}
 	}
+}
+
+// succeeds reports whether a new service takes the place of one that was deleted, by itself or with its load balancer.
+func (w *world) succeeds(add harm.Write) bool {
+	return slices.Contains(w.removed, add.Part) || slices.Contains(w.removed, loadBalancerPart) || w.settledID != 0 && add.ID != w.settledID
 }
 
 // mayBeAdoptedSafely is false where docs/changes.md says that nothing protects the second stack: the first has no lock
@@ -250,15 +257,16 @@ func (w *world) removeAllowedLeftovers() {
 	}
 }
 
-// removeLabelBesideControllers follows the warning about a label set by hand on a shared load balancer, which no refresh undoes.
-func (w *world) removeLabelBesideControllers() {
+// mendSharedLabels follows the warning about labels beside the cloud controller's, which no refresh puts back.
+func (w *world) mendSharedLabels() {
 	lb, _ := w.own()
-	if lb.Labels[harm.HandLabel] == "" || lb.Labels["hcloud-ccm/service-uid"] == "" {
+	if lb.Labels["hcloud-ccm/service-uid"] == "" || lb.Labels[harm.HandLabel] == "" && lb.Labels["team"] == w.declared.team {
 		return
 	}
 	require.Contains(w.t, w.preview().Output, "change them back by hand")
-	w.allow("a label set by hand stays beside the cloud controller's, with a warning")
-	delete(lb.Labels, harm.HandLabel)
+	w.allow("labels stay beside the cloud controller's, with a warning")
+	lb.Labels[harm.HandLabel], lb.Labels["team"] = "", w.declared.team
+	maps.DeleteFunc(lb.Labels, func(_, value string) bool { return value == "" })
 	_, _, err := w.cloud.Client().LoadBalancer.Update(w.t.Context(), &hcloud.LoadBalancer{ID: lb.ID}, hcloud.LoadBalancerUpdateOpts{Labels: lb.Labels})
 	require.NoError(w.t, err)
 }

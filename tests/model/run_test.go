@@ -57,7 +57,7 @@ func (w *world) run(c command, f fault) outcome {
 		w.addresses = append(w.addresses, lb.PrivateNet[0].IP)
 	}
 	w.checkResizeIsMentioned(c, o)
-	w.noteHalfMadeRecords(run, o)
+	w.noteUnrecorded(run, o)
 	if !c.has("up") || o.struck != "" && o.Err == nil {
 		w.mayHaveDroppedParts = true
 	}
@@ -80,7 +80,7 @@ func (w *world) aboutToRun(c command) harm.Run {
 		run.Declared, run.WantsProtection = w.declaredParts(), w.declared.protected
 		run.Replace = w.noteReplacement(c)
 	}
-	run.ByHand, run.HalfMadeRecords = w.stillByHand(c), maps.Clone(w.halfMadeRecords)
+	run.ByHand, run.Unrecorded = w.stillByHand(c), maps.Clone(w.unrecorded)
 	run.UnderProtect, run.UnderRetain = w.stillKept(c, run.Live)
 	return run
 }

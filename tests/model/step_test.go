@@ -101,7 +101,7 @@ func (w *world) destroyByMistake() {
 // settle checks the cloud against the declaration, which becomes the starting point of the next step.
 func (w *world) settle() {
 	w.removeAllowedLeftovers()
-	w.removeLabelBesideControllers()
+	w.mendSharedLabels()
 	w.checkCloud()
 	w.checkStrangers()
 	if w.chance(6) { // It costs as much as a run.

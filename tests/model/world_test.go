@@ -68,11 +68,12 @@ type world struct {
 
 // unsettled is what has happened since the cloud last equalled the declaration.
 type unsettled struct {
-	refreshOwed     string // The reason, if the next `up` may need --refresh.
-	mayMove         bool   // The address may have been chosen anew.
-	replaced        []harm.Part
-	byHand          harm.Settings
-	halfMadeRecords harm.Parts
+	refreshOwed string // The reason, if the next `up` may need --refresh.
+	mayMove     bool   // The address may have been chosen anew.
+	replaced    []harm.Part
+	byHand      harm.Settings
+	unrecorded  harm.Parts
+	removed     []harm.Part
 	// mayHaveDroppedParts is true if the state may have let go of a service or target that is still there.
 	mayHaveDroppedParts bool
 	// options are the resource options that the state may hold. It surely holds the settled one for kept.

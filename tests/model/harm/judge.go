@@ -81,7 +81,7 @@ func (r Run) brokenByRemoving(p Part) Rule {
 		return OptionProtected
 	case r.UnderRetain.Has(p) && (p == whole || !r.Declared.Has(p)):
 		return Retained
-	case r.goesWithAnother(p), p == whole && r.HalfMade && r.empty(), r.RemakesRecord(p):
+	case r.goesWithAnother(p), p == whole && r.HalfMade && r.empty(), r.Remakes(p):
 		return ""
 	case r.foreign(p):
 		return NeverTakenOver

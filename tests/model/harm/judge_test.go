@@ -124,7 +124,7 @@ func TestLawfulWritesPass(t *testing.T) {
 		writes []string
 	}{
 		"a creation":                    {given{gone}, []string{deleteRecord, create, attach, addService, addTarget, addRecord}},
-		"a half-made record made again": {given{func(r *Run) { r.HalfMadeRecords = Parts{record: ""} }}, []string{deleteRecord, addRecord}},
+		"a half-made record made again": {given{func(r *Run) { r.Unrecorded = Parts{record: ""} }}, []string{deleteRecord, addRecord}},
 		"a creation begun anew":         {given{halfMade, empty}, []string{remove, create}},
 		"a destroy":                     {given{destroying, foreignTarget}, []string{deleteRecord, removeTarget, detach, remove}},
 		"a dropped port":                {given{protected, dropping(service)}, []string{deleteService}},

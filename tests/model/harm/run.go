@@ -9,11 +9,11 @@ type Run struct {
 	Live      Parts
 	Protected bool // Hetzner's protection against deletion is on.
 	HalfMade  bool // The stack made the load balancer, and no run has finished since.
-	// HalfMadeRecords are the record sets that the stack made, if no run has finished since.
-	HalfMadeRecords Parts
-	Strangers       []int64 // Load balancers and certificates that are another owner's.
-	Foreign         Parts   // Parts that someone else made, and that were never taken over.
-	ByHand          Settings
+	// Unrecorded are the record sets, and the successors of services, that the stack has made since it last converged.
+	Unrecorded Parts
+	Strangers  []int64 // Load balancers and certificates that are another owner's.
+	Foreign    Parts   // Parts that someone else made, and that were never taken over.
+	ByHand     Settings
 
 	// What the user asked for.
 	Declared        Parts // Empty in a destroy.
@@ -58,9 +58,9 @@ func (r Run) goesWithAnother(p Part) bool {
 
 func (r Run) losesLoadBalancer() bool { return r.mustGo(whole) && !r.locked() && !r.foreign(whole) }
 
-// RemakesRecord reports whether removing a part is the one exception to the rule for what is declared. The state may or
-// may not hold a half-made record set. If it does, importing deletes the set, and if not, creating fails.
-func (r Run) RemakesRecord(p Part) bool { return r.HalfMadeRecords.Has(p) && !r.mustGo(p) }
+// Remakes reports whether removing a part is the one exception to the rule for what is declared. The state may hold
+// such a part or its predecessor. Importing would then delete a record set or spoil the state, and otherwise creating fails.
+func (r Run) Remakes(p Part) bool { return r.Unrecorded.Has(p) && !r.mustGo(p) }
 
 // empty reports whether the load balancer has neither a service nor a target.
 func (r Run) empty() bool {
