@@ -107,23 +107,23 @@ func (b *builder) detached() (*pulumi.Context, error) {
 }
 
 // sweep removes what unfinished runs made and nothing declares. The engine cannot: the state may lack it.
-func (b *builder) sweep(ctx context.Context, last guard.State) (err error) {
+func (b *builder) sweep(ctx context.Context, last guard.State) error {
 	leftovers := last.Leftovers(b.plan.Retired())
 	switch option := b.resourceOptions().Keeping(); {
 	case len(leftovers) == 0:
 	case option != "":
-		err = b.warn("made by a run that did not finish, and no longer declared: %s. The "+option+" option keeps what the state lacks, "+
+		b.warn("made by a run that did not finish, and no longer declared: %s. The "+option+" option keeps what the state lacks, "+
 			"so remove that by hand.", input.Enumerate(leftovers))
 	case b.ctx.DryRun():
-		err = b.warn("made by a run that did not finish, and no longer declared: %s. These are deleted, even if the state lacks them.",
+		b.warn("made by a run that did not finish, and no longer declared: %s. These are deleted, even if the state lacks them.",
 			input.Enumerate(leftovers))
 	default:
-		err = b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), leftovers...)
+		if err := b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), leftovers...); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		b.swept = leftovers
-	}
-	return err
+	b.swept = leftovers
+	return nil
 }
 
 // revision changes with whatever calls for a new wait. It is part of the state's format.

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -40,10 +41,7 @@ func (b *builder) registerHooks() error {
 	register := func(name string, inPreview bool, run func(*child, *pulumi.ResourceHookArgs) error) ([]*pulumi.ResourceHook, error) {
 		registered, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+spec.Digest(string(b.urn)), func(args *pulumi.ResourceHookArgs) error {
 			c, _ := b.childByName.Load(resource.URN(args.URN).Name())
-			if err := run(c.(*child), args); err != nil {
-				return errors.New(b.report.Redact(err.Error()))
-			}
-			return nil
+			return custom.Redact(b.report, run(c.(*child), args))
 		}, &pulumi.ResourceHookOptions{OnDryRun: inPreview})
 		return []*pulumi.ResourceHook{registered}, err
 	}

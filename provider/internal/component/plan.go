@@ -1,8 +1,6 @@
 package component
 
 import (
-	"errors"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -49,23 +47,21 @@ func (b *builder) resourceOptions() preflight.Options {
 }
 
 // show logs a report's warnings, and returns its problems or else logs its notes.
+// It cannot use pulumi-go-provider's logger, which works out a wrong URN for a component.
 func (b *builder) show(report *input.Report) error {
 	at := &pulumi.LogArgs{Resource: b.self}
-	var errs []error
 	for _, warning := range report.Warnings {
-		errs = append(errs, b.ctx.Log.Warn(warning, at))
+		_ = b.ctx.Log.Warn(warning, at)
 	}
 	if err := report.Err(); err != nil {
 		return err
 	}
 	for _, note := range report.Notes {
-		errs = append(errs, b.ctx.Log.Info(note, at))
+		_ = b.ctx.Log.Info(note, at)
 	}
-	return errors.Join(errs...)
+	return nil
 }
 
-func (b *builder) warn(format string, args ...any) error {
-	report := b.report.Branch()
-	report.Warn(input.Meta{}, format, args...)
-	return b.show(report)
+func (b *builder) warn(format string, args ...any) {
+	_ = b.ctx.Log.Warn(b.report.Sprintf(format, args...), &pulumi.LogArgs{Resource: b.self})
 }

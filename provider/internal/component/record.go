@@ -53,10 +53,7 @@ func (b *builder) closeRecord() error {
 		}
 	}
 	if len(missing) > 0 {
-		err := b.warn("declared, and missing in Hetzner: %s. Run `pulumi up --refresh` to make what is missing.", input.Enumerate(missing))
-		if err != nil {
-			return err
-		}
+		b.warn("declared, and missing in Hetzner: %s. Run `pulumi up --refresh` to make what is missing.", input.Enumerate(missing))
 	}
 
 	forgotten := b.swept

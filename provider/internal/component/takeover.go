@@ -39,7 +39,8 @@ func (b *builder) clearLoadBalancer(ctx context.Context) error {
 	case b.importsLoadBalancer():
 		return errors.New("the load balancer cannot be replaced on request while adopt is set: remove adopt, or run without --replace")
 	case b.ctx.DryRun():
-		return b.warn("unless --replace names it, load balancer %d is missing from the stack's state. "+takeBack+".", own.ID, own.ID)
+		b.warn("unless --replace names it, load balancer %d is missing from the stack's state. "+takeBack+".", own.ID, own.ID)
+		return nil
 	}
 
 	lb, deletionFailed, err := b.project.AfterDeletion(ctx, own.ID)
@@ -94,7 +95,8 @@ func (b *builder) clearStandalone(part spec.Part) hook {
 		case !b.plan.Live.Has(part):
 			return nil
 		case part.IsRecordSet() && b.ctx.DryRun():
-			return b.warn("%s is deleted and made again, which leaves the name without it for a moment.", part)
+			b.warn("%s is deleted and made again, which leaves the name without it for a moment.", part)
+			return nil
 		case part.Kind == spec.CertificatePart:
 			return fmt.Errorf("%s exists, and cannot be made twice: run without --replace, and change managedCertificateDomains to get "+
 				"another. If the state has lost it with the load balancer, set adopt to that one's ID", part)

@@ -98,7 +98,7 @@ func (s server[I, S]) withAnyToken(ctx context.Context, step Step[I, S], call fu
 			"load balancer is protected or belongs to another stack. After changing the token, run `pulumi up` before you remove a component.")
 		return nil
 	}
-	return redact(step.Report, err)
+	return Redact(step.Report, err)
 }
 
 func (server[I, S]) Check(_ context.Context, req p.CheckRequest) (p.CheckResponse, error) {
@@ -146,7 +146,7 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 
 	// State outlives the inputs that it came from, so what was secret stays so.
 	response := p.UpdateResponse{Properties: Outputs(state, holdsSecrets(req.Inputs) || step.SecretState)}
-	if err = redact(step.Report, err); err != nil && !req.DryRun {
+	if err = Redact(step.Report, err); err != nil && !req.DryRun {
 		response.PartialState = &p.InitializationFailed{Reasons: []string{err.Error()}}
 	}
 	return response, err
@@ -194,7 +194,8 @@ func reveal(state property.Map) property.Map {
 	return state
 }
 
-func redact(report *input.Report, err error) error {
+// Redact hides the report's secrets in err, which may be nil.
+func Redact(report *input.Report, err error) error {
 	if err == nil {
 		return nil
 	}
