@@ -32,7 +32,7 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 
 	ipv4, ipv4Err := await[string](b.ctx, b.lb.Ipv4)
 	ipv6, ipv6Err := await[string](b.ctx, b.lb.Ipv6)
-	privateIP, privateErr := await[string](b.ctx, b.address.IP)
+	privateIP, privateErr := await[string](b.ctx, b.addressed.IP)
 	if err := errors.Join(ipv4Err, ipv6Err, privateErr); err != nil {
 		return outputs, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	api "github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -86,7 +87,7 @@ func (b *builder) childrensConnection() (connection cloud.Connection, err error)
 		return connection, err
 	}
 	configuration, err := await[map[string]any](b.ctx, provider.Outputs)
-	connection, _ = input.Decode[cloud.Connection](toProperties(configuration.Value))
+	connection = decode[cloud.Connection](resource.NewPropertyMapFromMap(configuration.Value))
 	if configuration.Unknown {
 		connection.Token = input.Of("", configuration.Mark)
 	}

@@ -8,7 +8,7 @@ import (
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 
@@ -36,19 +36,17 @@ type builder struct {
 	request p.ConstructRequest
 	name    string
 	self    *pulumi.ResourceState
-	urn     resource.URN
-	// early is [preflight.Request.Early].
-	early bool
 	// upstream is what the inputs come from, and what the component was told to wait for.
 	upstream []pulumi.Resource
 
 	connection cloud.Connection
 	// project is nil in a preview that does not know the connection.
 	project *cloud.Project
-	record  recordChild
 	plan    preflight.Plan
 	spec    *spec.Spec
 	report  *input.Report
+	// secretMemory is true if the record may hold what is left of a secret input.
+	secretMemory bool
 
 	hooks       pulumi.ResourceHookBinding
 	children    []*child
@@ -57,25 +55,24 @@ type builder struct {
 	blocked atomic.Pointer[error]
 
 	// What later children need of earlier ones.
-	certificates         map[string]*hcloud.ManagedCertificate
-	lb                   *hcloud.LoadBalancer
-	lbID                 input.Field[string]
-	address              addressChild
-	lbChild, lock, guard child
+	certificates                          map[string]*hcloud.ManagedCertificate
+	lb                                    *hcloud.LoadBalancer
+	lbID                                  input.Field[string]
+	addressed                             addressOutputs
+	record, lbChild, lock, address, guard child
 	// swept are the leftovers that have been dealt with.
 	swept spec.Parts
 }
 
 // Construct makes a component and its children.
 func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) (p.ConstructResponse, error) {
-	// A zone's name is known in a preview even if the zone is yet to be made.
-	early := request.DryRun && len(request.Dependencies)+len(request.Inputs.Get("dnsZone").Dependencies()) > 0
-	request.Dependencies = slices.Concat(request.Dependencies, dependenciesOf(request.Inputs))
+	withInputs := request
+	withInputs.Dependencies = slices.Concat(request.Dependencies, dependenciesOf(property.New(request.Inputs)))
 
-	return p.ProgramConstruct(ctx, request, func(
+	return p.ProgramConstruct(ctx, withInputs, func(
 		ctx *pulumi.Context, _, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
 	) (*provider.ConstructResult, error) {
-		b := &builder{Constructor: c, ctx: ctx, request: request, name: name, early: early, self: &pulumi.ResourceState{}}
+		b := &builder{Constructor: c, ctx: ctx, request: request, name: name, self: &pulumi.ResourceState{}}
 		if err := b.registerSelf(options); err != nil {
 			return nil, err
 		}
@@ -103,7 +100,6 @@ func (b *builder) registerSelf(options pulumi.ResourceOption) error {
 	if err := b.ctx.RegisterComponentResource(Token, b.name, b.self, options); err != nil {
 		return err
 	}
-	urn, err := await[pulumi.URN](b.ctx, b.self.URN())
-	b.urn = resource.URN(urn.Value)
+	_, err = await[pulumi.URN](b.ctx, b.self.URN())
 	return err
 }

@@ -68,7 +68,7 @@ func (b *builder) recordSets() error {
 		return b.add(c, registered, err)
 	}
 	if s.PrivateOnly() {
-		return record(spec.ARecordPart, b.address.IP)
+		return record(spec.ARecordPart, b.addressed.IP)
 	}
 	return errors.Join(record(spec.ARecordPart, b.lb.Ipv4), record(spec.AAAARecordPart, b.lb.Ipv6))
 }

@@ -66,7 +66,7 @@ func (b *builder) addGuard(privateIP input.Field[string]) (err error) {
 
 	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
 	if retired := b.plan.Retired(); len(retired) > 0 {
-		declared.Retired = input.Of(retired, input.Mark{Secret: b.record.secret})
+		declared.Retired = input.Of(retired, input.Mark{Secret: b.secretMemory})
 	}
 	var begun <-chan error
 	if s.WaitForHealthy.Set {

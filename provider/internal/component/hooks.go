@@ -39,7 +39,7 @@ func (b *builder) newChild(suffix string, c *child) *child {
 // registerHooks registers one pair for all children.
 func (b *builder) registerHooks() error {
 	register := func(name string, inPreview bool, run func(*child, *pulumi.ResourceHookArgs) error) ([]*pulumi.ResourceHook, error) {
-		registered, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+spec.Digest(string(b.urn)), func(args *pulumi.ResourceHookArgs) error {
+		registered, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+spec.Digest(string(b.urnOf(b.self))), func(args *pulumi.ResourceHookArgs) error {
 			c, _ := b.childByName.Load(resource.URN(args.URN).Name())
 			return custom.Redact(b.report, run(c.(*child), args))
 		}, &pulumi.ResourceHookOptions{OnDryRun: inPreview})

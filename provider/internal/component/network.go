@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -14,11 +13,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
-
-type addressChild struct {
-	*child
-	*addressOutputs
-}
 
 type addressOutputs struct {
 	pulumi.CustomResourceState
@@ -44,13 +38,12 @@ func (b *builder) privateAddress() error {
 		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}),
 	}
 	if obstacles := b.plan.Obstacles.Where(spec.Part.IsTarget); len(obstacles) > 0 {
-		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.record.secret})
+		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.secretMemory})
 	}
 	inputs := b.withConnection(input.Encode(declared))
 	inputs["subnetStays"] = pulumi.OutputWithDependencies(b.ctx.Context(), pulumi.Bool(true).ToBoolOutput(), b.subnetResources()...)
 
-	c, outputs := b.newChild("-address", &child{}), &addressOutputs{}
-	b.address = addressChild{c, outputs}
+	c, outputs := b.newChild("-address", &b.address), &b.addressed
 	// Its deletion writes only for a subnet that is being deleted, which a retained load balancer must leave too.
 	options := b.options(c, after(b.lb), pulumi.RetainOnDelete(false))
 	if err := b.add(c, outputs, b.ctx.RegisterResource(privateaddress.Token, c.name, inputs, outputs, options)); err != nil {
@@ -63,8 +56,7 @@ func (b *builder) privateAddress() error {
 func (b *builder) subnetResources() []pulumi.Resource {
 	sources := b.request.Inputs.Get("subnetId").Dependencies()
 	return slices.DeleteFunc(slices.Clone(b.upstream), func(upstream pulumi.Resource) bool {
-		urn, _ := await[pulumi.URN](b.ctx, upstream.URN())
-		source := resource.URN(urn.Value)
+		source := b.urnOf(upstream)
 		return !slices.Contains(sources, source) || !slices.Contains([]tokens.TypeName{"Network", "NetworkSubnet"}, source.Type().Name())
 	})
 }
@@ -75,8 +67,8 @@ func (b *builder) requireWholeReplacement() error {
 	if !b.lbChild.created.Load() || b.plan.Own.LoadBalancer == nil || b.plan.Kept() == nil && !b.ctx.DryRun() {
 		return nil
 	}
-	addressed, err := await[string](b.ctx, b.address.LoadBalancerID)
-	if err == nil && !b.address.begun.Load() && addressed.Value != "" {
+	id, err := await[string](b.ctx, b.addressed.LoadBalancerID)
+	if err == nil && !b.address.begun.Load() && id.Value != "" {
 		return errors.New("the load balancer is replaced without its address, services and targets: " +
 			"add --target-dependents, or run a plain `pulumi up`")
 	}
@@ -91,7 +83,7 @@ func (b *builder) attachment() error {
 		return nil
 	}
 	// In a run that leaves out the address child, it would attach at an address of Hetzner's choice.
-	ip, err := await[string](b.ctx, b.address.IP)
+	ip, err := await[string](b.ctx, b.addressed.IP)
 	if err != nil || spec.Is(ip, "") && !s.SubnetID.Unknown {
 		return err
 	}
@@ -100,7 +92,7 @@ func (b *builder) attachment() error {
 		after(b.address.resource),
 		// Its deletion detaches from the network at whatever address, so after a move it would undo the move.
 		pulumi.RetainOnDelete(true),
-		pulumi.ReplacementTrigger(b.address.IP),
+		pulumi.ReplacementTrigger(b.addressed.IP),
 	}
 	if ip.Secret {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"ip"}))

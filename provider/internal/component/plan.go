@@ -19,17 +19,18 @@ func (b *builder) makePlan() error {
 		b.report.Refuse(input.Meta{}, "%s.", err)
 		return b.show(b.report)
 	}
-	if err := b.openRecord(); err != nil {
+	stored, err := b.openRecord()
+	if err != nil {
 		return err
 	}
 
+	// A zone's name is known in a preview even if the zone is yet to be made.
+	zoneFromStack := b.ctx.DryRun() && len(b.request.Inputs.Get("dnsZone").Dependencies()) > 0
 	request := preflight.Request{
 		Project: b.project, Inputs: b.request.Inputs, Options: b.resourceOptions(),
-		Memory: b.record.Memory, SecretMemory: b.record.secret, Early: b.early,
-		Claimant:      b.recordURN(),
-		ZoneFromStack: b.ctx.DryRun() && len(b.request.Inputs.Get("dnsZone").Dependencies()) > 0,
+		Memory: stored, SecretMemory: b.secretMemory, Claimant: string(b.urnOf(b.record.resource)),
+		Early: zoneFromStack || b.ctx.DryRun() && len(b.request.Dependencies) > 0, ZoneFromStack: zoneFromStack,
 	}
-	var err error
 	if b.project == nil {
 		b.plan, b.report = preflight.Blind(request)
 		b.report.Note(input.Meta{}, "the hcloud provider's token or endpoint is not known yet, so the live checks wait for `pulumi up`.")

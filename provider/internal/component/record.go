@@ -13,28 +13,20 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// A recordChild is the record, and what it held once the engine had dealt with it.
-type recordChild struct {
-	*child
-	record.State
-	secret bool
-}
-
-// openRecord registers the record. If the run has something to make, the record's update opens the ledger.
-func (b *builder) openRecord() error {
-	var registered anyOutputs
-	b.record.child = b.newChild("-record", &child{})
+// openRecord registers the record, and returns what it holds once the engine has dealt with it.
+// If the run has something to make, the record's update opens the ledger.
+func (b *builder) openRecord() (memory.Memory, error) {
+	c, registered := b.newChild("-record", &b.record), &anyOutputs{}
 	inputs := b.withConnection(input.Encode(record.Inputs{Declared: b.request.Inputs, Options: b.resourceOptions()}))
-	if err := b.add(b.record.child, &registered, b.ctx.RegisterResource(record.Token, b.record.name, inputs, &registered, b.options(b.record.child))); err != nil {
-		return err
+	if err := b.add(c, registered, b.ctx.RegisterResource(record.Token, c.name, inputs, registered, b.options(c))); err != nil {
+		return memory.Memory{}, err
 	}
 	stored, err := await[map[string]any](b.ctx, registered.Outputs)
 	if err != nil {
-		return err
+		return memory.Memory{}, err
 	}
-	b.record.State, _ = input.Decode[record.State](toProperties(stored.Value))
-	b.record.secret = stored.Secret
-	return b.requireSuccess()
+	b.secretMemory = stored.Secret
+	return decode[record.State](resource.NewPropertyMapFromMap(stored.Value)).Memory, b.requireSuccess()
 }
 
 // closeRecord writes down what the state now holds, so that only the engine deletes it from here on.
@@ -76,13 +68,9 @@ func (b *builder) closeRecord() error {
 
 // rewriteRecord replaces the record's outputs, which is the one way to tell the first child what the last has done.
 func (b *builder) rewriteRecord(m memory.Memory) error {
-	outputs := toInputs(custom.Outputs(record.State{Memory: m}, b.record.secret))
+	outputs := toInputs(custom.Outputs(record.State{Memory: m}, b.secretMemory))
 	if b.ctx.DryRun() {
 		outputs["memory"] = pulumi.UnsafeUnknownOutput(nil) // A saved plan must allow whatever the run comes to.
 	}
 	return b.ctx.RegisterResourceOutputs(b.record.resource, outputs)
-}
-
-func (b *builder) recordURN() string {
-	return string(resource.CreateURN(b.record.name, record.Token, b.urn, b.ctx.Project(), b.ctx.Stack()))
 }

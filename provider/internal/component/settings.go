@@ -93,7 +93,7 @@ func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHo
 		wanted: settingsIn(update.NewInputs), before: settingsIn(update.OldInputs),
 	}
 	for _, text := range []string{spec.NameSetting, spec.LabelsSetting} {
-		if b.record.secret && d.live[text] != d.declared[text] {
+		if b.secretMemory && d.live[text] != d.declared[text] {
 			report.Conceal(d.live[text]) // It may be an earlier secret.
 		}
 	}

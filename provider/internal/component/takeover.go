@@ -79,7 +79,7 @@ func (b *builder) importCertificate(part spec.Part) pulumi.ResourceOption {
 // address anew. The state has then lost its record sets too. Importing one that the state holds would delete it.
 func (b *builder) importRecordSet(part spec.Part) pulumi.ResourceOption {
 	if b.plan.Live.Has(part) && b.importsLoadBalancer() && b.lock.created.Load() {
-		if _, err := await[string](b.ctx, b.address.IP); err == nil && b.address.created.Load() {
+		if _, err := await[string](b.ctx, b.addressed.IP); err == nil && b.address.created.Load() {
 			return pulumi.Import(pulumi.ID(fmt.Sprintf("%s/%s/%s", part.Zone, part.Key, part.Kind)))
 		}
 	}

@@ -56,6 +56,12 @@ func await[T any](ctx *pulumi.Context, output pulumi.Output) (input.Field[T], er
 	return input.Of(value, input.Mark{Unknown: !result.Known, Secret: result.Secret}), err
 }
 
+// urnOf is for a resource that the engine has accepted.
+func (b *builder) urnOf(r pulumi.Resource) resource.URN {
+	urn, _ := await[pulumi.URN](b.ctx, r.URN())
+	return resource.URN(urn.Value)
+}
+
 func toInputs(properties property.Map) pulumi.Map {
 	inputs := pulumi.Map{}
 	for key, value := range properties.All {
@@ -104,27 +110,18 @@ func plain(properties resource.PropertyMap) map[string]any {
 	return properties.MapRepl(nil, reveal)
 }
 
-func toProperties(values map[string]any) property.Map {
-	return resource.FromResourcePropertyMap(resource.NewPropertyMapFromMap(values))
-}
-
-// dependenciesOf lists the resources that any part of inputs comes from.
-func dependenciesOf(inputs property.Map) []resource.URN {
-	var urns []resource.URN
-	var visit func(property.Value)
-	visit = func(value property.Value) {
-		urns = append(urns, value.Dependencies()...)
-		if value.IsMap() {
-			for _, member := range value.AsMap().All {
-				visit(member)
-			}
-		} else if value.IsArray() {
-			for _, item := range value.AsArray().All {
-				visit(item)
-			}
+// dependenciesOf lists the resources that any part of value comes from.
+func dependenciesOf(value property.Value) []resource.URN {
+	urns := slices.Clone(value.Dependencies())
+	if value.IsMap() {
+		for _, member := range value.AsMap().All {
+			urns = append(urns, dependenciesOf(member)...)
+		}
+	} else if value.IsArray() {
+		for _, item := range value.AsArray().All {
+			urns = append(urns, dependenciesOf(item)...)
 		}
 	}
-	visit(property.New(inputs))
 	slices.Sort(urns)
 	return slices.Compact(urns)
 }
