@@ -46,8 +46,6 @@ func (b *builder) managedCertificates() error {
 }
 
 func certificateKey(service spec.Service, position int) string {
-	if key := spec.CertificateKey(service); key.Known() {
-		return key.Value
-	}
-	return placeholder(position)
+	key := spec.CertificateKey(service)
+	return childKey(key.Value, key.Mark, position)
 }

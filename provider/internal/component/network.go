@@ -122,11 +122,8 @@ func (b *builder) targets() error {
 		default:
 			args.Ip = value
 		}
-		if target.Unknown {
-			key = placeholder(i)
-		}
 
-		c := b.newChild("-"+targetKeys[kind]+"-"+key, &child{part: target.Value.Part()})
+		c := b.newChild("-"+targetKeys[kind]+"-"+childKey(key, target.Mark, i), &child{part: target.Value.Part()})
 		registered, err := hcloud.NewLoadBalancerTarget(b.ctx, c.name, args, b.options(c,
 			after(b.address.resource),
 			b.skippedInDestroy(true),
@@ -142,5 +139,10 @@ func (b *builder) targets() error {
 	return nil
 }
 
-// placeholder keys a child whose real key a preview does not know. It never reaches the state.
-func placeholder(position int) string { return fmt.Sprintf("unknown-%d", position+1) }
+// childKey is key, or a placeholder if a preview does not know that. The placeholder never reaches the state.
+func childKey(key string, from input.Mark, position int) string {
+	if from.Unknown {
+		return fmt.Sprintf("unknown-%d", position+1)
+	}
+	return key
+}

@@ -34,10 +34,7 @@ func (b *builder) services(last bool) error {
 			if service.OnPort80() != takes80 || b.comesLast(service) != last {
 				continue
 			}
-			key := strconv.Itoa(service.ListenPort.Value)
-			if service.ListenPort.Unknown {
-				key = placeholder(i)
-			}
+			key := childKey(strconv.Itoa(service.ListenPort.Value), service.ListenPort.Mark, i)
 			c := b.newChild("-service-"+key, b.serviceChild(service, makeRoom))
 			options := b.serviceOptions(service)
 			if takes80 {
