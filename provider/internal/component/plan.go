@@ -48,7 +48,7 @@ func (b *builder) resourceOptions() preflight.Options {
 }
 
 // show logs a report's warnings, and returns its problems or else logs its notes.
-// It cannot use pulumi-go-provider's logger, which works out a wrong URN for a component.
+// A line that cannot be logged stops nothing. pulumi-go-provider's logger would name a wrong URN for a component.
 func (b *builder) show(report *input.Report) error {
 	at := &pulumi.LogArgs{Resource: b.self}
 	for _, warning := range report.Warnings {
