@@ -28,8 +28,10 @@ func (b *builder) makePlan() error {
 	zoneFromStack := b.ctx.DryRun() && len(b.request.Inputs.Get("dnsZone").Dependencies()) > 0
 	request := preflight.Request{
 		Project: b.project, Inputs: b.request.Inputs, Options: b.resourceOptions(),
-		Memory: stored, SecretMemory: b.secretMemory, Claimant: string(b.urnOf(b.record.resource)),
-		Early: zoneFromStack || b.ctx.DryRun() && len(b.request.Dependencies) > 0, ZoneFromStack: zoneFromStack,
+		Memory: stored, SecretMemory: b.secretMemory,
+		Claimant:      string(b.urnOf(b.record.resource)),
+		Early:         zoneFromStack || b.ctx.DryRun() && len(b.request.Dependencies) > 0,
+		ZoneFromStack: zoneFromStack,
 	}
 	if b.project == nil {
 		b.plan, b.report = preflight.Blind(request)
