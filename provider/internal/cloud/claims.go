@@ -12,10 +12,11 @@ import (
 // Claims keep the components of one stack from wanting the same thing. The cloud cannot tell them:
 // in a preview nothing has been made yet, and in an update they would find out by colliding.
 type Claims struct {
-	mu      sync.Mutex
-	holders map[string]string
-	pins    []addressClaim
-	choices map[Round][]addressClaim
+	// holders has the first claimant of each thing.
+	holders sync.Map
+
+	mu        sync.Mutex
+	addresses []addressClaim
 }
 
 // A Round is a set of choices that must differ from each other.
@@ -27,42 +28,36 @@ const (
 	Counting Round = iota
 	// Attaching is each load balancer picking the address to ask for.
 	Attaching
+	// pinning is no choice: every round avoids its addresses.
+	pinning
 )
 
 type addressClaim struct {
+	round    Round
 	claimant string
 	network  int64
 	addr     netip.Addr
 }
 
-// Exclusive claims thing for claimant. It returns the one that was first if that is someone else.
-func (c *Claims) Exclusive(thing, claimant string) (rival string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if first, claimed := c.holders[thing]; claimed && first != claimant {
-		return first
-	}
-	if c.holders == nil {
-		c.holders = map[string]string{}
-	}
-	c.holders[thing] = claimant
-	return ""
+// Exclusive claims thing for claimant, and reports whether nobody else was first.
+func (c *Claims) Exclusive(thing, claimant string) bool {
+	first, _ := c.holders.LoadOrStore(thing, claimant)
+	return first == claimant
 }
 
 // Pin is [Claims.Exclusive] for an address, which choices avoid from then on.
-func (c *Claims) Pin(network int64, addr netip.Addr, claimant string) (rival string) {
-	rival = c.Exclusive(fmt.Sprint("address ", network, addr), claimant)
+func (c *Claims) Pin(network int64, addr netip.Addr, claimant string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pins = append(c.pins, addressClaim{claimant, network, addr})
-	return rival
+	c.addresses = append(c.addresses, addressClaim{pinning, claimant, network, addr})
+	return c.Exclusive(fmt.Sprint("address ", network, addr), claimant)
 }
 
 // Chosen reports whether a load balancer has set out to attach at addr without having pinned it.
 func (c *Claims) Chosen(network int64, addr netip.Addr) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.ContainsFunc(c.choices[Attaching], func(claim addressClaim) bool { return claim.network == network && claim.addr == addr })
+	return slices.ContainsFunc(c.addresses, func(a addressClaim) bool { return a.round == Attaching && a.network == network && a.addr == addr })
 }
 
 // Choose is [address.Pool.Choose] among the addresses that no other claimant has pinned, or chosen
@@ -70,22 +65,18 @@ func (c *Claims) Chosen(network int64, addr netip.Addr) bool {
 func (c *Claims) Choose(round Round, claimant string, network int64, pool address.Pool, spareTop bool) (netip.Addr, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	others := slices.DeleteFunc(c.choices[round], func(claim addressClaim) bool { return claim.claimant == claimant })
+	c.addresses = slices.DeleteFunc(c.addresses, func(a addressClaim) bool { return a.round == round && a.claimant == claimant })
 	pool.Taken = slices.Clone(pool.Taken)
-	for _, claim := range slices.Concat(c.pins, others) {
-		if claim.network == network {
+	for _, claim := range c.addresses {
+		if claim.network == network && (claim.round == round || claim.round == pinning) {
 			pool.Taken = append(pool.Taken, claim.addr)
 		}
 	}
 
 	addr, ok := pool.Choose(spareTop)
 	if ok {
-		others = append(others, addressClaim{claimant, network, addr})
+		c.addresses = append(c.addresses, addressClaim{round, claimant, network, addr})
 	}
-	if c.choices == nil {
-		c.choices = map[Round][]addressClaim{}
-	}
-	c.choices[round] = others
 	return addr, ok
 }
 
@@ -93,7 +84,5 @@ func (c *Claims) Choose(round Round, claimant string, network int64, pool addres
 func (c *Claims) DropAttached(attached func(claimant string) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if counted, ok := c.choices[Counting]; ok {
-		c.choices[Counting] = slices.DeleteFunc(counted, func(claim addressClaim) bool { return attached(claim.claimant) })
-	}
+	c.addresses = slices.DeleteFunc(c.addresses, func(a addressClaim) bool { return a.round == Counting && attached(a.claimant) })
 }

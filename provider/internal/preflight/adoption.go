@@ -69,7 +69,7 @@ func (c check) adoption() {
 			adopt.Value, orNone(cloud.Names(c.all, func(lb *hcloud.LoadBalancer) string { return lb.Name })))
 	case own.LoadBalancer == nil:
 		c.Warn(adopt.Meta, "load balancer %q no longer exists. A new one is made from the inputs and the adopted values.", adopt.Value)
-	case c.project.Claims.Exclusive("load balancer "+spec.FormatID(own.ID), c.request.Claimant) != "":
+	case !c.project.Claims.Exclusive("load balancer "+spec.FormatID(own.ID), c.request.Claimant):
 		c.Refuse(adopt.Meta, "another ClusterLoadBalancer in this stack adopts %q too. Remove one of them.", adopt.Value)
 	default:
 		c.reportUndeclared()

@@ -14,7 +14,7 @@ func (c check) name() {
 	if !name.Known() || c.Spec.Adopt.Unknown {
 		return
 	}
-	if c.project.Claims.Exclusive("name "+name.Value, c.request.Claimant) != "" {
+	if !c.project.Claims.Exclusive("name "+name.Value, c.request.Claimant) {
 		c.Refuse(name.Meta, "another ClusterLoadBalancer in this stack is called %q too. Give one of them a different name.", name.Value)
 	}
 	holder := cloud.Find(c.all, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name.Value })

@@ -41,7 +41,7 @@ func (c check) dns(ctx context.Context) error {
 	case !host.Known():
 	case !inside:
 		c.Refuse(host.Meta, "%s lies outside zone %s. Use a name within that zone, or change dnsZone.", host.Value, zone.Name)
-	case c.project.Claims.Exclusive("records "+host.Value, c.request.Claimant) != "":
+	case !c.project.Claims.Exclusive("records "+host.Value, c.request.Claimant):
 		c.Refuse(host.Meta, "another ClusterLoadBalancer in this stack keeps records for %s too. Change one of them.", host.Value)
 	default:
 		return c.records(ctx, zone, name)

@@ -64,7 +64,7 @@ func (c check) subnet(ctx context.Context) error {
 	if !ok || s.Adopt.Unknown && c.Own.LoadBalancer == nil {
 		return nil
 	}
-	if pinned && c.project.Claims.Pin(id.NetworkID, pin, c.request.Claimant) != "" {
+	if pinned && !c.project.Claims.Pin(id.NetworkID, pin, c.request.Claimant) {
 		c.Refuse(s.PrivateIP.Meta, "another ClusterLoadBalancer in this stack pins %s too. Change or remove one of the pins.", pin)
 	}
 	if stays {
