@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,6 +23,17 @@ func limitsOf(t *hcloud.LoadBalancerType) load {
 
 func (l load) fits(limits load) bool {
 	return l.services <= limits.services && l.targets <= limits.targets && l.certificates <= limits.certificates
+}
+
+// with returns l and what some of lb's services and targets take up. lb may be nil if there are no parts.
+func (l load) with(lb *hcloud.LoadBalancer, parts spec.Parts) load {
+	l.services += len(parts.Where(spec.Part.IsService))
+	for _, target := range cmp.Or(lb, &hcloud.LoadBalancer{}).Targets {
+		if parts.Has(spec.TargetOf(target).Part()) {
+			l.targets += max(1, len(target.Targets))
+		}
+	}
+	return l
 }
 
 // capacity checks that the type exists and can carry the services and the matching servers.
@@ -101,10 +113,7 @@ func (c check) largerType(ctx context.Context, need load) (string, error) {
 
 // need counts a server once for each target that reaches it, as Hetzner lists it that often.
 func (c check) need(ctx context.Context) (load, error) {
-	need := load{services: len(c.Spec.Listeners) + len(c.undeclaredServices())}
-	for _, target := range c.undeclaredTargets() {
-		need.targets += slots(target)
-	}
+	need := load{services: len(c.Spec.Listeners)}.with(c.Kept(), c.undeclared())
 	for _, target := range c.Spec.Targets {
 		var matches []*hcloud.Server
 		if target.Known() && target.Value.Kind == spec.SelectorTarget {
@@ -129,8 +138,6 @@ func (c check) need(ctx context.Context) (load, error) {
 	return need, nil
 }
 
-func slots(target hcloud.LoadBalancerTarget) int { return max(1, len(target.Targets)) }
-
 func (c check) addsTargets() bool {
 	live := spec.TargetsOf(c.Kept())
 	return slices.ContainsFunc(c.Spec.KnownTargets(), func(t spec.Target) bool { return !t.In(live) })
@@ -142,10 +149,7 @@ func (c check) makeRoom(need, limits load) {
 	}
 	var crowded bool
 	c.Obstacles, crowded = obstacles(c.Spec, c.Kept(), c.Memory.Ledger.Owned().Without(c.Declared.Value), need, limits)
-	live := load{services: len(c.Own.Services)}
-	for _, target := range c.Own.Targets {
-		live.targets += slots(target)
-	}
+	live := load{}.with(c.Kept(), spec.ServicesAndTargetsOf(c.Kept()))
 	c.Shrinks = !live.fits(limits)
 	switch option := c.request.Keeping(); {
 	case option != "" && len(c.Obstacles) > 0:
@@ -160,16 +164,11 @@ func (c check) makeRoom(need, limits load) {
 // obstacles picks the retired services and targets that cannot stay until their successors are in
 // place. It also reports whether the targets have to go for lack of room.
 func obstacles(s *spec.Spec, lb *hcloud.LoadBalancer, retired spec.Parts, need, limits load) (parts spec.Parts, crowded bool) {
-	need.services += len(retired.Where(spec.Part.IsService))
-	for _, live := range lb.Targets {
-		if retired.Has(spec.TargetOf(live).Part()) {
-			need.targets += slots(live)
-		}
-	}
+	need = need.with(lb, retired)
 	crowded = need.targets > limits.targets
 	return retired.Where(func(part spec.Part) bool {
 		if part.IsService() {
-			return need.services > limits.services || OnPort80(*cloud.ServiceOn(lb, part.Port())) && declaresPort80(s)
+			return need.services > limits.services || blocksPort80(s, lb, part)
 		}
 		return part.IsTarget() && (crowded || part.Target().NeedsPublicInterface() && s.PrivateOnly())
 	}), crowded

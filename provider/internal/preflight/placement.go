@@ -38,14 +38,11 @@ func (c check) location(ctx context.Context) error {
 			c.Memory.Location, input.Enumerate(cloud.Names(locations, locationName)))
 		return nil
 	}
-	if !hasSubnet {
-		return nil
-	}
-	_, subnet, err := c.project.Subnet(ctx, id)
-	if subnet != nil && subnet.NetworkZone != location.NetworkZone {
-		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool { return l.NetworkZone != subnet.NetworkZone })
+	zone, err := zoneOf(ctx, c.project, s)
+	if !within(zone, location) {
+		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool { return !within(zone, l) })
 		c.Refuse(s.Location.Meta, "%s is in network zone %s, but subnet %s is in %s. Set location to one of: %s; or use another subnet.",
-			location.Name, location.NetworkZone, id.Range, subnet.NetworkZone, input.Enumerate(cloud.Names(inZone, locationName)))
+			location.Name, location.NetworkZone, id.Range, zone, input.Enumerate(cloud.Names(inZone, locationName)))
 	}
 	return err
 }

@@ -50,6 +50,11 @@ func (p *Plan) Retired() memory.Ledger {
 	return p.Memory.Ledger.Retired(p.Declared.Value)
 }
 
+// undeclared returns the services and targets that someone else has added. They stay.
+func (p *Plan) undeclared() spec.Parts {
+	return spec.ServicesAndTargetsOf(p.Kept()).Without(p.Memory.Ledger.Owned())
+}
+
 // Blind is the plan of a preview that cannot look at the cloud.
 func Blind(request Request) (Plan, *input.Report) {
 	plan := Plan{Memory: request.Memory.Upgraded(), Declared: input.Of(spec.Parts{}, input.Mark{Unknown: true})}

@@ -15,8 +15,9 @@ func OnPort80(service hcloud.LoadBalancerService) bool {
 	return service.ListenPort == spec.HTTPPort || service.HTTP.RedirectHTTP
 }
 
-func declaresPort80(s *spec.Spec) bool {
-	return slices.ContainsFunc(s.Listeners, spec.Service.OnPort80)
+// blocksPort80 reports whether one of lb's services uses port 80 while a declared one needs it.
+func blocksPort80(s *spec.Spec, lb *hcloud.LoadBalancer, service spec.Part) bool {
+	return OnPort80(*cloud.ServiceOn(lb, service.Port())) && slices.ContainsFunc(s.Listeners, spec.Service.OnPort80)
 }
 
 // services checks the declared services against those that the load balancer has.
@@ -37,21 +38,11 @@ func (c check) services(context.Context) error {
 				live.Protocol, protocol.Value, live.ListenPort)
 		}
 	}
-	for _, live := range c.undeclaredServices() {
-		if OnPort80(live) && declaresPort80(c.Spec) {
+	for _, part := range c.undeclared().Where(spec.Part.IsService) {
+		if blocksPort80(c.Spec, lb, part) {
 			c.Refuse(c.Spec.Services.Meta, "port 80 is needed, and the undeclared service on port %d uses it. "+
-				"Remove that service, or do without port 80.", live.ListenPort)
+				"Remove that service, or do without port 80.", part.Port())
 		}
 	}
 	return nil
-}
-
-// undeclaredServices are those that someone else has added. They stay.
-func (c check) undeclaredServices() []hcloud.LoadBalancerService {
-	if c.Kept() == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(c.Own.Services), func(s hcloud.LoadBalancerService) bool {
-		return c.Memory.Ledger.Owned().Has(spec.ServiceOn(s.ListenPort))
-	})
 }

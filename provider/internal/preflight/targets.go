@@ -15,9 +15,9 @@ import (
 // targets checks that the load balancer can reach what it is given. A selector is only ever warned
 // of, since nodes may come later.
 func (c check) targets(ctx context.Context) error {
-	for _, live := range c.undeclaredTargets() {
-		if target := spec.TargetOf(live); target.NeedsPublicInterface() && c.Spec.PrivateOnly() {
-			c.Refuse(c.Spec.PublicInterface.Meta, "false would cut off %s, an undeclared target. Remove that target first.", target)
+	for _, part := range c.undeclared().Where(spec.Part.IsTarget) {
+		if part.Target().NeedsPublicInterface() && c.Spec.PrivateOnly() {
+			c.Refuse(c.Spec.PublicInterface.Meta, "false would cut off %s, an undeclared target. Remove that target first.", part)
 		}
 	}
 	for _, target := range c.Spec.Targets {
@@ -113,14 +113,4 @@ func (c check) dedicatedServer(ctx context.Context, target input.Field[spec.Targ
 			"give cloud servers in serverIds or labelSelectors.", target.Value.Value, network.Name)
 	}
 	return err
-}
-
-// undeclaredTargets are those that someone else has added. They stay.
-func (c check) undeclaredTargets() []hcloud.LoadBalancerTarget {
-	if c.Kept() == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(c.Own.Targets), func(t hcloud.LoadBalancerTarget) bool {
-		return c.Memory.Ledger.Owned().Has(spec.TargetOf(t).Part())
-	})
 }
