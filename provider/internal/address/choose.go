@@ -7,6 +7,8 @@ package address
 import (
 	"net/netip"
 	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 // publicGateway is the gateway of every server's public interface.
@@ -31,13 +33,13 @@ func (p Pool) Assignable(addr netip.Addr) bool {
 // choice, which leaves it to a load balancer that comes later.
 func (p Pool) Choose(spareTop bool) (netip.Addr, bool) {
 	hosts := Hosts(p.Subnet)
-	blocked := appendSingles(slices.Clone(p.Excluded), p.gateways())
+	blocked := slices.Concat(p.Excluded, slice.Map(p.gateways(), Single))
 	top, ok := highestOutside(hosts, blocked)
 	if !ok {
 		return netip.Addr{}, false
 	}
 
-	blocked = appendSingles(blocked, p.Taken)
+	blocked = append(blocked, slice.Map(p.Taken, Single)...)
 	if spareTop {
 		if addr, ok := highestOutside(Range{hosts.First, top.Prev()}, blocked); ok {
 			return addr, true
@@ -64,12 +66,4 @@ func highestOutside(within Range, blocked []Range) (netip.Addr, bool) {
 		return netip.Addr{}, false
 	}
 	return candidate, true
-}
-
-func appendSingles(ranges []Range, addrs []netip.Addr) []Range {
-	ranges = slices.Grow(ranges, len(addrs))
-	for _, addr := range addrs {
-		ranges = append(ranges, Single(addr))
-	}
-	return ranges
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -32,8 +33,9 @@ func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(con
 	return once.(func() (T, error))()
 }
 
-func lookupByID[T any](
-	ctx context.Context, p *Project, kind string, id int64, get func(context.Context, int64) (T, *hcloud.Response, error),
+// lookupBy looks one thing up by its ID or name.
+func lookupBy[K, T any](
+	ctx context.Context, p *Project, kind string, id K, get func(context.Context, K) (T, *hcloud.Response, error),
 ) (T, error) {
 	return lookup(ctx, p, lookupKey{kind, id}, func(ctx context.Context) (T, error) {
 		answer, _, err := get(ctx, id)
@@ -74,25 +76,22 @@ func (p *Project) Servers(ctx context.Context, selector string) ([]*hcloud.Serve
 
 // Server gets one server.
 func (p *Project) Server(ctx context.Context, id int64) (*hcloud.Server, error) {
-	return lookupByID(ctx, p, "server", id, p.client.Server.GetByID)
+	return lookupBy(ctx, p, "server", id, p.client.Server.GetByID)
 }
 
 // Certificate gets one certificate.
 func (p *Project) Certificate(ctx context.Context, id int64) (*hcloud.Certificate, error) {
-	return lookupByID(ctx, p, "certificate", id, p.client.Certificate.GetByID)
+	return lookupBy(ctx, p, "certificate", id, p.client.Certificate.GetByID)
 }
 
 // CertificateNamed gets one certificate by its name.
 func (p *Project) CertificateNamed(ctx context.Context, name string) (*hcloud.Certificate, error) {
-	return lookup(ctx, p, lookupKey{"certificate", name}, func(ctx context.Context) (*hcloud.Certificate, error) {
-		certificate, _, err := p.client.Certificate.GetByName(ctx, name)
-		return certificate, err
-	})
+	return lookupBy(ctx, p, "certificate", name, p.client.Certificate.GetByName)
 }
 
 // PrimaryIP gets one Primary IP.
 func (p *Project) PrimaryIP(ctx context.Context, id int64) (*hcloud.PrimaryIP, error) {
-	return lookupByID(ctx, p, "primary IP", id, p.client.PrimaryIP.GetByID)
+	return lookupBy(ctx, p, "primary IP", id, p.client.PrimaryIP.GetByID)
 }
 
 // Zones lists the project's DNS zones.
@@ -155,10 +154,4 @@ func Find[T any](items []*T, matches func(*T) bool) *T {
 }
 
 // Names returns a name for each of items.
-func Names[T any](items []T, name func(T) string) []string {
-	names := make([]string, len(items))
-	for i, item := range items {
-		names[i] = name(item)
-	}
-	return names
-}
+func Names[T any](items []T, name func(T) string) []string { return slice.Map(items, name) }

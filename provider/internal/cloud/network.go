@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/address"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -43,7 +44,7 @@ func (p *Project) Networks(ctx context.Context) ([]*hcloud.Network, error) {
 
 // Network gets one network.
 func (p *Project) Network(ctx context.Context, id int64) (*hcloud.Network, error) {
-	return lookupByID(ctx, p, "network", id, p.client.Network.GetByID)
+	return lookupBy(ctx, p, "network", id, p.client.Network.GetByID)
 }
 
 // Subnet gets a subnet and its network. It looks twice, as this run may have made the subnet since.
@@ -101,11 +102,7 @@ func (p *Project) Occupancy(
 }
 
 func addressesOf(member *hcloud.NetworkMember) []netip.Addr {
-	addrs := []netip.Addr{Addr(member.IP)}
-	for _, alias := range member.AliasIPs {
-		addrs = append(addrs, Addr(alias))
-	}
-	return addrs
+	return append([]netip.Addr{Addr(member.IP)}, slice.Map(member.AliasIPs, Addr)...)
 }
 
 // Free reports whether addr can be attached at. Exclusions do not count: they only steer a choice.
@@ -135,7 +132,7 @@ func (o *Occupancy) describe(ctx context.Context, member *hcloud.NetworkMember) 
 	if member.Type == hcloud.NetworkMemberTypeServer {
 		return o.project.DescribeServer(ctx, member.ID)
 	}
-	if lb, _ := lookupByID(ctx, o.project, "load balancer", member.ID, o.project.client.LoadBalancer.GetByID); lb != nil {
+	if lb, _ := lookupBy(ctx, o.project, "load balancer", member.ID, o.project.client.LoadBalancer.GetByID); lb != nil {
 		return DescribeLoadBalancer(lb)
 	}
 	return fmt.Sprintf("load balancer %d", member.ID)

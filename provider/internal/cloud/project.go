@@ -79,7 +79,6 @@ func (ps *Projects) Open(c Connection) (*Project, error) {
 
 // pollDelay grows by √2 where the client's default doubles. An action is seen to end at most about
 // 40% late instead of 100%, and a slow one still costs only a request every five seconds.
-func pollDelay(polls int) time.Duration {
-	const first, longest = 250 * time.Millisecond, 5 * time.Second
-	return time.Duration(min(float64(first)*math.Pow(math.Sqrt2, float64(polls)), float64(longest)))
-}
+var pollDelay = hcloud.ExponentialBackoffWithOpts(hcloud.ExponentialBackoffOpts{
+	Base: 250 * time.Millisecond, Multiplier: math.Sqrt2, Cap: 5 * time.Second,
+})

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
 // A Report gathers everything there is to say about a set of inputs, so that users get it at once.
@@ -67,12 +69,8 @@ func (r *Report) add(to *[]string, at Meta, format string, args []any) {
 // Enumerate joins items for a message, and counts those beyond the first few.
 func Enumerate[T any](items []T) string {
 	const shown = 12
-	texts := make([]string, 0, shown)
-	for _, item := range items[:min(len(items), shown)] {
-		texts = append(texts, fmt.Sprint(item))
-	}
 	if len(items) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(items)-shown)
+		return fmt.Sprintf("%s and %d more", Enumerate(items[:shown]), len(items)-shown)
 	}
-	return strings.Join(texts, ", ")
+	return strings.Join(slice.Map(items, func(item T) string { return fmt.Sprint(item) }), ", ")
 }

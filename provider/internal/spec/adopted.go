@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
@@ -44,6 +45,7 @@ func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 		Algorithm:       input.Of(Algorithm(lb.Algorithm.Type)),
 		PublicInterface: input.Of(lb.PublicNet.Enabled),
 		Labels:          maps.Clone(lb.Labels),
+		Services:        slice.Map(lb.Services, adoptService),
 		Targets:         TargetsOf(lb),
 	}
 	delete(adopted.Labels, OwnerLabel)
@@ -54,9 +56,6 @@ func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 	// No protection is not inherited, or a hand-over to the cloud controller would go without it.
 	if lb.Protection.Delete {
 		adopted.DeleteProtection = input.Of(true)
-	}
-	for _, live := range lb.Services {
-		adopted.Services = append(adopted.Services, adoptService(live))
 	}
 	return adopted
 }

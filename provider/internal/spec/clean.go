@@ -25,7 +25,9 @@ const (
 
 // clean checks each input by itself, and rewrites it in its one canonical spelling.
 func (a *Args) clean(c cleaner) {
-	c.require(&a.ClusterName, `Set it to the cluster's name, such as "prod".`)
+	if !a.ClusterName.Set || Is(a.ClusterName, "") {
+		c.Reject(&a.ClusterName.Meta, `is required. Set it to the cluster's name, such as "prod".`)
+	}
 	c.text(&a.ClusterName, labelValue)
 	oneOf(c, &a.Role, ControlPlane, Ingress)
 	oneOf(c, &a.Distribution, Kubeadm, K3s, Rke2, K0s, Talos)
@@ -58,12 +60,6 @@ func (a *Args) clean(c cleaner) {
 type rule func(string) (string, error)
 
 type cleaner struct{ *input.Report }
-
-func (c cleaner) require(f *input.Field[string], remedy string) {
-	if !f.Set || Is(*f, "") {
-		c.Reject(&f.Meta, "is required. "+remedy)
-	}
-}
 
 // text takes an empty string for an input that was left out, as configuration often supplies one.
 func (c cleaner) text(f *input.Field[string], clean rule) {
