@@ -15,16 +15,13 @@ var examples = []struct{ language, path string }{
 }
 
 // exampleUsage returns the examples in Pulumi's markup, from which each SDK keeps its own language.
-func exampleUsage() (string, error) {
+func exampleUsage() string {
 	var usage strings.Builder
 	usage.WriteString("{{% examples %}}\n## Example Usage\n{{% example %}}\n### The Kubernetes API's load balancer\n\n")
 	for _, example := range examples {
-		program, err := os.ReadFile(example.path)
-		if err != nil {
-			return "", err
-		}
+		program := must(os.ReadFile(example.path))
 		fmt.Fprintf(&usage, "```%s\n%s```\n", example.language, program)
 	}
 	usage.WriteString("{{% /example %}}\n{{% /examples %}}")
-	return usage.String(), nil
+	return usage.String()
 }

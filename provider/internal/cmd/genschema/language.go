@@ -12,46 +12,38 @@ const hcloudSDK = "1.41.0"
 
 type settings = map[string]any
 
+func raw(language settings) schema.RawMessage { return must(json.Marshal(language)) }
+
 // languageSettings names each SDK's package and what it depends on.
-func languageSettings() (map[string]schema.RawMessage, error) {
-	languages := map[string]settings{
-		"go": {
+func languageSettings() map[string]schema.RawMessage {
+	return map[string]schema.RawMessage{
+		"go": raw(settings{
 			"respectSchemaVersion": true,
 			"importBasePath":       module + "/sdk/go/hcloudx",
 			"internalDependencies": []string{"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"},
-		},
-		"nodejs": {
+		}),
+		"nodejs": raw(settings{
 			"respectSchemaVersion": true,
 			"packageName":          "@" + owner + "/hcloudx",
 			"packageDescription":   summary,
 			"typescriptVersion":    "^5.9.0",
 			"dependencies":         settings{"@pulumi/hcloud": "^" + hcloudSDK},
-		},
-		"python": {
+		}),
+		"python": raw(settings{
 			"respectSchemaVersion": true,
 			"packageName":          "pulumi_hcloudx",
 			"pyproject":            settings{"enabled": true},
 			"requires":             settings{"pulumi-hcloud": ">=" + hcloudSDK + ",<2.0.0"},
-		},
-		"csharp": {
+		}),
+		"csharp": raw(settings{
 			"respectSchemaVersion": true,
 			"rootNamespace":        "Pulumihcloudx",
 			"namespaces":           settings{"hcloudx": "HCloudX"},
 			"packageReferences":    settings{"Pulumi.HCloud": "[" + hcloudSDK + ",2)"},
-		},
-		"java": {
+		}),
+		"java": raw(settings{
 			"basePackage":  "io.github.pulumihcloudx",
 			"dependencies": settings{"com.pulumi:pulumi": "1.36.1"},
-		},
+		}),
 	}
-
-	encoded := map[string]schema.RawMessage{}
-	for name, language := range languages {
-		text, err := json.Marshal(language)
-		if err != nil {
-			return nil, err
-		}
-		encoded[name] = text
-	}
-	return encoded, nil
 }

@@ -24,33 +24,26 @@ const (
 )
 
 func main() {
-	spec, err := packageSpec()
-	if err != nil {
-		log.Fatal(err)
-	}
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(spec); err != nil {
+	if err := encoder.Encode(packageSpec()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func packageSpec() (schema.PackageSpec, error) {
-	source, err := parseSource("provider/internal/spec")
+// must ends the command at an error, since half a schema is of no use.
+func must[T any](value T, err error) T {
 	if err != nil {
-		return schema.PackageSpec{}, err
+		log.Fatal(err)
 	}
-	usage, err := exampleUsage()
-	if err != nil {
-		return schema.PackageSpec{}, err
-	}
-	language, err := languageSettings()
-	if err != nil {
-		return schema.PackageSpec{}, err
-	}
+	return value
+}
+
+func packageSpec() schema.PackageSpec {
+	source := parseSource("provider/internal/spec")
 	inputs, outputs := source.object("Args"), source.object("Outputs")
-	outputs.Description, outputs.Required = summary+"\n\n"+usage, source.names("Outputs")
+	outputs.Description, outputs.Required = summary+"\n\n"+exampleUsage(), source.names("Outputs")
 
 	return schema.PackageSpec{
 		Name:        provider.Name,
@@ -64,7 +57,7 @@ func packageSpec() (schema.PackageSpec, error) {
 		Homepage:    "https://" + module,
 		Repository:  "https://" + module,
 		LogoURL:     "https://raw.githubusercontent.com/" + project + "/main/docs/logo.png",
-		Language:    language,
+		Language:    languageSettings(),
 		Types:       source.types,
 		Resources: map[string]schema.ResourceSpec{
 			component.Token:      {IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required},
@@ -72,7 +65,7 @@ func packageSpec() (schema.PackageSpec, error) {
 			privateaddress.Token: internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
 			guard.Token:          internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
 		},
-	}, nil
+	}
 }
 
 // internalResource describes a resource that users meet in previews. As an overlay it stays out of the SDKs.

@@ -29,7 +29,7 @@ type source struct {
 	types map[string]schema.ComplexTypeSpec
 }
 
-func parseSource(dir string) (*source, error) {
+func parseSource(dir string) *source {
 	s := &source{
 		docs:    map[string]string{},
 		structs: map[string]*ast.StructType{},
@@ -37,17 +37,14 @@ func parseSource(dir string) (*source, error) {
 		types:   map[string]schema.ComplexTypeSpec{},
 	}
 	for _, name := range []string{"args.go", "enums.go", "outputs.go"} {
-		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments)
-		if err != nil {
-			return nil, err
-		}
+		file := must(parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments))
 		for _, declaration := range file.Decls {
 			if general, ok := declaration.(*ast.GenDecl); ok {
 				s.note(general)
 			}
 		}
 	}
-	return s, nil
+	return s
 }
 
 func (s *source) note(declaration *ast.GenDecl) {
