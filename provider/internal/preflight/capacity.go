@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -139,8 +138,7 @@ func (c check) need(ctx context.Context) (load, error) {
 }
 
 func (c check) addsTargets() bool {
-	live := spec.TargetsOf(c.Kept())
-	return slices.ContainsFunc(c.Spec.KnownTargets(), func(t spec.Target) bool { return !t.In(live) })
+	return len(c.Declared.Value.Where(spec.Part.IsTarget).Without(c.Live)) > 0
 }
 
 func (c check) makeRoom(need, limits load) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
@@ -102,10 +103,7 @@ func ServicesAndTargetsOf(lb *hcloud.LoadBalancer) (parts Parts) {
 	for _, service := range lb.Services {
 		parts = append(parts, ServiceOn(service.ListenPort))
 	}
-	for _, target := range TargetsOf(lb) {
-		parts = append(parts, target.Part())
-	}
-	return parts
+	return append(parts, slice.Map(TargetsOf(lb), Target.Part)...)
 }
 
 // Bare reports whether a load balancer has no network, service or target, as when it was created.

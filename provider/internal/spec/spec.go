@@ -30,7 +30,7 @@ func Parse(inputs property.Map, adopted *Adopted) (*Spec, *input.Report) {
 	s.clean(cleaner{report})
 	s.applyDefaults(adopted)
 	s.Listeners = s.listeners(adopted, report)
-	s.addTargets(adopted)
+	s.Targets = s.targets(adopted)
 	s.checkRole(report)
 	s.checkNetwork(report)
 	s.checkDNS(report)

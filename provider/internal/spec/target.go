@@ -44,10 +44,11 @@ func TargetOf(live hcloud.LoadBalancerTarget) Target {
 // TargetsOf describes a live load balancer's targets.
 func TargetsOf(lb *hcloud.LoadBalancer) []Target { return slice.Map(lb.Targets, TargetOf) }
 
-// In reports whether targets has t by either route. Hetzner takes the two for one target, and allows only one.
-func (t Target) In(targets []Target) bool {
-	return slices.ContainsFunc(targets, func(other Target) bool { return other.Part() == t.Part() })
-}
+// Same reports whether Hetzner takes t and other for one target, of which it allows only one.
+func (t Target) Same(other Target) bool { return t.Kind == other.Kind && t.Value == other.Value }
+
+// In reports whether targets has one that is the same as t.
+func (t Target) In(targets []Target) bool { return slices.ContainsFunc(targets, t.Same) }
 
 // NeedsPublicInterface reports whether t is a public address, which has no private route.
 func (t Target) NeedsPublicInterface() bool { return t.Kind == IPTarget && !IsPrivate(t.Value) }
@@ -87,15 +88,17 @@ func (s *Spec) KnownTargets() []Target {
 // ClusterSelector matches all of the cluster's servers.
 func (s *Spec) ClusterSelector() string { return "cluster=" + s.ClusterName.Value }
 
-func (s *Spec) addTargets(adopted *Adopted) {
+func (s *Spec) targets(adopted *Adopted) []input.Field[Target] {
 	if Is(s.CloudControllerManaged, true) {
-		return
+		return nil
 	}
+	var targets []input.Field[Target]
 	add := func(kind TargetKind, items []input.Field[string]) {
 		for _, item := range items {
 			target := input.Field[Target]{Value: s.target(kind, item.Value, adopted), Meta: item.Meta}
-			if target.Unknown || !target.Value.In(s.KnownTargets()) {
-				s.Targets = append(s.Targets, target)
+			repeats := func(other input.Field[Target]) bool { return other.Known() && other.Value.Same(target.Value) }
+			if target.Unknown || !slices.ContainsFunc(targets, repeats) {
+				targets = append(targets, target)
 			}
 		}
 	}
@@ -103,6 +106,7 @@ func (s *Spec) addTargets(adopted *Adopted) {
 	add(SelectorTarget, s.roleSelectors())
 	add(ServerTarget, s.ServerIDs.Value)
 	add(IPTarget, s.TargetIPs.Value)
+	return targets
 }
 
 // target keeps an adopted target's spelling and route, since Hetzner changes either only by

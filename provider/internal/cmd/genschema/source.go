@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
 )
@@ -89,18 +90,12 @@ func (s *source) choices(fieldType ast.Expr) string {
 	if !ok || s.enums[name.Name] == nil {
 		return ""
 	}
-	var values []string
-	for _, value := range s.enums[name.Name] {
-		values = append(values, fmt.Sprintf("`%s`", value.Value))
-	}
+	values := slice.Map(s.enums[name.Name], func(v schema.EnumValueSpec) string { return fmt.Sprintf("`%s`", v.Value) })
 	return " One of " + strings.Join(values, ", ") + "."
 }
 
-func (s *source) names(object string) (names []string) {
-	for _, field := range s.structs[object].Fields.List {
-		names = append(names, tagOf(field).Get("pulumi"))
-	}
-	return names
+func (s *source) names(object string) []string {
+	return slice.Map(s.structs[object].Fields.List, func(field *ast.Field) string { return tagOf(field).Get("pulumi") })
 }
 
 func (s *source) typeOf(expression ast.Expr) schema.TypeSpec {
