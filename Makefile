@@ -58,7 +58,7 @@ test-dist: dist $(ENGINE)
 	go test -tags dist -count 1 -run Archive ./tests/install
 
 soak: build $(ENGINE)
-	@echo "Running 1,000 random steps through the engine. This takes about half an hour on two cores."
+	@echo "Running 1,000 random steps through the engine. This takes about 25 minutes on two cores."
 	go test -v -count 1 -timeout 3h ./tests/model -seed $(or $(SEED),1000) -sequences 40 -steps 25
 
 bench: build $(ENGINE) bin/terraform-provider-hcloud
