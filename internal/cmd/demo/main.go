@@ -1,11 +1,12 @@
 // Command demo gives a running cluster its API load balancer, with the real Pulumi engine and a
-// simulated Hetzner Cloud. It needs no account. Run it with `make demo`.
+// simulated Hetzner Cloud, and sends requests through it. It needs no account. Run it with `make demo`.
 package main
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -15,30 +16,30 @@ import (
 )
 
 func main() {
-	if err := run(); err != nil {
+	if err := run("bin", os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "The demo failed:", err)
 		os.Exit(1)
 	}
 }
 
-func run() (err error) {
+func run(bin string, out io.Writer) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 
-	cloud := simulator.Start(simulator.Options{})
+	cloud := simulator.Start(simulator.Options{ProbeInterval: probeInterval})
 	defer cloud.Close()
 	dir, err := os.MkdirTemp("", "hcloudx-demo")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	stack, err := sandbox.New(dir, sandbox.Options{Bin: "bin", Env: sandbox.Project(cloud.Endpoint(), simulator.Token)})
+	stack, err := sandbox.New(dir, sandbox.Options{Bin: bin, Env: sandbox.Project(cloud.Endpoint(), simulator.Token)})
 	if err != nil {
 		return err
 	}
 	defer stack.Close()
 
-	d := &demo{cloud: cloud, stack: stack}
+	d := &demo{cloud: cloud, stack: stack, out: out, serverNames: map[int64]string{}}
 	for i, step := range []struct {
 		title string
 		run   func(context.Context) error
@@ -47,10 +48,12 @@ func run() (err error) {
 		{"The program", d.declare},
 		{"pulumi preview", d.preview},
 		{"pulumi up", d.up},
+		{"Requests through the load balancer", d.visit},
+		{"A server is powered off", d.loseServer},
 		{"pulumi up, again", d.upAgain},
 		{"pulumi destroy", d.destroy},
 	} {
-		fmt.Printf("\n== %d. %s\n\n", i+1, step.title)
+		d.printf("\n== %d. %s\n\n", i+1, step.title)
 		if err := step.run(ctx); err != nil {
 			return err
 		}
@@ -64,9 +67,14 @@ const (
 )
 
 type demo struct {
-	cloud   *simulator.Cloud
-	stack   *sandbox.Stack
-	network int64
+	cloud *simulator.Cloud
+	stack *sandbox.Stack
+	out   io.Writer
+
+	network        int64
+	serverNames    map[int64]string
+	loadBalancerID int64
+	endpoint       string
 }
 
 func (d *demo) setScene(context.Context) error {
@@ -75,18 +83,21 @@ func (d *demo) setScene(context.Context) error {
 	})
 	d.cloud.AddLoadBalancer(simulator.LoadBalancer{Name: "traefik", Network: d.network, IP: "10.255.0.1"})
 	for i := range 3 {
-		d.cloud.AddServer(simulator.Server{
-			Name: fmt.Sprint("cp-", i+1), Network: d.network,
+		name := fmt.Sprint("cp-", i+1)
+		id := d.cloud.AddServer(simulator.Server{
+			Name: name, Network: d.network,
 			Labels: map[string]string{"cluster": clusterName, "role": "control-plane"},
 		})
+		d.serverNames[id] = name
 	}
+	d.cloud.AddBackend(simulator.Backend{Selector: "role=control-plane", Port: 6443})
 	d.showSubnet()
 	return nil
 }
 
 func (d *demo) declare(context.Context) error {
 	subnetID := fmt.Sprintf("%d-%s", d.network, subnet)
-	fmt.Printf("  api:\n    type: %s\n    properties:\n      clusterName: %s\n      subnetId: %s\n",
+	d.printf("  api:\n    type: %s\n    properties:\n      clusterName: %s\n      subnetId: %s\n",
 		sandbox.ComponentType, clusterName, subnetID)
 	return d.stack.SetProgram(sandbox.Program{
 		Resources: map[string]sandbox.Resource{
@@ -99,21 +110,22 @@ func (d *demo) declare(context.Context) error {
 	})
 }
 
-func (d *demo) preview(ctx context.Context) error { return showResult(d.stack.Preview(ctx)) }
+func (d *demo) preview(ctx context.Context) error { return d.showResult(d.stack.Preview(ctx)) }
 
 func (d *demo) up(ctx context.Context) error {
-	if err := showResult(d.stack.Up(ctx)); err != nil {
+	if err := d.showResult(d.stack.Up(ctx)); err != nil {
 		return err
 	}
 	outputs, err := d.stack.Outputs()
 	if err != nil {
 		return err
 	}
-	showOutputs(outputs)
+	d.showOutputs(outputs)
 	for _, lb := range d.cloud.LoadBalancers() {
 		if fmt.Sprint(lb.ID) == outputs["loadBalancerId"] {
+			d.loadBalancerID, d.endpoint = lb.ID, fmt.Sprint(outputs["endpoint"])
 			d.showLoadBalancer(lb)
-			fmt.Println()
+			d.printf("\n")
 			d.showSubnet()
 			return nil
 		}
@@ -124,7 +136,7 @@ func (d *demo) up(ctx context.Context) error {
 func (d *demo) upAgain(ctx context.Context) error {
 	d.cloud.ClearRequests()
 	result := d.stack.Up(ctx)
-	if err := showResult(result); err != nil {
+	if err := d.showResult(result); err != nil {
 		return err
 	}
 	changes, writes := len(result.Changes()), len(d.cloud.Writes())
@@ -132,12 +144,12 @@ func (d *demo) upAgain(ctx context.Context) error {
 	if changes+writes > 0 {
 		return fmt.Errorf("an unchanged program made %s", report)
 	}
-	fmt.Printf("  %s.\n", report)
+	d.printf("  %s.\n", report)
 	return nil
 }
 
 func (d *demo) destroy(ctx context.Context) error {
-	if err := showResult(d.stack.Destroy(ctx)); err != nil {
+	if err := d.showResult(d.stack.Destroy(ctx)); err != nil {
 		return err
 	}
 	var left []string
@@ -147,7 +159,7 @@ func (d *demo) destroy(ctx context.Context) error {
 	if len(left) != 1 {
 		return fmt.Errorf("only the scene's load balancer should be left, but the project has [%s]", strings.Join(left, ", "))
 	}
-	fmt.Println()
+	d.printf("\n")
 	d.showSubnet()
 	return nil
 }

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+)
+
+const checkout = "../../.."
+
+func TestTheOtherServersAnswerOnceOneIsOff(t *testing.T) {
+	require.NoError(t, sandbox.BuildPlugin(t.Context(), checkout))
+	var out strings.Builder
+	require.NoError(t, run(checkout+"/bin", &out), &out)
+
+	before, after, found := strings.Cut(out.String(), "cp-2 is off")
+	require.True(t, found, &out)
+	assert.Equal(t, map[string]int{"cp-1": 2, "cp-2": 2, "cp-3": 2}, answersByServer(before))
+	assert.Contains(t, after, "cp-2 is unhealthy")
+	assert.Equal(t, map[string]int{"cp-1": 3, "cp-3": 3}, answersByServer(after))
+}
+
+func answersByServer(printed string) map[string]int {
+	answers := map[string]int{}
+	for _, match := range regexp.MustCompile(`GET https://\S+:6443 +200 OK from (\S+)`).FindAllStringSubmatch(printed, -1) {
+		answers[match[1]]++
+	}
+	return answers
+}
