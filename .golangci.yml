@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [conformance, dist, examples]
+  build-tags: [conformance, dist, examples, kubernetes]
 
 linters:
   default: standard

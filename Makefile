@@ -19,7 +19,7 @@ NEWEST_TESTS = $(shell grep -ho '^func Test[[:alnum:]_]*' $(NEWEST_TEST_FILES) |
 VERSION = $(shell bin/pulumi-resource-hcloudx --version)
 PULUMI := $(or $(shell command -v pulumi),bin/pulumi)
 
-.PHONY: build simulator tools install dist generate demo test test-newest test-sdks test-dist conformance soak bench lint clean
+.PHONY: build simulator tools install dist generate demo test test-newest test-sdks test-dist test-kubernetes conformance soak bench lint clean
 
 # internal/sandbox builds with the same flags.
 build:
@@ -57,6 +57,13 @@ test-sdks: build $(ENGINE)
 test-dist: dist $(ENGINE)
 	go test -tags dist -count 1 -run Archive ./tests/install
 
+# The pinned programs come first here: a kubectl on PATH may be a vendor's wrapper, or too old for the server.
+test-kubernetes: build $(ENGINE)
+	@scripts/need etcd
+	@scripts/need kube-apiserver
+	@scripts/need kubectl
+	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -tags kubernetes -count 1 ./tests/kubernetes
+
 soak: build $(ENGINE)
 	@echo "Running 1,000 random steps through the engine. This takes about 25 minutes on two cores."
 	go test -v -count 1 -timeout 3h ./tests/model -seed $(or $(SEED),1000) -sequences 40 -steps 25
@@ -73,7 +80,7 @@ lint:
 	@scripts/need golangci-lint
 	@scripts/need actionlint
 	actionlint .github/workflows/*.yml examples/github-actions/*.yml
-	go vet -tags conformance,examples,dist ./...
+	go vet -tags conformance,examples,dist,kubernetes ./...
 	golangci-lint run ./...
 	cd tools && go vet ./... && golangci-lint run --config ../.golangci.yml ./...
 
