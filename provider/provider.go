@@ -1,5 +1,5 @@
-// Package provider is the hcloudx plugin: the ClusterLoadBalancer component, and the internal
-// resources that it composes with those of pulumi-hcloud.
+// Package provider is the hcloudx plugin: its three components, and the internal
+// resources that they compose with those of pulumi-hcloud.
 package provider
 
 import (
@@ -16,7 +16,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
@@ -54,14 +56,20 @@ func newProvider(schema string) p.Provider {
 		// There is no configuration, so a new version of the plugin replaces nothing.
 		DiffConfig: func(context.Context, p.DiffRequest) (p.DiffResponse, error) { return p.DiffResponse{}, nil },
 	}
+	components := component.Constructor{Projects: projects, Current: &current}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
-			component.Token: component.Constructor{Projects: projects, Current: &current},
+			component.Token: components, component.PoolToken: components, component.GateToken: components,
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
 			record.Token:         custom.Serve(projects, &current, record.Resource{Settled: &settled}),
 			privateaddress.Token: custom.Serve(projects, &current, privateaddress.Resource{Vacating: &vacating}),
 			guard.Token:          custom.Serve(projects, &current, guard.Resource{Settled: &settled}),
+			health.WaitToken:     custom.Serve(projects, &current, health.Wait{}),
+			dns.PublisherToken:   custom.Serve(projects, &current, dns.Publisher{}),
+			dns.NameToken:        custom.Serve(projects, &current, dns.Name{}),
+			dns.DrainToken:       custom.Serve(projects, &current, dns.Drain{}),
+			dns.IdentityToken:    custom.Serve(projects, &current, dns.Identity{}),
 		},
 	}))
 }

@@ -86,3 +86,42 @@ func (c *Claims) DropAttached(attached func(claimant string) bool) {
 	defer c.mu.Unlock()
 	c.addresses = slices.DeleteFunc(c.addresses, func(a addressClaim) bool { return a.round == Counting && attached(a.claimant) })
 }
+
+// Claimed reports whether anyone has claimed thing.
+func (c *Claims) Claimed(thing string) bool {
+	_, claimed := c.holders.Load(thing)
+	return claimed
+}
+
+// A Handover is where a component that drops a DNS name meets one that takes it, whichever comes first.
+type Handover struct {
+	mu      sync.Mutex
+	taken   bool
+	release func() error
+}
+
+// Handover returns the one for a name.
+func (c *Claims) Handover(hostname string) *Handover {
+	handover, _ := c.holders.LoadOrStore("handover "+hostname, &Handover{})
+	return handover.(*Handover)
+}
+
+// Offer has release called if the name is taken in this run.
+func (h *Handover) Offer(release func() error) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.release = release; h.taken {
+		return release()
+	}
+	return nil
+}
+
+// Take returns once the name has been released, if it has been offered.
+func (h *Handover) Take() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.taken = true; h.release != nil {
+		return h.release()
+	}
+	return nil
+}

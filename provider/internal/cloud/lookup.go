@@ -113,6 +113,12 @@ func (p *Project) RecordSets(ctx context.Context, zone, name string) ([]*hcloud.
 	})
 }
 
+// RecordSet picks one from [Project.RecordSets].
+func (p *Project) RecordSet(ctx context.Context, part spec.Part) (*hcloud.ZoneRRSet, error) {
+	sets, err := p.RecordSets(ctx, part.Zone, part.Key)
+	return Find(sets, func(set *hcloud.ZoneRRSet) bool { return spec.PartKind(set.Type) == part.Kind }), err
+}
+
 // Existing returns those of parts that exist: on lb, which may be nil, or by themselves with the owner's label.
 // A certificate that could not be issued does not count.
 func (p *Project) Existing(ctx context.Context, owner string, lb *hcloud.LoadBalancer, parts spec.Parts) (spec.Parts, error) {
@@ -140,8 +146,7 @@ func (p *Project) labelsOf(ctx context.Context, owner string, part spec.Part) (m
 		}
 		return certificate.Labels, nil
 	}
-	sets, err := p.RecordSets(ctx, part.Zone, part.Key)
-	set := Find(sets, func(set *hcloud.ZoneRRSet) bool { return spec.PartKind(set.Type) == part.Kind })
+	set, err := p.RecordSet(ctx, part)
 	return cmp.Or(set, &hcloud.ZoneRRSet{}).Labels, err
 }
 

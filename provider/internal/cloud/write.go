@@ -86,10 +86,41 @@ func (p *Project) removeStandalone(ctx context.Context, owner string, part spec.
 		}
 		return err
 	}
-	set, _, err := p.client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: part.Zone}, part.Key, hcloud.ZoneRRSetType(part.Kind))
+	set, err := p.currentRecordSet(ctx, part)
 	if set == nil || !spec.Owns(owner, set.Labels) || set.Protection.Change {
 		return err
 	}
+	return p.deleteRecordSet(ctx, set)
+}
+
+// Publish makes a record set hold want, or deletes it if that has no address. seen is the set as the caller
+// judged it, or nil. If it has since passed to someone else, it is left alone.
+func (p *Project) Publish(ctx context.Context, part spec.Part, seen *hcloud.ZoneRRSet, want Records) error {
+	err := p.Retry(ctx, func() error {
+		set, err := p.currentRecordSet(ctx, part)
+		switch {
+		case err != nil, set == nil && len(want.Addresses) == 0:
+			return err
+		case set != nil && !spec.Owns(want.Owner, set.Labels) && (seen == nil || seen.Labels[spec.OwnerLabel] != set.Labels[spec.OwnerLabel]):
+			return errors.New("it has passed to another owner during this run: run again to see what it holds now")
+		case len(want.Addresses) == 0:
+			return p.deleteRecordSet(ctx, set)
+		default:
+			return p.putRecords(ctx, part, set, want)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", part, err)
+	}
+	return nil
+}
+
+func (p *Project) currentRecordSet(ctx context.Context, part spec.Part) (*hcloud.ZoneRRSet, error) {
+	set, _, err := p.client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: part.Zone}, part.Key, hcloud.ZoneRRSetType(part.Kind))
+	return set, err
+}
+
+func (p *Project) deleteRecordSet(ctx context.Context, set *hcloud.ZoneRRSet) error {
 	deleted, _, err := p.client.Zone.DeleteRRSet(ctx, set)
 	if err != nil {
 		return err

@@ -18,50 +18,50 @@ import (
 )
 
 // connect opens the project that the children go to, and makes sure that it answers.
-func (b *builder) connect() (err error) {
-	if b.connection, err = b.childrensConnection(); err != nil || b.connection.Unknown() {
+func (f *frame) connect() (err error) {
+	if f.connection, err = f.childrensConnection(); err != nil || f.connection.Unknown() {
 		return err
 	}
-	b.connection.Token.Secret, b.connection.Endpoint.Secret = true, true
-	if b.project, err = b.Projects.Open(b.connection); err != nil {
+	f.connection.Token.Secret, f.connection.Endpoint.Secret = true, true
+	if f.project, err = f.Projects.Open(f.connection); err != nil {
 		return err
 	}
-	_, explicit := b.request.Providers["hcloud"]
-	if _, err = b.project.LoadBalancers(b.ctx.Context()); err != nil || !explicit || b.connection.Token.Set {
+	_, explicit := f.request.Providers["hcloud"]
+	if _, err = f.project.LoadBalancers(f.ctx.Context()); err != nil || !explicit || f.connection.Token.Set {
 		return err
 	}
-	return b.checkSameProject()
+	return f.checkSameProject()
 }
 
 // checkSameProject fails if the provider's environment leads to another project than this plugin's.
 // The engine shows a provider's envVarMappings to nobody, so this compares what the two can see.
-func (b *builder) checkSameProject() error {
+func (f *frame) checkSameProject() error {
 	// Something may be made or deleted between the two looks.
 	for range 2 {
-		ours, oursErr := b.landmarks()
-		theirs, theirsErr := b.childrensLandmarks()
+		ours, oursErr := f.landmarks()
+		theirs, theirsErr := f.childrensLandmarks()
 		if err := cmp.Or(oursErr, theirsErr); err != nil || len(ours)+len(theirs) == 0 ||
 			slices.ContainsFunc(ours, func(landmark string) bool { return slices.Contains(theirs, landmark) }) {
 			return err
 		}
-		b.project.Forget()
+		f.project.Forget()
 	}
 	return errors.New("the hcloud provider reaches another Hetzner project than HCLOUD_TOKEN does, as it does with envVarMappings, " +
 		"which the component cannot see: give the provider its token, and its endpoint if that is mapped too")
 }
 
-func (b *builder) landmarks() ([]string, error) {
-	networks, networksErr := b.project.Networks(b.ctx.Context())
-	lbs, lbsErr := b.project.LoadBalancers(b.ctx.Context())
+func (f *frame) landmarks() ([]string, error) {
+	networks, networksErr := f.project.Networks(f.ctx.Context())
+	lbs, lbsErr := f.project.LoadBalancers(f.ctx.Context())
 	return slices.Concat(
 		cloud.Names(networks, func(n *api.Network) string { return fmt.Sprint(n.ID, n.Name) }),
 		cloud.Names(lbs, func(lb *api.LoadBalancer) string { return fmt.Sprint(lb.ID, " ", lb.PublicNet.IPv4.IP) }),
 	), cmp.Or(networksErr, lbsErr)
 }
 
-func (b *builder) childrensLandmarks() ([]string, error) {
-	networks, networksErr := hcloud.GetNetworks(b.ctx, nil, pulumi.Parent(b.self))
-	lbs, lbsErr := hcloud.GetLoadBalancers(b.ctx, nil, pulumi.Parent(b.self))
+func (f *frame) childrensLandmarks() ([]string, error) {
+	networks, networksErr := hcloud.GetNetworks(f.ctx, nil, pulumi.Parent(f.self))
+	lbs, lbsErr := hcloud.GetLoadBalancers(f.ctx, nil, pulumi.Parent(f.self))
 	if err := cmp.Or(networksErr, lbsErr); err != nil {
 		return nil, err
 	}
@@ -72,21 +72,21 @@ func (b *builder) childrensLandmarks() ([]string, error) {
 }
 
 // childrensConnection follows Pulumi: an explicit provider does not look at the stack's configuration.
-func (b *builder) childrensConnection() (connection cloud.Connection, err error) {
-	explicit, ok := b.request.Providers["hcloud"]
+func (f *frame) childrensConnection() (connection cloud.Connection, err error) {
+	explicit, ok := f.request.Providers["hcloud"]
 	if !ok {
-		connection.Token.Value, connection.Token.Set = b.ctx.GetConfig("hcloud:token")
-		connection.Endpoint.Value, connection.Endpoint.Set = b.ctx.GetConfig("hcloud:endpoint")
+		connection.Token.Value, connection.Token.Set = f.ctx.GetConfig("hcloud:token")
+		connection.Endpoint.Value, connection.Endpoint.Set = f.ctx.GetConfig("hcloud:endpoint")
 		return connection, nil
 	}
 
 	// Read one by one, an output that the provider lacks would be unknown in a preview.
 	var provider anyOutputs
 	urn := explicit.Urn
-	if err := b.ctx.RegisterResource(urn.Type().String(), urn.Name(), nil, &provider, pulumi.URN_(string(urn))); err != nil {
+	if err := f.ctx.RegisterResource(urn.Type().String(), urn.Name(), nil, &provider, pulumi.URN_(string(urn))); err != nil {
 		return connection, err
 	}
-	configuration, err := await[map[string]any](b.ctx, provider.Outputs)
+	configuration, err := await[map[string]any](f.ctx, provider.Outputs)
 	connection = decode[cloud.Connection](resource.NewPropertyMapFromMap(configuration.Value))
 	if configuration.Unknown {
 		connection.Token = input.Of("", configuration.Mark)
@@ -95,6 +95,6 @@ func (b *builder) childrensConnection() (connection cloud.Connection, err error)
 }
 
 // withConnection completes the inputs of one of this package's own resources.
-func (b *builder) withConnection(inputs property.Map) pulumi.Map {
-	return toInputs(inputs.Set(custom.ConnectionKey, property.New(input.Encode(b.connection))))
+func (f *frame) withConnection(inputs property.Map) pulumi.Map {
+	return toInputs(inputs.Set(custom.ConnectionKey, property.New(input.Encode(f.connection))))
 }

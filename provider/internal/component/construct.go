@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	p "github.com/pulumi/pulumi-go-provider"
-	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
@@ -16,11 +15,14 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Token is the component's type.
-const Token = "hcloudx:index:ClusterLoadBalancer"
+// The components' types.
+const (
+	Token     = "hcloudx:index:ClusterLoadBalancer"
+	PoolToken = "hcloudx:index:ClusterLoadBalancerPool"
+	GateToken = "hcloudx:index:HealthGate"
+)
 
 // Constructor constructs the components of one run.
 type Constructor struct {
@@ -29,8 +31,8 @@ type Constructor struct {
 	Current *custom.Relay[*cloud.Project]
 }
 
-// A builder is one component under construction.
-type builder struct {
+// A frame is what every component has while it is under construction.
+type frame struct {
 	Constructor
 	ctx     *pulumi.Context
 	request p.ConstructRequest
@@ -42,26 +44,13 @@ type builder struct {
 	connection cloud.Connection
 	// project is nil in a preview that does not know the connection.
 	project *cloud.Project
-	plan    preflight.Plan
-	spec    *spec.Spec
 	report  *input.Report
-	// secretMemory is true if the record may hold what is left of a secret input.
-	secretMemory bool
 
 	hooks       pulumi.ResourceHookBinding
 	children    []*child
 	childByName sync.Map
 	// blocked is why no further child may be written.
 	blocked atomic.Pointer[error]
-
-	// What later children need of earlier ones.
-	certificates                          map[string]*hcloud.ManagedCertificate
-	lb                                    *hcloud.LoadBalancer
-	lbID                                  input.Field[string]
-	addressed                             addressOutputs
-	record, lbChild, lock, address, guard child
-	// swept are the leftovers that have been dealt with.
-	swept spec.Parts
 }
 
 // Construct makes a component and its children.
@@ -70,36 +59,59 @@ func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) 
 	withInputs.Dependencies = slices.Concat(request.Dependencies, dependenciesOf(property.New(request.Inputs)))
 
 	return p.ProgramConstruct(ctx, withInputs, func(
-		ctx *pulumi.Context, _, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
+		ctx *pulumi.Context, token, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
 	) (*provider.ConstructResult, error) {
-		b := &builder{Constructor: c, ctx: ctx, request: request, name: name, self: &pulumi.ResourceState{}}
-		if err := b.registerSelf(options); err != nil {
+		f := &frame{Constructor: c, ctx: ctx, request: request, name: name}
+		if err := f.open(token, options); err != nil {
 			return nil, err
 		}
-		if err := b.registerHooks(); err != nil {
-			return nil, err
-		}
-		if err := b.makePlan(); err != nil {
-			return nil, err
-		}
-		outputs, err := b.build()
+		construct := map[string]func(*frame) (property.Map, error){Token: constructOne, PoolToken: constructPool, GateToken: constructGate}
+		outputs, err := construct[token](f)
 		if err != nil {
 			return nil, err
 		}
-		state := toInputs(input.Encode(outputs))
-		return &provider.ConstructResult{URN: b.self.URN(), State: state}, ctx.RegisterResourceOutputs(b.self, state)
+		state := toInputs(outputs)
+		return &provider.ConstructResult{URN: f.self.URN(), State: state}, ctx.RegisterResourceOutputs(f.self, state)
 	})
 }
 
-func (b *builder) registerSelf(options pulumi.ResourceOption) error {
+// open registers the component itself, and the hooks of its children.
+func (f *frame) open(token string, options pulumi.ResourceOption) error {
 	given, err := pulumi.NewResourceOptions(options)
 	if err != nil {
 		return err
 	}
-	b.upstream = given.DependsOn
-	if err := b.ctx.RegisterComponentResource(Token, b.name, b.self, options); err != nil {
+	f.self, f.upstream = &pulumi.ResourceState{}, given.DependsOn
+	if err := f.ctx.RegisterComponentResource(token, f.name, f.self, options); err != nil {
 		return err
 	}
-	_, err = await[pulumi.URN](b.ctx, b.self.URN())
-	return err
+	if _, err = await[pulumi.URN](f.ctx, f.self.URN()); err != nil {
+		return err
+	}
+	return f.registerHooks()
+}
+
+func (f *frame) resourceOptions() preflight.Options {
+	isSet := func(option *bool) bool { return option != nil && *option }
+	return preflight.Options{Protected: isSet(f.request.Protect), Retained: isSet(f.request.RetainOnDelete)}
+}
+
+// show logs a report's warnings, and returns its problems or else logs its notes.
+// A line that cannot be logged stops nothing. pulumi-go-provider's logger would name a wrong URN for a component.
+func (f *frame) show(report *input.Report) error {
+	at := &pulumi.LogArgs{Resource: f.self}
+	for _, warning := range report.Warnings {
+		_ = f.ctx.Log.Warn(warning, at)
+	}
+	if err := report.Err(); err != nil {
+		return err
+	}
+	for _, note := range report.Notes {
+		_ = f.ctx.Log.Info(note, at)
+	}
+	return nil
+}
+
+func (f *frame) warn(format string, args ...any) {
+	_ = f.ctx.Log.Warn(f.report.Sprintf(format, args...), &pulumi.LogArgs{Resource: f.self})
 }

@@ -3,6 +3,7 @@ package component
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
@@ -11,9 +12,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
-
-// recordTTL is short, since a replaced load balancer has new addresses.
-const recordTTL = 300
 
 func (b *builder) reverseDNS() error {
 	if !b.spec.HasReverseDNS() {
@@ -40,24 +38,36 @@ func (b *builder) reverseDNS() error {
 	)
 }
 
+func recordSetSuffix(kind spec.PartKind) string { return "-dns-" + strings.ToLower(string(kind)) }
+
+// recordSets registers hcloud's resources for the records of hostname, or for those that they have let go of.
 func (b *builder) recordSets() error {
 	s := b.spec
-	if !s.DNSZone.Set {
-		return nil
+	for _, part := range b.plan.Passed {
+		c := b.newChild(recordSetSuffix(part.Kind), &child{part: part, beforeCreate: b.forgetPassed(part)})
+		registered, err := b.letGo(b.ctx, part, b.options(c))
+		if err := b.add(c, registered, err); err != nil {
+			return err
+		}
 	}
-	// By name, so that giving the same zone by ID instead is no change.
-	zone := input.Of(cmp.Or(b.plan.Zone, s.DNSZone.Value), s.DNSZone.Mark)
+	if !s.DNSZone.Set || !s.Hostname.Set || slices.Contains(b.plan.Published, s.Hostname) {
+		return b.offerRetiredNames()
+	}
+	zone := zoneByName(s, b.plan.Zone)
 	relative, inside := spec.RecordName(s.Hostname.Value, zone.Value)
 	name := input.Of(relative, zone.Mark, s.Hostname.Mark, input.Mark{Unknown: !inside})
 
 	record := func(kind spec.PartKind, ip pulumi.StringOutput) error {
 		part := spec.Part{Kind: kind, Key: relative, Zone: zone.Value}
-		c := b.newChild("-dns-"+strings.ToLower(string(kind)), &child{part: part, beforeCreate: b.clearStandalone(part)})
+		if b.plan.Passed.Has(part) {
+			return nil
+		}
+		c := b.newChild(recordSetSuffix(kind), &child{part: part, beforeCreate: b.clearStandalone(part)})
 		registered, err := hcloud.NewZoneRrset(b.ctx, c.name, &hcloud.ZoneRrsetArgs{
 			Zone:    text(zone),
 			Name:    text(name),
 			Type:    pulumi.String(kind),
-			Ttl:     pulumi.Int(recordTTL),
+			Ttl:     number(s.DNSTTL),
 			Records: hcloud.ZoneRrsetRecordArray{hcloud.ZoneRrsetRecordArgs{Value: ip}},
 			Labels:  b.ownerLabel(),
 		}, b.options(c,
@@ -71,4 +81,10 @@ func (b *builder) recordSets() error {
 		return record(spec.ARecordPart, b.addressed.IP)
 	}
 	return errors.Join(record(spec.ARecordPart, b.lb.Ipv4), record(spec.AAAARecordPart, b.lb.Ipv6))
+}
+
+// zoneByName is dnsZone by the name that preflight has found, so that giving the same zone by ID instead is no change.
+func zoneByName(s *spec.Spec, found string) input.Field[string] {
+	_, isID := spec.ParseID(cmp.Or(found, s.DNSZone.Value))
+	return input.Of(cmp.Or(found, s.DNSZone.Value), s.DNSZone.Mark, input.Mark{Unknown: isID})
 }

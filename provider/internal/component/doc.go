@@ -1,4 +1,4 @@
-// Package component constructs a ClusterLoadBalancer:
+// Package component constructs the package's components. A ClusterLoadBalancer goes:
 //
 //	inputs → spec → record → preflight → children → outputs
 //
@@ -21,7 +21,17 @@
 //	<name>-ip-<digest>             hcloud.LoadBalancerTarget
 //	<name>-rdns-ipv4, -rdns-ipv6   hcloud.Rdns
 //	<name>-dns-a, -dns-aaaa        hcloud.ZoneRrset
+//	<name>-name-<digest>           dns.Name, by hostname and zone
+//	<name>-dns                     dns.Publisher
 //	<name>-guard                   guard.Resource
+//
+// A pool has the two from package dns as well, and:
+//
+//	<name>-identity                dns.Identity
+//	<name>-<location>              ClusterLoadBalancer
+//	<name>-<location>-drain        dns.Drain
+//
+// A HealthGate has <name>-wait, a health.Wait.
 //
 // Names are never secret, so text that may be appears only as a digest.
 package component

@@ -16,7 +16,7 @@ import (
 // engine's refusal to destroy that can tell users the way out.
 const protectedSuffix = " (to lift: set deleteProtection to false and run pulumi up)"
 
-// lock stands in for the guard until that exists. Nothing is added to the load balancer before the state has it.
+// addLock registers what stands in for the guard until that exists. Nothing is added to the load balancer before the state has it.
 func (b *builder) addLock() error {
 	if !b.plan.Memory.HasLock {
 		return nil
@@ -37,78 +37,32 @@ func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
 	return inputs
 }
 
-// guard returns once the leftovers are gone, and does not wait for health.
-//
-// A component's outputs reach the program only when its context has nothing left to wait for, and
-// the servers that the guard waits for may need those outputs to boot. So a guard that waits goes through
-// a context of its own. The engine finishes every step that it has begun, so the program cannot end without it.
-func (b *builder) addGuard(privateIP input.Field[string]) (err error) {
-	s, ctx, swept := b.spec, b.ctx, make(chan error, 1)
-	sweep := func(ctx context.Context, step *pulumi.ResourceHookArgs) error {
-		err := b.sweep(ctx, decode[guard.State](step.OldOutputs))
-		swept <- err
-		return err
-	}
-	suffix, otherSuffix := "-guard", "-guard"+protectedSuffix
-	// The hooks end with the component's context, so there is none after the guard.
-	options := []pulumi.ResourceOption{
-		pulumi.Parent(b.self), after(b.upstream...),
-		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: b.hooks.BeforeCreate, BeforeUpdate: b.hooks.BeforeUpdate}),
-	}
+// addGuard returns once the leftovers are gone, and does not wait for health.
+func (b *builder) addGuard(privateIP input.Field[string]) error {
+	s, name, otherName := b.spec, "-guard", "-guard"+protectedSuffix
+	var options []pulumi.ResourceOption
 	if spec.Is(s.DeleteProtection, true) {
-		suffix, otherSuffix = otherSuffix, suffix
+		name, otherName = otherName, name
 		options = append(options, pulumi.Protect(true))
 	}
-	options = append(options, b.aliases(suffix), b.aliases(otherSuffix), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + otherSuffix)}}))
-	for _, c := range b.children {
-		options = append(options, after(c.resource))
-	}
+	options = append(options, b.aliases(b.name+otherName), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + otherName)}}))
 
 	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
 	if retired := b.plan.Retired(); len(retired) > 0 {
 		declared.Retired = input.Of(retired, input.Mark{Secret: b.secretMemory})
 	}
-	var begun <-chan error
+	if recordSets := b.plan.Declared.Value.Where(spec.Part.IsRecordSet).Without(b.plan.Passed); len(recordSets) > 0 {
+		declared.RecordSets = input.Of(recordSets, input.Mark{Secret: s.Hostname.Secret || s.DNSZone.Secret})
+	}
 	if s.WaitForHealthy.Set {
 		declared.Revision = b.revision(privateIP)
 	}
-	if s.WaitForHealthy.Set && !b.ctx.DryRun() {
-		if ctx, err = b.detached(); err != nil {
-			return err
-		}
-		begun = swept
-	}
-
-	b.newChild(suffix, &b.guard)
-	b.guard.beforeCreate, b.guard.beforeUpdate = sweep, sweep
-	registered, ended := &pulumi.CustomResourceState{}, make(chan error, 1)
-	if err := ctx.RegisterResource(guard.Token, b.guard.name, b.guardInputs(declared), registered, options...); err != nil {
-		return err
-	}
-	go func() {
-		_, err := await[pulumi.URN](ctx, registered.URN())
-		ended <- err
-	}()
-	select {
-	case err = <-begun:
-	case err = <-ended:
-	}
-	return err
-}
-
-// detached returns a context whose work the component's outputs do not wait for.
-func (b *builder) detached() (*pulumi.Context, error) {
-	return pulumi.NewContext(context.WithoutCancel(b.ctx.Context()), pulumi.RunInfo{
-		Project:      b.ctx.Project(),
-		Stack:        b.ctx.Stack(),
-		Organization: b.ctx.Organization(),
-		MonitorAddr:  b.request.MonitorEndpoint,
-	})
+	return b.registerLast(guard.Token, b.newChild(name, &b.guard), b.guardInputs(declared), s.WaitForHealthy.Set, b.sweep, options...)
 }
 
 // sweep removes what unfinished runs made and nothing declares. The engine cannot: the state may lack it.
-func (b *builder) sweep(ctx context.Context, last guard.State) error {
-	leftovers := last.Leftovers(b.plan.Retired())
+func (b *builder) sweep(ctx context.Context, update *pulumi.ResourceHookArgs) error {
+	leftovers := decode[guard.State](update.OldOutputs).Leftovers(b.plan.Retired())
 	switch option := b.resourceOptions().Keeping(); {
 	case len(leftovers) == 0:
 	case option != "":

@@ -30,34 +30,34 @@ type child struct {
 }
 
 // newChild names c after the component, and lets the hooks find it.
-func (b *builder) newChild(suffix string, c *child) *child {
-	c.name = b.name + suffix
-	b.childByName.Store(c.name, c)
+func (f *frame) newChild(suffix string, c *child) *child {
+	c.name = f.name + suffix
+	f.childByName.Store(c.name, c)
 	return c
 }
 
 // registerHooks registers one pair for all children.
-func (b *builder) registerHooks() error {
+func (f *frame) registerHooks() error {
 	register := func(name string, inPreview bool, run func(*child, *pulumi.ResourceHookArgs) error) ([]*pulumi.ResourceHook, error) {
-		registered, err := b.ctx.RegisterResourceHook(name+" "+b.name+" "+spec.Digest(string(b.urnOf(b.self))), func(args *pulumi.ResourceHookArgs) error {
-			c, _ := b.childByName.Load(resource.URN(args.URN).Name())
-			return custom.Redact(b.report, run(c.(*child), args))
+		registered, err := f.ctx.RegisterResourceHook(name+" "+f.name+" "+spec.Digest(string(f.urnOf(f.self))), func(args *pulumi.ResourceHookArgs) error {
+			c, _ := f.childByName.Load(resource.URN(args.URN).Name())
+			return custom.Redact(f.report, run(c.(*child), args))
 		}, &pulumi.ResourceHookOptions{OnDryRun: inPreview})
 		return []*pulumi.ResourceHook{registered}, err
 	}
-	before, beforeErr := register("before a part of", true, b.beforeWriting)
+	before, beforeErr := register("before a part of", true, f.beforeWriting)
 	after, afterErr := register("after a part of", false, func(c *child, _ *pulumi.ResourceHookArgs) error {
 		c.written.Store(true)
 		return nil
 	})
-	b.hooks = pulumi.ResourceHookBinding{BeforeCreate: before, BeforeUpdate: before, AfterCreate: after, AfterUpdate: after}
+	f.hooks = pulumi.ResourceHookBinding{BeforeCreate: before, BeforeUpdate: before, AfterCreate: after, AfterUpdate: after}
 	return errors.Join(beforeErr, afterErr)
 }
 
-func (b *builder) beforeWriting(c *child, args *pulumi.ResourceHookArgs) error {
+func (f *frame) beforeWriting(c *child, args *pulumi.ResourceHookArgs) error {
 	c.begun.Store(true)
-	c.written.Store(b.ctx.DryRun())
-	if obstacle := b.blocked.Load(); obstacle != nil {
+	c.written.Store(f.ctx.DryRun())
+	if obstacle := f.blocked.Load(); obstacle != nil {
 		return *obstacle
 	}
 	run := c.beforeUpdate
@@ -65,30 +65,30 @@ func (b *builder) beforeWriting(c *child, args *pulumi.ResourceHookArgs) error {
 		run = c.beforeCreate
 		c.created.Store(true)
 	}
-	if run == nil || b.project == nil {
+	if run == nil || f.project == nil {
 		return nil
 	}
 	// What a hook removes, the step after it puts back, so Ctrl-C must not come between them.
-	return run(context.WithoutCancel(b.ctx.Context()), args)
+	return run(context.WithoutCancel(f.ctx.Context()), args)
 }
 
 // requireSuccess waits for the children so far, and ends a run with --continue-on-error in which one has failed.
 // The engine would skip the guard and still delete the old targets, which also leaves a state that it refuses to load.
-func (b *builder) requireSuccess() error {
+func (f *frame) requireSuccess() error {
 	var skipped []*child
-	for _, c := range b.children {
-		id, err := await[pulumi.ID](b.ctx, c.resource.ID())
+	for _, c := range f.children {
+		id, err := await[pulumi.ID](f.ctx, c.resource.ID())
 		switch {
 		case err != nil:
 			return err
 		case c.begun.Load() && !c.written.Load():
 			return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
-		case id.Value == "" && !b.ctx.DryRun():
+		case id.Value == "" && !f.ctx.DryRun():
 			skipped = append(skipped, c)
 		}
 	}
 	// The state lacks a new child that --target or --exclude leaves out, so nothing may depend on it.
-	b.children = slices.DeleteFunc(b.children, func(c *child) bool { return slices.Contains(skipped, c) })
+	f.children = slices.DeleteFunc(f.children, func(c *child) bool { return slices.Contains(skipped, c) })
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
@@ -16,17 +17,22 @@ import (
 // openRecord registers the record, and returns what it holds once the engine has dealt with it.
 // If the run has something to make, the record's update opens the ledger.
 func (b *builder) openRecord() (memory.Memory, error) {
-	c, registered := b.newChild("-record", &b.record), &anyOutputs{}
-	inputs := b.withConnection(input.Encode(record.Inputs{Declared: b.request.Inputs, Options: b.resourceOptions()}))
-	if err := b.add(c, registered, b.ctx.RegisterResource(record.Token, c.name, inputs, registered, b.options(c))); err != nil {
-		return memory.Memory{}, err
-	}
-	stored, err := await[map[string]any](b.ctx, registered.Outputs)
-	if err != nil {
-		return memory.Memory{}, err
-	}
+	inputs := input.Encode(record.Inputs{Declared: b.request.Inputs, Options: b.resourceOptions()})
+	stored, err := addStateful[record.State](b.frame, record.Token, b.newChild("-record", &b.record), inputs)
 	b.secretMemory = stored.Secret
-	return decode[record.State](resource.NewPropertyMapFromMap(stored.Value)).Memory, b.requireSuccess()
+	return stored.Value.Memory, err
+}
+
+// addStateful registers an internal resource, and returns its state once the engine has dealt with it.
+func addStateful[S any](f *frame, token string, c *child, inputs property.Map) (input.Field[S], error) {
+	if err := f.addInternal(token, c, inputs); err != nil {
+		return input.Field[S]{}, err
+	}
+	stored, err := await[map[string]any](f.ctx, c.resource.(*anyOutputs).Outputs)
+	if err != nil {
+		return input.Field[S]{}, err
+	}
+	return input.Of(decode[S](resource.NewPropertyMapFromMap(stored.Value)), stored.Mark), f.requireSuccess()
 }
 
 // closeRecord writes down what the state now holds, so that only the engine deletes it from here on.

@@ -57,8 +57,8 @@ func await[T any](ctx *pulumi.Context, output pulumi.Output) (input.Field[T], er
 }
 
 // urnOf is for a resource that the engine has accepted.
-func (b *builder) urnOf(r pulumi.Resource) resource.URN {
-	urn, _ := await[pulumi.URN](b.ctx, r.URN())
+func (f *frame) urnOf(r pulumi.Resource) resource.URN {
+	urn, _ := await[pulumi.URN](f.ctx, r.URN())
 	return resource.URN(urn.Value)
 }
 

@@ -19,6 +19,9 @@ import (
 // copied to the outputs, so a new token is no change.
 const ConnectionKey = "connection"
 
+// checkedOnDeleteKey is an input that only a deletion reads. It too leaves no trace in the outputs.
+const checkedOnDeleteKey = "checkedOnDelete"
+
 // A Resource has inputs I and state S, both structs that package input can decode.
 type Resource[I, S any] interface {
 	// Diff compares the inputs with the state, or the cloud.
@@ -77,7 +80,7 @@ func (s server[I, S]) step(urn resource.URN, inputs, oldInputs, state property.M
 	step.State, _ = input.Decode[S](reveal(state))
 	step.Report = &input.Report{Redactor: input.NewRedactor(inputs.Delete(ConnectionKey), oldInputs.Delete(ConnectionKey))}
 	if !inputs.Get(ConnectionKey).IsMap() {
-		return step, errors.New("this resource is internal to ClusterLoadBalancer: use that component instead")
+		return step, errors.New("this resource is internal to ClusterLoadBalancer and the other components: use one of those instead")
 	}
 	if connection, _ := input.Decode[cloud.Connection](inputs.Get(ConnectionKey).AsMap()); !connection.Unknown() {
 		step.Project, err = s.projects.Open(connection)
@@ -123,7 +126,7 @@ func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffRespon
 	for _, name := range diff.Inputs {
 		detailed[name] = p.PropertyDiff{Kind: kind, InputDiff: true}
 	}
-	exposed := holdsSecrets(req.Inputs) && !req.State.HasSecrets()
+	exposed := holdsSecrets(req.Inputs) && req.State.Len() > 0 && !req.State.HasSecrets()
 	return p.DiffResponse{HasChanges: len(detailed) > 0 || exposed, DetailedDiff: detailed, DeleteBeforeReplace: true}, err
 }
 
@@ -185,7 +188,9 @@ func show(ctx context.Context, report *input.Report) {
 	}
 }
 
-func holdsSecrets(inputs property.Map) bool { return inputs.Delete(ConnectionKey).HasSecrets() }
+func holdsSecrets(inputs property.Map) bool {
+	return inputs.Delete(ConnectionKey, checkedOnDeleteKey).HasSecrets()
+}
 
 func reveal(state property.Map) property.Map {
 	for name, value := range state.All {

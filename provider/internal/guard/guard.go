@@ -15,6 +15,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -38,6 +39,8 @@ type Inputs struct {
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	// Revision changes whenever health has to be shown anew. It is set only beside Wait.
 	Revision input.Field[string] `pulumi:"revision"`
+	// RecordSets are those that the engine would delete after the guard.
+	RecordSets input.Field[spec.Parts] `pulumi:"checkedOnDelete"`
 }
 
 // State is what the last update finished.
@@ -102,9 +105,11 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	case want.HandedOver.Value && len(retired) > 0:
 		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
 	default:
-		if err := awaitHealth(ctx, step, retired); err != nil {
+		wait := want.Wait.Value
+		condition := health.Condition{MinTargets: wait.MinTargets.Value, Retired: retired}
+		if err := condition.Await(ctx, step.Project, spec.ID(want.LoadBalancerID.Value), wait.Timeout.Value, step.Report.Redactor); err != nil {
 			state.Revision = ""
-			return state, err
+			return state, fmt.Errorf("waitForHealthy: %w", err)
 		}
 	}
 	state.Revision = want.Revision.Value
@@ -118,14 +123,29 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 		r.Settled.Put(r.Owner(step), settled)
 	}
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
-	switch {
-	case errors.Is(err, cloud.ErrGone):
-		return nil
-	case err != nil:
-		return err
-	default:
-		return mayDelete(lb, r.Owner(step))
+	if err == nil {
+		err = mayDelete(lb, r.Owner(step))
 	}
+	if err != nil && !errors.Is(err, cloud.ErrGone) {
+		return err
+	}
+	return checkRecordSets(ctx, step)
+}
+
+// checkRecordSets fails if one has passed to another owner since the last run. The hcloud provider would delete it all the same.
+func checkRecordSets(ctx context.Context, step step) error {
+	step.Project.Forget()
+	for _, part := range step.Inputs.RecordSets.Value {
+		set, err := step.Project.RecordSet(ctx, part)
+		if err != nil {
+			return err
+		}
+		if set != nil && !spec.Owns(step.Inputs.Owner.Value, set.Labels) {
+			return fmt.Errorf("the %s record of hostname has passed to another owner, and would be deleted with this component: "+
+				"declare the component without dnsZone, run `pulumi up`, and then remove it", part.Kind)
+		}
+	}
+	return nil
 }
 
 func checkReplacement(ctx context.Context, step step) error {

@@ -37,11 +37,12 @@ func (r *Report) Reject(at *Meta, format string, args ...any) {
 // Branch returns an empty report that hides the same secrets, for checks that run side by side.
 func (r *Report) Branch() *Report { return &Report{Redactor: r.Redactor} }
 
-// Merge adds a branch's findings to r.
+// Merge adds those of a branch's findings that r lacks.
 func (r *Report) Merge(branch *Report) {
-	r.Problems = append(r.Problems, branch.Problems...)
-	r.Warnings = append(r.Warnings, branch.Warnings...)
-	r.Notes = append(r.Notes, branch.Notes...)
+	r.Problems = appendNew(r.Problems, branch.Problems...)
+	r.Warnings = appendNew(r.Warnings, branch.Warnings...)
+	r.Notes = appendNew(r.Notes, branch.Notes...)
+	r.Malformed = r.Malformed || branch.Malformed
 }
 
 // Err lists all problems, and is nil if there are none.
@@ -61,9 +62,16 @@ func (r *Report) add(to *[]string, at Meta, format string, args []any) {
 	if at.Path != "" {
 		message = shorten(at.Path) + ": " + message
 	}
-	if !slices.Contains(*to, message) {
-		*to = append(*to, message)
+	*to = appendNew(*to, message)
+}
+
+func appendNew(messages []string, more ...string) []string {
+	for _, message := range more {
+		if !slices.Contains(messages, message) {
+			messages = append(messages, message)
+		}
 	}
+	return messages
 }
 
 // Enumerate joins items for a message, and counts those beyond the first few.

@@ -29,7 +29,7 @@ const (
 	Replacing Stage = "replacing"
 	// Recorded is a part that the state holds. Only the engine deletes it, so its options are honoured.
 	Recorded Stage = "recorded"
-	// Released is a service or target that the engine was told to delete. One that is still there
+	// Released is a service, target or record set that the engine was told to delete. One that is still there
 	// may have been retained or added again by hand, so it is no longer ours to remove.
 	Released Stage = "released"
 )
@@ -106,7 +106,7 @@ func (l Ledger) Close(declared, recorded, forgotten spec.Parts) (next Ledger) {
 		case forgotten.Has(part):
 		case declared.Has(part), entry.Stage.Pending() && entry.Run == 0:
 			next = append(next, entry)
-		case part.IsService(), part.IsTarget():
+		case part.IsService(), part.IsTarget(), part.IsRecordSet():
 			next = append(next, Entry{Part: part, Stage: Released})
 		}
 	}

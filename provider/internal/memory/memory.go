@@ -27,6 +27,9 @@ type Memory struct {
 	// HasLock is false for a load balancer made in format 1, whose preview must not show a new child.
 	HasLock bool `pulumi:"hasLock"`
 
+	// FormerHostname is the name whose record sets the state held when it left format 1, which lists earlier names too.
+	FormerHostname string `pulumi:"formerHostname"`
+
 	// Format 1 has these in place of the ledger.
 	Declared  *declared1  `pulumi:"declared"`
 	Additions *additions1 `pulumi:"additions"`

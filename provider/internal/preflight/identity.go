@@ -69,7 +69,8 @@ func (c check) retirements() {
 		case part.IsService():
 			c.Warn(c.Spec.Services.Meta, "port %d is no longer served, which interrupts its traffic.", part.Port())
 		case part.Kind == spec.ARecordPart:
-			c.Warn(c.Spec.Hostname.Meta, "the old name's DNS records are deleted, which interrupts traffic that uses it.")
+			c.Warn(c.Spec.Hostname.Meta, "the old name's DNS records are deleted, which interrupts traffic that uses it, unless another component "+
+				"of this stack takes the name in this run. Any other new owner must take it in a run before this one.")
 		}
 	}
 }

@@ -8,15 +8,21 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 func zoneName(z *hcloud.Zone) string { return z.Name }
 
-// dns checks that the zone can take the hostname's records.
+// dns checks that the zone can take the records of every name.
 func (c check) dns(ctx context.Context) error {
-	declared, host := c.Spec.DNSZone, c.Spec.Hostname
+	return c.names(ctx, cloud.AddressesOf(c.Own.LoadBalancer))
+}
+
+// names is given the addresses that the component has now.
+func (c check) names(ctx context.Context, own []string) error {
+	declared := c.Spec.DNSZone
 	if !declared.Known() {
 		return nil
 	}
@@ -34,32 +40,69 @@ func (c check) dns(ctx context.Context) error {
 		return err
 	}
 
-	name, inside := spec.RecordName(host.Value, zone.Name)
-	switch {
-	case zone.Mode != hcloud.ZoneModePrimary:
+	if zone.Mode != hcloud.ZoneModePrimary {
 		c.Refuse(declared.Meta, "%s is a secondary zone, whose records cannot be changed here. Remove dnsZone.", zone.Name)
-	case !host.Known():
-	case !inside:
-		c.Refuse(host.Meta, "%s lies outside zone %s. Use a name within that zone, or change dnsZone.", host.Value, zone.Name)
-	case !c.project.Claims.Exclusive("records "+host.Value, c.request.Claimant):
-		c.Refuse(host.Meta, "another ClusterLoadBalancer in this stack keeps records for %s too. Change one of them.", host.Value)
-	default:
-		return c.records(ctx, zone, name)
+		return nil
+	}
+	c.claimReplacedName()
+	for _, host := range c.Spec.Hostnames() {
+		switch name, inside := spec.RecordName(host.Value, zone.Name); {
+		case !host.Known():
+		case !inside:
+			c.Refuse(host.Meta, "%s lies outside zone %s. Use a name within that zone, or change dnsZone.", host.Value, zone.Name)
+		case !slices.Contains(c.Published, host) && len(c.Passed) > 0:
+			c.Warn(host.Meta, "%s has passed to another owner, so it is left alone. Remove dnsZone, or set overwriteDns to take it back.",
+				input.Enumerate(c.Passed))
+		case !c.project.Claims.Exclusive("records "+host.Value, c.request.Claimant):
+			c.Refuse(host.Meta, contestedName, host.Value)
+		default:
+			sets, err := c.project.RecordSets(ctx, zone.Name, name)
+			if err != nil {
+				return err
+			}
+			for _, set := range sets {
+				c.recordSet(host, set, own)
+			}
+		}
 	}
 	return nil
 }
 
-func (c check) records(ctx context.Context, zone *hcloud.Zone, name string) error {
-	sets, err := c.project.RecordSets(ctx, zone.Name, name)
-	for _, set := range sets {
-		clashes := set.Type == hcloud.ZoneRRSetTypeA || set.Type == hcloud.ZoneRRSetTypeCNAME ||
-			set.Type == hcloud.ZoneRRSetTypeAAAA && !c.Spec.PrivateOnly()
-		if clashes && !spec.Owns(c.Memory.Owner, set.Labels) {
-			c.Refuse(c.Spec.Hostname.Meta, "%s already has a record of type %s that is not this component's. "+
-				"Delete it, choose another hostname, or remove dnsZone to leave DNS as it is.", c.Spec.Hostname.Value, set.Type)
+const contestedName = "another ClusterLoadBalancer in this stack keeps records for %s too. Change one of them. To pass the name on, " +
+	"remove dnsZone from the old one and set overwriteDns on the new one, in the same run."
+
+// claimReplacedName keeps others from a name whose records the engine deletes in the middle of the run, to make those of a new hostname.
+func (c check) claimReplacedName() {
+	if !c.Spec.Hostname.Set || slices.Contains(c.Published, c.Spec.Hostname) {
+		return
+	}
+	for _, part := range c.Retired().Owned().Where(spec.Part.IsRecordSet) {
+		if !c.project.Claims.Exclusive("records "+part.Hostname(), c.request.Claimant) {
+			c.Refuse(c.Spec.Hostname.Meta, contestedName, part.Hostname())
 		}
 	}
-	return err
+}
+
+// recordSet checks one of the sets that a name has.
+func (c check) recordSet(host input.Field[string], set *hcloud.ZoneRRSet, own []string) {
+	overwrite, values := c.Spec.OverwriteDNS, input.Enumerate(cloud.AddressesIn(set))
+	needed := set.Type == hcloud.ZoneRRSetTypeA || set.Type == hcloud.ZoneRRSetTypeAAAA && (!c.Spec.PrivateOnly() || overwrite.Value)
+	switch {
+	case set.Type == hcloud.ZoneRRSetTypeCNAME:
+		c.Refuse(host.Meta, "%s already has a record of type CNAME, beside which DNS allows no address. Delete it, or choose another name.", host.Value)
+	case !needed || !dns.Foreign(set, c.Memory.Owner) || overwrite.Unknown:
+	case set.Protection.Change:
+		c.Refuse(host.Meta, "%s already has a record of type %s that is protected against changes. Lift its protection, or choose another name.",
+			host.Value, set.Type)
+	case dns.PointsOnlyTo(set, own):
+	case !overwrite.Value:
+		c.Refuse(host.Meta, "%s already has a record of type %s that is not this component's, and points to %s. "+
+			"Set overwriteDns to take it once the load balancer is healthy, or choose another name.", host.Value, set.Type, values)
+	default:
+		c.Warn(host.Meta, "the %s record of %s points to %s, and is overwritten once the load balancer is healthy. Keep the old address "+
+			"serving for the record's TTL after that. If another stack holds the record, remove the name there and run `pulumi up` "+
+			"before you destroy that stack.", set.Type, host.Value, values)
+	}
 }
 
 // certificates checks that the given ones exist, and warns if Hetzner may be unable to issue a new managed one.

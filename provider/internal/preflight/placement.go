@@ -27,21 +27,24 @@ func (c check) location(ctx context.Context) error {
 	if stays || decided || c.Memory.Location == "" {
 		return nil
 	}
+	return c.locationNamed(ctx, s.Location.Meta, c.Memory.Location)
+}
 
+func (c check) locationNamed(ctx context.Context, at input.Meta, name string) error {
 	locations, err := c.project.Locations(ctx)
 	if err != nil {
 		return err
 	}
-	location := cloud.Find(locations, func(l *hcloud.Location) bool { return l.Name == c.Memory.Location })
+	location := cloud.Find(locations, func(l *hcloud.Location) bool { return l.Name == name })
 	if location == nil {
-		c.Refuse(s.Location.Meta, "%q is not a Hetzner location. Use one of: %s.",
-			c.Memory.Location, input.Enumerate(cloud.Names(locations, locationName)))
+		c.Refuse(at, "%q is not a Hetzner location. Use one of: %s.", name, input.Enumerate(cloud.Names(locations, locationName)))
 		return nil
 	}
-	zone, err := zoneOf(ctx, c.project, s)
+	id, _ := c.Spec.Subnet()
+	zone, err := zoneOf(ctx, c.project, c.Spec)
 	if !within(zone, location) {
 		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool { return !within(zone, l) })
-		c.Refuse(s.Location.Meta, "%s is in network zone %s, but subnet %s is in %s. Set location to one of: %s; or use another subnet.",
+		c.Refuse(at, "%s is in network zone %s, but subnet %s is in %s. Set "+at.Path+" to one of: %s; or use another subnet.",
 			location.Name, location.NetworkZone, id.Range, zone, input.Enumerate(cloud.Names(inZone, locationName)))
 	}
 	return err

@@ -19,6 +19,11 @@ type Plan struct {
 	Own    memory.Own
 	// Zone is the name of dnsZone, if it was found.
 	Zone string
+	// Published are the names whose records the component writes itself. Unless hostname is among them, hcloud's resources write its records.
+	Published []input.Field[string]
+	// Passed are the record sets of those resources that have another owner now, or get one in this run. They count as
+	// declared and live, since their children stay in the state.
+	Passed spec.Parts
 
 	Declared input.Field[spec.Parts]
 	// Live are those of the declared and retired parts that exist.
@@ -59,7 +64,8 @@ func (p *Plan) undeclared() spec.Parts {
 func Blind(request Request) (Plan, *input.Report) {
 	plan := Plan{Memory: request.Memory.Upgraded(), Declared: input.Of(spec.Parts{}, input.Mark{Unknown: true})}
 	plan.Memory.HasLock = plan.Memory.HasLock || plan.Memory.Owner == ""
-	return plan, plan.parse(request)
+	report := plan.parse(request)
+	return plan, report
 }
 
 // parse reads the inputs in the light of the adopted values.
@@ -68,6 +74,7 @@ func (p *Plan) parse(request Request) (report *input.Report) {
 	if adopt := p.Spec.Adopt; p.Memory.Adopted == nil && p.Memory.Owner == "" && (adopt.Unknown || adopt.Set && request.Project == nil) {
 		p.Spec, report = spec.Parse(request.Inputs, spec.Unseen())
 	}
+	p.Published = p.Spec.AdditionalHostnames.Value
 	return report
 }
 
@@ -88,10 +95,14 @@ func Observe(ctx context.Context, request Request) (Plan, *input.Report, error) 
 		return plan, report, err
 	}
 	plan.Declared = plan.Spec.Parts(plan.Zone)
+	if err := plan.assignNames(ctx, project); err != nil {
+		return plan, report, err
+	}
 	known := append(plan.Memory.Ledger.Retired(plan.Declared.Value).Parts(), plan.Declared.Value...)
 	if plan.Live, err = project.Existing(ctx, plan.Memory.Owner, plan.Own.LoadBalancer, known); err != nil {
 		return plan, report, err
 	}
+	plan.Live = append(plan.Live, plan.Passed...)
 	plan.openLedger()
 	concealRetired(plan, request, report)
 

@@ -26,6 +26,7 @@ func (c check) services(context.Context) error {
 	if lb == nil {
 		return nil
 	}
+	c.claimPorts(lb)
 	for _, service := range c.Spec.Listeners {
 		live := cloud.ServiceOn(lb, service.ListenPort.Value)
 		switch protocol, option := service.Protocol, c.request.Keeping(); {

@@ -4,15 +4,14 @@ package record
 
 import (
 	"context"
-	"crypto/rand"
 	"reflect"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // Token is the resource's type.
@@ -43,8 +42,17 @@ type step = custom.Step[Inputs, State]
 func request(step step) preflight.Request {
 	return preflight.Request{
 		Project: step.Project, Inputs: step.Inputs.Declared, Options: step.Inputs.Options,
-		Memory: step.State.Memory, SecretMemory: step.SecretState, Claimant: string(step.URN),
+		Memory: remembered(step), SecretMemory: step.SecretState, Claimant: string(step.URN),
 	}
+}
+
+// remembered returns the stored memory. Format 1 gets the name whose records the last run declared.
+func remembered(step step) memory.Memory {
+	m := step.State.Memory
+	if last, _ := spec.Parse(step.OldInputs.Declared, nil); m.Declared != nil && last.DNSZone.Set {
+		m.FormerHostname = last.Hostname.Value
+	}
+	return m
 }
 
 // Owner returns the component's owner label.
@@ -64,14 +72,15 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 
 func mustStore(old memory.Memory, plan preflight.Plan) bool {
 	next := plan.Memory
-	return old.Owner == "" || next.Ledger.Unfinished(plan.Declared.Value) ||
+	keepsName := plan.Spec.DNSZone.Set && plan.Spec.Hostname.Value == next.FormerHostname && len(plan.Passed) == 0
+	return old.Owner == "" || next.Ledger.Unfinished(plan.Declared.Value) || next.FormerHostname != old.FormerHostname && !keepsName ||
 		next.Location != old.Location || next.Adopt != old.Adopt || !reflect.DeepEqual(next.Adopted, old.Adopted)
 }
 
 // Apply stores the plan's memory if preflight accepts it, so a refused run leaves no trace.
 func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	if step.Preview {
-		return step.State, nil
+		return State{remembered(step)}, nil
 	}
 	plan, report, err := preflight.Run(ctx, request(step))
 	if err == nil && report.Err() != nil {
@@ -80,7 +89,7 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	}
 	next := plan.Memory
 	if next.Owner == "" {
-		next.Owner = strings.ToLower(rand.Text())
+		next.Owner = spec.NewOwner()
 	}
 	if err == nil {
 		err = prepare(ctx, step, plan, next.Owner)

@@ -2,10 +2,10 @@ package spec
 
 import "github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 
-// The comments in this file, enums.go and outputs.go are the package's schema: `make generate`
+// The comments in this file, enums.go, outputs.go, gate.go and pool.go are the package's schema: `make generate`
 // turns them into schema.json, the SDKs' documentation and the reference.
 
-// Args are the inputs of a ClusterLoadBalancer.
+// Args are the inputs of a ClusterLoadBalancer. A pool has them too, but for those that its tag rules out.
 type Args struct {
 	// The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
 	ClusterName input.Field[string] `pulumi:"clusterName" required:"true"`
@@ -19,13 +19,13 @@ type Args struct {
 	// reaches its targets over their public addresses.
 	SubnetID input.Field[string] `pulumi:"subnetId"`
 	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
-	PrivateIP input.Field[string] `pulumi:"privateIp"`
+	PrivateIP input.Field[string] `pulumi:"privateIp" pool:"no"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes.
 	// At most 2,000.
 	ExcludeIPs input.List[string] `pulumi:"excludeIps"`
 	// The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the
 	// cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
-	Location input.Field[string] `pulumi:"location"`
+	Location input.Field[string] `pulumi:"location" pool:"no"`
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type input.Field[string] `pulumi:"type"`
 	// How connections are spread over the targets. Defaults to `round_robin`.
@@ -34,10 +34,10 @@ type Args struct {
 	PublicInterface input.Field[bool] `pulumi:"publicInterface"`
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces
 	// the load balancer.
-	PrimaryIPv4ID input.Field[string] `pulumi:"primaryIpv4Id"`
+	PrimaryIPv4ID input.Field[string] `pulumi:"primaryIpv4Id" pool:"no"`
 	// The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces
 	// the load balancer.
-	PrimaryIPv6ID input.Field[string] `pulumi:"primaryIpv6Id"`
+	PrimaryIPv6ID input.Field[string] `pulumi:"primaryIpv6Id" pool:"no"`
 	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
 	Labels input.Field[map[string]input.Field[string]] `pulumi:"labels"`
 	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
@@ -57,13 +57,21 @@ type Args struct {
 	IncludeControlPlanes input.Field[bool] `pulumi:"includeControlPlanes" default:"false"`
 	// Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on
 	// the Kubernetes Service.
-	CloudControllerManaged input.Field[bool] `pulumi:"cloudControllerManaged" default:"false"`
+	CloudControllerManaged input.Field[bool] `pulumi:"cloudControllerManaged" default:"false" pool:"no"`
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname input.Field[string] `pulumi:"hostname"`
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with
+	// `dnsZone`. At most 50.
+	AdditionalHostnames input.List[string] `pulumi:"additionalHostnames"`
+	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
 	DNSZone input.Field[string] `pulumi:"dnsZone"`
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	DNSTTL input.Field[int] `pulumi:"dnsTtl"`
+	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses
+	// such a name.
+	OverwriteDNS input.Field[bool] `pulumi:"overwriteDns"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
-	Adopt input.Field[string] `pulumi:"adopt"`
+	Adopt input.Field[string] `pulumi:"adopt" pool:"no"`
 	// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
 	WaitForHealthy input.Field[WaitForHealthy] `pulumi:"waitForHealthy"`
 }
@@ -130,7 +138,7 @@ type HTTPSettings struct {
 
 // WaitForHealthy is the condition that `pulumi up` waits for.
 type WaitForHealthy struct {
-	// How many targets must pass the health check of every service. Defaults to 1.
+	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
 	MinTargets input.Field[int] `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`

@@ -3,6 +3,7 @@ package spec
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/netip"
 	"regexp"
 	"strings"
@@ -23,6 +24,9 @@ const (
 	maxDomains      = 200
 )
 
+// maxHostnames is a limit of our own: each name costs a request in every run.
+const maxHostnames = 50
+
 // clean checks each input by itself, and rewrites it in its one canonical spelling.
 func (a *Args) clean(c cleaner) {
 	if !a.ClusterName.Set || Is(a.ClusterName, "") {
@@ -41,19 +45,26 @@ func (a *Args) clean(c cleaner) {
 	c.text(&a.PrimaryIPv4ID, hetznerID)
 	c.text(&a.PrimaryIPv6ID, hetznerID)
 	c.text(&a.Hostname, hostname)
+	c.texts(&a.AdditionalHostnames, maxHostnames, hostnameOrWildcard)
+	sortSet(&a.AdditionalHostnames)
 	c.text(&a.DNSZone, zoneNameOrID)
+	c.between(&a.DNSTTL, 60, math.MaxInt32)
 	c.texts(&a.ExcludeIPs, maxExclusions, exclusion)
 	c.texts(&a.LabelSelectors, maxTargets, CleanSelector)
 	c.texts(&a.ServerIDs, maxTargets, hetznerID)
 	c.texts(&a.TargetIPs, maxTargets, anyIP)
 	c.labels(&a.Labels)
-	c.between(&a.WaitForHealthy.Value.MinTargets, 1, maxTargets)
-	c.text(&a.WaitForHealthy.Value.Timeout, duration)
+	a.WaitForHealthy.Value.clean(c)
 
 	limit(c, &a.Services, maxServices)
 	for i := range a.Services.Value {
 		a.Services.Value[i].Value.clean(c)
 	}
+}
+
+func (w *WaitForHealthy) clean(c cleaner) {
+	c.between(&w.MinTargets, 1, maxTargets)
+	c.text(&w.Timeout, duration)
 }
 
 // A rule returns the canonical form of a text. Its error completes a sentence that starts with the text.

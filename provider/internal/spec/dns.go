@@ -2,6 +2,7 @@ package spec
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -17,7 +18,7 @@ func hostname(text string) (string, error) {
 	return name, nil
 }
 
-func certificateDomain(text string) (string, error) {
+func hostnameOrWildcard(text string) (string, error) {
 	if parent, isWildcard := strings.CutPrefix(text, "*."); isWildcard {
 		name, err := hostname(parent)
 		return "*." + name, err
@@ -43,8 +44,35 @@ func RecordName(host, zone string) (string, bool) {
 // HasReverseDNS reports whether the public addresses point to the hostname.
 func (s *Spec) HasReverseDNS() bool { return s.Hostname.Set && !s.PrivateOnly() }
 
-func (s *Spec) checkDNS(report *input.Report) {
-	if s.DNSZone.Set && !s.Hostname.Set {
+// Hostnames lists all of the load balancer's names, hostname first.
+func (s *Spec) Hostnames() []input.Field[string] {
+	if !s.Hostname.Set {
+		return s.AdditionalHostnames.Value
+	}
+	return append([]input.Field[string]{s.Hostname}, s.AdditionalHostnames.Value...)
+}
+
+// applyDNSDefaults also refuses the inputs that have nothing to act on.
+func (s *Spec) applyDNSDefaults(report *input.Report) {
+	repeats := func(name input.Field[string]) bool { return name.Known() && Is(s.Hostname, name.Value) }
+	s.AdditionalHostnames.Value = slices.DeleteFunc(s.AdditionalHostnames.Value, repeats)
+	if s.DNSZone.Set && len(s.Hostnames()) == 0 {
 		report.Refuse(s.DNSZone.Meta, "%q has no name to hold records for. Set hostname too, or remove dnsZone.", s.DNSZone.Value)
 	}
+	if !s.DNSZone.Set && s.DNSTTL.Known() {
+		report.Warn(s.DNSTTL.Meta, "has no effect without dnsZone.")
+	}
+	if !s.DNSZone.Set && Is(s.OverwriteDNS, true) {
+		report.Warn(s.OverwriteDNS.Meta, "has no effect without dnsZone.")
+	}
+	// Short, since a replaced load balancer has new addresses.
+	s.DNSTTL = s.DNSTTL.Or(300)
 }
+
+// RecordSetsOf returns the parts that hold the addresses of a name, which is relative to zone.
+func RecordSetsOf(name, zone string) Parts {
+	return Parts{{ARecordPart, name, zone}, {AAAARecordPart, name, zone}}
+}
+
+// Hostname returns the full name of a record set.
+func (p Part) Hostname() string { return strings.TrimPrefix(p.Key+"."+p.Zone, "@.") }

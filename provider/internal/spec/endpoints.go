@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -26,19 +27,12 @@ func (s *Spec) Outputs(d Deployed) Outputs {
 		d.PrivateIP = input.Of("")
 	}
 
-	sans := input.Of([]string{})
-	var hosts []input.Field[string]
-	for _, host := range []input.Field[string]{s.Hostname, d.IPv4, d.IPv6, d.PrivateIP} {
-		if host.Set && !Is(host, "") {
-			hosts = append(hosts, host)
-			sans = input.Of(append(sans.Value, host.Value), sans.Mark, host.Mark)
-		}
-	}
+	addresses := given(d.IPv4, d.IPv6, d.PrivateIP)
 	outputs := Outputs{
 		LoadBalancerID: d.ID, Name: s.Name, Location: d.Location, IPv4: d.IPv4, IPv6: d.IPv6, PrivateIP: d.PrivateIP,
-		Endpoint:               s.url(cmp.Or(hosts...)),
+		Endpoint:               s.url(cmp.Or(slices.Concat(given(s.Hostname), addresses)...)),
 		PrivateEndpoint:        s.url(d.PrivateIP),
-		CertSans:               sans,
+		CertSans:               s.certSans(addresses),
 		ServiceAnnotations:     s.serviceAnnotations(d),
 		ControlPlaneNodeLabels: input.Of(map[string]string{}, s.IncludeControlPlanes.Mark),
 	}
@@ -47,6 +41,24 @@ func (s *Spec) Outputs(d Deployed) Outputs {
 		outputs.ControlPlaneNodeLabels.Value[exclusionLabel] = "true"
 	}
 	return outputs
+}
+
+// given leaves out the values that are known to be empty.
+func given(values ...input.Field[string]) []input.Field[string] {
+	return slices.DeleteFunc(values, func(value input.Field[string]) bool { return !value.Set || Is(value, "") })
+}
+
+func (s *Spec) certSans(addresses []input.Field[string]) input.Field[[]string] {
+	sans := input.Flatten(input.Of(slices.Concat(s.Hostnames(), addresses)))
+	return input.Of(append([]string{}, sans.Value...), sans.Mark)
+}
+
+// Addresses returns those that the load balancer's names point to.
+func (s *Spec) Addresses(o Outputs) []input.Field[string] {
+	if s.PrivateOnly() {
+		return given(o.PrivateIP)
+	}
+	return given(o.IPv4, o.IPv6)
 }
 
 // url points at the role's main port if the load balancer has it, and otherwise at its lowest.

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"crypto/rand"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 const (
 	// OwnerLabel ties a cloud resource to its component, whatever either is called.
 	OwnerLabel = "hcloudx/owner"
+	// PreviousOwnerLabel is on a record set that has been taken from another component.
+	PreviousOwnerLabel = "hcloudx/previous-owner"
 	// ControllerLabel is how the cloud controller finds the load balancer of a Service.
 	ControllerLabel = "hcloud-ccm/service-uid"
 )
@@ -70,7 +73,19 @@ func (s *Spec) labels(adopted *Adopted) input.Field[map[string]input.Field[strin
 	return merged
 }
 
+// NewOwner draws a value for [OwnerLabel].
+func NewOwner() string { return strings.ToLower(rand.Text()) }
+
 // Owns reports whether labels mark a resource as the owner's.
 func Owns(owner string, labels map[string]string) bool {
 	return owner != "" && labels[OwnerLabel] == owner
+}
+
+// Publisher returns the owner label of the record sets that a component writes itself. It differs from that of its
+// hcloud children, so that a name passes between the two as it does between any owners.
+func Publisher(owner string) string {
+	if owner == "" {
+		return ""
+	}
+	return owner + "-dns"
 }

@@ -71,7 +71,7 @@ func (p Part) String() string {
 	case p.IsTarget():
 		return p.Target().String()
 	case p.IsRecordSet():
-		return "the " + string(p.Kind) + " record of " + strings.TrimPrefix(p.Key+"."+p.Zone, "@.")
+		return "the " + string(p.Kind) + " record of " + p.Hostname()
 	case p.Kind == CertificatePart:
 		return "the managed certificate " + p.Key
 	case p == TheLoadBalancer:

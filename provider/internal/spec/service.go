@@ -3,7 +3,6 @@ package spec
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -35,15 +34,15 @@ func (s *Service) clean(c cleaner) {
 	c.between(&s.HTTP.Value.CookieLifetime, 30, 86400)
 	c.between(&s.HTTP.Value.TimeoutIdle, 30, 300)
 	c.texts(&s.CertificateIDs, maxCertificates, hetznerID)
-	c.texts(&s.ManagedCertificateDomains, maxDomains, certificateDomain)
+	c.texts(&s.ManagedCertificateDomains, maxDomains, hostnameOrWildcard)
 	sortSet(&s.CertificateIDs)
 	sortSet(&s.ManagedCertificateDomains)
 }
 
 // sortSet takes order and repetition out of a list in which they mean nothing.
-func sortSet(list *input.List[string]) {
-	slices.SortStableFunc(list.Value, func(a, b input.Field[string]) int { return strings.Compare(a.Value, b.Value) })
-	list.Value = slices.CompactFunc(list.Value, func(a, b input.Field[string]) bool { return a.Known() && Is(b, a.Value) })
+func sortSet[T cmp.Ordered](list *input.List[T]) {
+	slices.SortStableFunc(list.Value, func(a, b input.Field[T]) int { return cmp.Compare(a.Value, b.Value) })
+	list.Value = slices.CompactFunc(list.Value, func(a, b input.Field[T]) bool { return a.Known() && Is(b, a.Value) })
 }
 
 // Redirects reports whether the service is known to answer on port 80 as well.

@@ -33,7 +33,7 @@ func Parse(inputs property.Map, adopted *Adopted) (*Spec, *input.Report) {
 	s.Targets = s.targets(adopted)
 	s.checkRole(report)
 	s.checkNetwork(report)
-	s.checkDNS(report)
+	s.applyDNSDefaults(report)
 	return s, report
 }
 
@@ -56,10 +56,14 @@ func (s *Spec) applyDefaults(adopted *Adopted) {
 	s.DeleteProtection = s.DeleteProtection.Else(adopted.DeleteProtection).Else(s.CloudControllerManaged)
 	s.Labels = s.labels(adopted)
 
-	if wait := &s.WaitForHealthy; wait.Set {
-		wait.Value.MinTargets = wait.Value.MinTargets.Or(1)
-		wait.Value.Timeout = wait.Value.Timeout.Or("5m")
+	if s.WaitForHealthy.Set {
+		s.WaitForHealthy.Value = s.WaitForHealthy.Value.WithDefaults()
 	}
+}
+
+// WithDefaults completes w.
+func (w WaitForHealthy) WithDefaults() WaitForHealthy {
+	return WaitForHealthy{w.MinTargets.Or(1), w.Timeout.Or("5m")}
 }
 
 // Subnet returns the declared subnet, and false if there is none or it is not known yet.

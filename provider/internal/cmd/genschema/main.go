@@ -11,7 +11,9 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 )
@@ -21,6 +23,9 @@ const (
 	project = owner + "/pulumi-hcloudx"
 	module  = "github.com/" + project
 	summary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, at a private address that is free and stays put."
+
+	poolSummary = "One name served from several locations, by a ClusterLoadBalancer in each. Changing `locations` moves it with no failed request."
+	gateSummary = "Something to depend on: it waits until a load balancer's targets are healthy, and fails the run if they never are."
 )
 
 func main() {
@@ -42,9 +47,6 @@ func must[T any](value T, err error) T {
 
 func packageSpec() schema.PackageSpec {
 	source := parseSource("provider/internal/spec")
-	inputs, outputs := source.object("Args"), source.object("Outputs")
-	outputs.Description, outputs.Required = summary+"\n\n"+exampleUsage(), source.names("Outputs")
-
 	return schema.PackageSpec{
 		Name:        provider.Name,
 		Version:     provider.Version,
@@ -60,10 +62,17 @@ func packageSpec() schema.PackageSpec {
 		Language:    languageSettings(),
 		Types:       source.types,
 		Resources: map[string]schema.ResourceSpec{
-			component.Token:      {IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required},
+			component.Token:      source.component(summary+"\n\n"+exampleUsage(), "Outputs", source.fields("Args")),
+			component.PoolToken:  source.component(poolSummary, "PoolOutputs", append(source.fields("PoolArgs"), source.poolFields()...)),
+			component.GateToken:  source.component(gateSummary, "GateOutputs", source.fields("GateArgs")),
 			record.Token:         internalResource("remembers a ClusterLoadBalancer's identity and what it has decided once"),
 			privateaddress.Token: internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
 			guard.Token:          internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
+			health.WaitToken:     internalResource("does a HealthGate's waiting"),
+			dns.PublisherToken:   internalResource("writes the DNS records of a pool, of additional names, and of a name that was taken over"),
+			dns.NameToken:        internalResource("stands for one of those names, and deletes its records unless they have another owner by then"),
+			dns.DrainToken:       internalResource("keeps a load balancer that leaves a pool until resolvers have forgotten its addresses"),
+			dns.IdentityToken:    internalResource("remembers the label that marks a pool's DNS records as its own"),
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,7 +38,7 @@ func parseSource(dir string) *source {
 		enums:   map[string][]schema.EnumValueSpec{},
 		types:   map[string]schema.ComplexTypeSpec{},
 	}
-	for _, name := range []string{"args.go", "enums.go", "outputs.go"} {
+	for _, name := range []string{"args.go", "enums.go", "outputs.go", "gate.go", "pool.go"} {
 		file := must(parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments))
 		for _, declaration := range file.Decls {
 			if general, ok := declaration.(*ast.GenDecl); ok {
@@ -55,15 +56,31 @@ func (s *source) note(declaration *ast.GenDecl) {
 			s.docs[spec.Name.Name] = withoutSubject(prose(declaration.Doc))
 			s.structs[spec.Name.Name], _ = spec.Type.(*ast.StructType)
 		case *ast.ValueSpec:
+			if spec.Type == nil {
+				continue // It is a limit, and no enum's value.
+			}
 			enum, value := spec.Type.(*ast.Ident).Name, strings.Trim(spec.Values[0].(*ast.BasicLit).Value, `"`)
 			s.enums[enum] = append(s.enums[enum], schema.EnumValueSpec{Name: spec.Names[0].Name, Value: value, Description: prose(spec.Comment)})
 		}
 	}
 }
 
-func (s *source) object(name string) schema.ObjectTypeSpec {
-	object := schema.ObjectTypeSpec{Type: "object", Description: s.docs[name], Properties: map[string]schema.PropertySpec{}}
-	for _, field := range s.structs[name].Fields.List {
+func (s *source) fields(name string) []*ast.Field { return slices.Clone(s.structs[name].Fields.List) }
+
+// poolFields are the inputs that a pool shares with a ClusterLoadBalancer.
+func (s *source) poolFields() []*ast.Field {
+	return slices.DeleteFunc(s.fields("Args"), func(field *ast.Field) bool { return tagOf(field).Get("pool") == "no" })
+}
+
+func (s *source) component(description, outputsName string, inputFields []*ast.Field) schema.ResourceSpec {
+	inputs, outputs := s.object("", inputFields), s.object(description, s.fields(outputsName))
+	outputs.Required = slice.Map(s.fields(outputsName), func(field *ast.Field) string { return tagOf(field).Get("pulumi") })
+	return schema.ResourceSpec{IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required}
+}
+
+func (s *source) object(description string, fields []*ast.Field) schema.ObjectTypeSpec {
+	object := schema.ObjectTypeSpec{Type: "object", Description: description, Properties: map[string]schema.PropertySpec{}}
+	for _, field := range fields {
 		tag := tagOf(field)
 		property := schema.PropertySpec{TypeSpec: s.typeOf(field.Type), Description: prose(field.Doc) + s.choices(field.Type)}
 		// SDKs send a schema default as if the user had set it, and editors do not show it.
@@ -94,10 +111,6 @@ func (s *source) choices(fieldType ast.Expr) string {
 	return " One of " + strings.Join(values, ", ") + "."
 }
 
-func (s *source) names(object string) []string {
-	return slice.Map(s.structs[object].Fields.List, func(field *ast.Field) string { return tagOf(field).Get("pulumi") })
-}
-
 func (s *source) typeOf(expression ast.Expr) schema.TypeSpec {
 	switch t := expression.(type) {
 	case *ast.IndexExpr:
@@ -121,7 +134,7 @@ func (s *source) named(name string) schema.TypeSpec {
 	token := provider.Name + ":index:" + strings.Replace(name, "HTTP", "Http", 1)
 	reference := schema.TypeSpec{Ref: "#/types/" + token}
 	if s.structs[name] != nil {
-		s.types[token] = schema.ComplexTypeSpec{ObjectTypeSpec: s.object(name)}
+		s.types[token] = schema.ComplexTypeSpec{ObjectTypeSpec: s.object(s.docs[name], s.fields(name))}
 		return reference
 	}
 	s.types[token] = schema.ComplexTypeSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Type: "string", Description: s.docs[name]}, Enum: s.enums[name]}

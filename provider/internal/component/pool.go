@@ -1,0 +1,119 @@
+package component
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// A pool is one ClusterLoadBalancerPool under construction.
+type pool struct {
+	*frame
+	spec    *spec.Pool
+	members []*builder
+	names   dns.Names
+}
+
+// constructPool plans every member before it builds one. It builds them one after the other, so that their
+// addresses follow the order of their locations, and a change that fails has reached only one.
+func constructPool(f *frame) (property.Map, error) {
+	declared, report := spec.ParsePool(f.request.Inputs)
+	p := &pool{frame: f, spec: declared}
+	if err := f.begin(report); err != nil {
+		return property.Map{}, err
+	}
+	if err := p.makePlans(); err != nil {
+		return property.Map{}, err
+	}
+	if err := f.show(report); err != nil {
+		return property.Map{}, err
+	}
+
+	outputs := make([]spec.Outputs, len(p.members))
+	for i, member := range p.members {
+		var err error
+		if outputs[i], err = member.build(); err != nil {
+			return property.Map{}, err
+		}
+		if err := member.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(outputs[i]))); err != nil {
+			return property.Map{}, err
+		}
+	}
+	return input.Encode(declared.Outputs(outputs)), p.publishNames(outputs)
+}
+
+// makePlans leaves in the pool's report all that there is to say of the pool and its members, each thing once.
+func (p *pool) makePlans() error {
+	request := p.preflightRequest()
+	if p.project != nil {
+		if err := preflight.Locations(p.ctx.Context(), request, p.spec, p.report); err != nil {
+			return err
+		}
+	}
+	if err := p.report.Err(); err != nil && !p.ctx.DryRun() {
+		return err
+	}
+	identity, err := addStateful[dns.IdentityState](p.frame, dns.IdentityToken, p.newChild("-identity", &child{}), property.Map{})
+	if err != nil {
+		return err
+	}
+	owner := identity.Value.Owner
+	p.Current.Put(owner, p.project)
+
+	var plans []preflight.Plan
+	for i, location := range p.spec.Locations.Value {
+		member, err := p.planMember(location, i)
+		if err != nil {
+			return err
+		}
+		// The pool has said these under its own input's path.
+		member.report.Problems = slices.DeleteFunc(member.report.Problems, func(problem string) bool { return strings.HasPrefix(problem, "location: ") })
+		p.report.Merge(member.report)
+		p.members, plans = append(p.members, member), append(plans, member.plan)
+	}
+
+	var zone string
+	if request.Memory.Owner = owner; p.project != nil {
+		zone, err = preflight.PoolNames(p.ctx.Context(), request, p.spec, plans, p.report)
+	}
+	p.names = dns.Names{Owner: input.Of(owner, input.Mark{Unknown: owner == ""}), Zone: zoneByName(p.spec.Spec, zone), Hostnames: input.Of(p.spec.Hostnames())}
+	return err
+}
+
+func (p *pool) planMember(location input.Field[string], position int) (*builder, error) {
+	suffix := "-" + childKey(location.Value, location.Mark, position)
+	f := &frame{Constructor: p.Constructor, ctx: p.ctx, request: p.request, name: p.name + suffix, connection: p.connection, project: p.project}
+	f.report, f.request.Inputs, f.request.Aliases = p.report, p.spec.Member(location), nil
+	for _, old := range p.request.Aliases {
+		f.request.Aliases = append(f.request.Aliases, resource.CreateURN(old.Name()+suffix, Token, old, "", ""))
+	}
+	if err := f.open(Token, pulumi.Composite(pulumi.Parent(p.self), after(p.upstream...), p.aliases(f.name))); err != nil {
+		return nil, err
+	}
+	member := &builder{frame: f}
+	return member, member.makePlan()
+}
+
+// publishNames puts a drain between the records and each member. So the engine deletes a member only when
+// no resolver can still hold its addresses.
+func (p *pool) publishNames(outputs []spec.Outputs) error {
+	if !p.spec.DNSZone.Set {
+		return nil
+	}
+	for i, member := range p.members {
+		drain := dns.DrainInputs{Names: p.names, TTL: p.spec.DNSTTL, LoadBalancerID: outputs[i].LoadBalancerID}
+		c := p.newChild(strings.TrimPrefix(member.name, p.name)+"-drain", &child{})
+		if err := p.addInternal(dns.DrainToken, c, input.Encode(drain), member.afterChildren()); err != nil {
+			return err
+		}
+	}
+	return p.publish(p.spec.Spec, p.names, p.members, outputs, p.afterChildren())
+}

@@ -1,0 +1,149 @@
+package dns
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// PublisherInputs say which names point to which load balancers.
+type PublisherInputs struct {
+	Names           Names              `pulumi:"records"`
+	LoadBalancerIDs input.List[string] `pulumi:"loadBalancerIds"`
+	Addresses       input.List[string] `pulumi:"addresses"`
+	TTL             input.Field[int]   `pulumi:"dnsTtl"`
+	Overwrite       input.Field[bool]  `pulumi:"overwriteDns"`
+	// Wait is when a load balancer is healthy enough for a name that is in use. Retired does not count toward it.
+	Wait    spec.WaitForHealthy     `pulumi:"waitForHealthy"`
+	Retired input.Field[spec.Parts] `pulumi:"retired"`
+}
+
+// PublisherState is what the last update finished.
+type PublisherState struct {
+	Published spec.Parts `pulumi:"published"`
+}
+
+// Publisher is the resource that writes the records.
+type Publisher struct{}
+
+type publisherStep = custom.Step[PublisherInputs, PublisherState]
+
+// Owner returns the component's owner label.
+func (Publisher) Owner(step publisherStep) string { return step.Inputs.Names.Owner.Value }
+
+// Diff compares the inputs with the cloud, so that drift is mended even without a refresh.
+func (Publisher) Diff(ctx context.Context, step publisherStep) (custom.Diff, error) {
+	in, changed := step.Inputs, custom.Diff{Inputs: []string{"addresses"}}
+	if !slices.Equal(in.Names.recordSets(), step.State.Published) {
+		return custom.Diff{Inputs: []string{"records"}}, nil
+	}
+	if input.Encode(in).Delete("waitForHealthy", "retired").HasComputed() {
+		return changed, nil
+	}
+	if step.Project == nil {
+		return custom.Diff{}, nil
+	}
+	live, err := liveSets(ctx, step)
+	if err != nil || len(in.changes(live, step.State.Published)) == 0 {
+		return custom.Diff{}, err
+	}
+	return changed, nil
+}
+
+func liveSets(ctx context.Context, step publisherStep) (live map[spec.Part]*hcloud.ZoneRRSet, err error) {
+	live = map[spec.Part]*hcloud.ZoneRRSet{}
+	for _, part := range step.Inputs.Names.recordSets() {
+		if live[part], err = step.Project.RecordSet(ctx, part); err != nil {
+			return nil, err
+		}
+	}
+	return live, nil
+}
+
+// Apply writes the names that are not in use at once, since servers may need them to boot. It writes the others when every
+// load balancer that is new to one of them is healthy.
+func (r Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState, error) {
+	if step.Preview {
+		return step.State, nil
+	}
+	step.Project.Forget()
+	members, all, err := loadBalancers(ctx, step)
+	if err != nil {
+		return step.State, err
+	}
+	live, err := liveSets(ctx, step)
+	if err != nil {
+		return step.State, err
+	}
+
+	in := step.Inputs
+	var atOnce, later []change
+	awaited := map[int64]*hcloud.LoadBalancer{}
+	for _, c := range in.changes(live, step.State.Published) {
+		if Foreign(c.live, r.Owner(step)) && !in.Overwrite.Value && !PointsOnlyTo(c.live, cloud.AddressesOf(members...)) {
+			return step.State, fmt.Errorf("%s points elsewhere: set overwriteDns to take it, or remove the name", c.part)
+		}
+		lbs := newcomers(c.part, r.Owner(step), live, members, all)
+		if len(lbs) == 0 {
+			atOnce = append(atOnce, c)
+			continue
+		}
+		later = append(later, c)
+		for _, lb := range lbs {
+			awaited[lb.ID] = lb
+		}
+	}
+
+	if err := write(ctx, step.Project, atOnce); err != nil {
+		return step.State, err
+	}
+	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value, Retired: in.Retired.Value}
+	for _, id := range slices.Sorted(maps.Keys(awaited)) {
+		if err := condition.Await(ctx, step.Project, id, in.Wait.Timeout.Value, step.Report.Redactor); err != nil {
+			return step.State, fmt.Errorf("%s keeps its old addresses until %s is healthy: %w",
+				later[0].part.Hostname(), cloud.DescribeLoadBalancer(awaited[id]), err)
+		}
+	}
+	if err := write(ctx, step.Project, later); err != nil {
+		return step.State, err
+	}
+	return PublisherState{in.Names.recordSets()}, nil
+}
+
+// loadBalancers returns those that the names are to point to, and all of the project's.
+func loadBalancers(ctx context.Context, step publisherStep) (members, all []*hcloud.LoadBalancer, err error) {
+	if all, err = step.Project.LoadBalancers(ctx); err != nil {
+		return nil, nil, err
+	}
+	for _, id := range step.Inputs.LoadBalancerIDs.Value {
+		lb := cloud.Find(all, func(lb *hcloud.LoadBalancer) bool { return lb.ID == spec.ID(id.Value) })
+		if lb == nil {
+			return nil, nil, cloud.ErrGone
+		}
+		members = append(members, lb)
+	}
+	return members, all, nil
+}
+
+func write(ctx context.Context, project *cloud.Project, changes []change) error {
+	const sideBySide = 8
+	var writes errgroup.Group
+	writes.SetLimit(sideBySide)
+	for _, c := range changes {
+		writes.Go(func() error { return project.Publish(ctx, c.part, c.live, c.want) })
+	}
+	return writes.Wait()
+}
+
+// Delete leaves the records to each [Name].
+func (Publisher) Delete(context.Context, publisherStep) error { return nil }

@@ -1,0 +1,139 @@
+package health
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// A Condition is what a load balancer's targets must come to.
+type Condition struct {
+	// Ports are the listen ports that count. Without any, all do.
+	Ports []int
+	// MinTargets must be healthy on each port. They may differ from port to port.
+	MinTargets int
+	// ServerIDs must each be a target, and healthy on every port.
+	ServerIDs []int64
+	// Retired services and targets are on their way out, and do not count.
+	Retired spec.Parts
+}
+
+// A status is how one load balancer stands to a condition.
+type status struct {
+	Condition
+	// targets has each server or address once, however many selectors reach it.
+	targets []hcloud.LoadBalancerTarget
+}
+
+func (c Condition) on(lb *hcloud.LoadBalancer) status {
+	s := status{Condition: c}
+	if len(c.Ports) == 0 {
+		for _, service := range spec.PartsOf(lb).Without(c.Retired).Where(spec.Part.IsService) {
+			s.Ports = append(s.Ports, service.Port())
+		}
+	}
+	var seen []spec.Target
+	for _, entry := range lb.Targets {
+		resolved := []hcloud.LoadBalancerTarget{entry}
+		if entry.Type == spec.SelectorTarget {
+			resolved = entry.Targets
+		}
+		for _, target := range resolved {
+			if !c.Retired.Has(spec.TargetOf(entry).Part()) && !spec.TargetOf(target).In(seen) {
+				seen, s.targets = append(seen, spec.TargetOf(target)), append(s.targets, target)
+			}
+		}
+	}
+	return s
+}
+
+func (s status) met() bool { return s.healthy() >= s.MinTargets && len(s.awaitedServers()) == 0 }
+
+// healthy counts the healthy targets of the port that has the fewest.
+func (s status) healthy() int {
+	if len(s.Ports) == 0 {
+		return 0
+	}
+	fewest := len(s.targets)
+	for _, port := range s.Ports {
+		passing := slices.DeleteFunc(slices.Clone(s.targets), func(t hcloud.LoadBalancerTarget) bool { return len(failures(t, port)) > 0 })
+		fewest = min(fewest, len(passing))
+	}
+	return fewest
+}
+
+// awaitedServers are those of the condition's that are no target, or fail on a port.
+func (s status) awaitedServers() []int64 {
+	return slices.DeleteFunc(slices.Clone(s.ServerIDs), func(id int64) bool {
+		target, found := s.server(id)
+		return found && len(failures(target, s.Ports...)) == 0
+	})
+}
+
+func (s status) server(id int64) (hcloud.LoadBalancerTarget, bool) {
+	for _, target := range s.targets {
+		if target.Type == spec.ServerTarget && target.Server.Server.ID == id {
+			return target, true
+		}
+	}
+	return hcloud.LoadBalancerTarget{}, false
+}
+
+func (s status) progress() string {
+	if awaited := len(s.awaitedServers()); awaited > 0 {
+		return fmt.Sprintf("%d of the %d servers in serverIds are healthy", len(s.ServerIDs)-awaited, len(s.ServerIDs))
+	}
+	return fmt.Sprintf("%d of the %d targets needed are healthy", s.healthy(), s.MinTargets)
+}
+
+// explain has a line for each target that fails, and for each awaited server that is no target.
+func (s status) explain(describeServer func(id int64) string) string {
+	if len(s.Ports) == 0 {
+		return "The load balancer has no service."
+	}
+	lines := []string{fmt.Sprintf("The load balancer has %d in all.", len(s.targets))}
+	for _, id := range s.ServerIDs {
+		if _, found := s.server(id); !found {
+			lines = append(lines, describeServer(id)+": is not a target. Check its labels, and that it is in the load balancer's network")
+		}
+	}
+	for _, target := range s.targets {
+		reasons := strings.Join(failures(target, s.Ports...), ", ")
+		switch {
+		case reasons == "":
+		case target.Type == spec.ServerTarget:
+			lines = append(lines, describeServer(target.Server.Server.ID)+": "+reasons)
+		default:
+			lines = append(lines, spec.TargetOf(target).String()+": "+reasons)
+		}
+	}
+	return strings.Join(lines, "\n  - ")
+}
+
+// failures gives Hetzner's reason for each of ports on which target does not pass.
+func failures(target hcloud.LoadBalancerTarget, ports ...int) (reasons []string) {
+	for _, port := range ports {
+		probe := hcloud.LoadBalancerTargetHealthStatus{Status: hcloud.LoadBalancerTargetHealthStatusStatusUnknown}
+		for _, reported := range target.HealthStatus {
+			if reported.ListenPort == port {
+				probe = reported
+			}
+		}
+		if probe.Status == hcloud.LoadBalancerTargetHealthStatusStatusHealthy {
+			continue
+		}
+		reason := fmt.Sprintf("port %d is %s", port, probe.Status)
+		if probe.Detail != nil {
+			reason += fmt.Sprintf(" (%s)", *probe.Detail)
+		}
+		if probe.HTTPStatusCode != nil {
+			reason += fmt.Sprintf(" with HTTP status %d", *probe.HTTPStatusCode)
+		}
+		reasons = append(reasons, reason)
+	}
+	return reasons
+}

@@ -1,0 +1,54 @@
+package health
+
+import (
+	"context"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// WaitToken is the type of a HealthGate's one child.
+const WaitToken = "hcloudx:index:HealthWait"
+
+// Wait is the resource whose creation or update is a HealthGate's wait. It has no state: the engine
+// tries a failed update again by itself.
+type Wait struct{}
+
+type step = custom.Step[spec.GateArgs, struct{}]
+
+// Owner is empty, since a gate has nothing in the cloud.
+func (Wait) Owner(step) string { return "" }
+
+// Diff never looks at health: a target that falls ill later is no reason to hold up other work.
+func (Wait) Diff(_ context.Context, step step) (diff custom.Diff, _ error) {
+	now, before := input.Encode(step.Inputs), input.Encode(step.OldInputs)
+	for _, side := range []property.Map{now, before} {
+		for name := range side.All {
+			if !now.Get(name).Equals(before.Get(name)) {
+				diff.Inputs = append(diff.Inputs, name)
+			}
+		}
+	}
+	return diff, nil
+}
+
+// Apply waits.
+func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
+	if step.Preview {
+		return struct{}{}, nil
+	}
+	gate := step.Inputs
+	condition := Condition{
+		Ports:      input.Flatten(gate.Ports).Value,
+		MinTargets: gate.MinTargets.Value,
+		ServerIDs:  slice.Map(input.Flatten(gate.ServerIDs).Value, spec.ID),
+	}
+	return struct{}{}, condition.Await(ctx, step.Project, spec.ID(gate.LoadBalancerID.Value), gate.Timeout.Value, step.Report.Redactor)
+}
+
+// Delete has nothing to do.
+func (Wait) Delete(context.Context, step) error { return nil }

@@ -1,0 +1,74 @@
+package preflight
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// Gate refuses a HealthGate that could never open.
+func Gate(ctx context.Context, request Request, gate spec.GateArgs, report *input.Report) error {
+	if !gate.LoadBalancerID.Known() {
+		return nil
+	}
+	c := check{Report: report, request: request, project: request.Project}
+	lb, err := c.project.Current(ctx, spec.ID(gate.LoadBalancerID.Value))
+	if errors.Is(err, cloud.ErrGone) {
+		c.Refuse(gate.LoadBalancerID.Meta, "the project has no load balancer with ID %s. Use the loadBalancerId output of a "+
+			"ClusterLoadBalancer, and check that the gate has the same hcloud provider.", gate.LoadBalancerID.Value)
+		return nil
+	} else if err != nil {
+		return err
+	}
+
+	c.gatePorts(lb, gate.Ports)
+	if wanted, most := gate.MinTargets, lb.LoadBalancerType.MaxTargets; wanted.Known() && wanted.Value > most {
+		c.refuseIf(!request.Early, wanted.Meta, "%d is more than the %d targets that %s can have. Lower it, or use a larger type.",
+			wanted.Value, most, lb.LoadBalancerType.Name)
+	}
+	for _, id := range gate.ServerIDs.Value {
+		if !id.Known() {
+			continue
+		}
+		if server, err := c.project.Server(ctx, spec.ID(id.Value)); err != nil {
+			return err
+		} else if server == nil {
+			c.Refuse(id.Meta, "the project has no server with ID %s. Remove it from the list, or correct it.", id.Value)
+		}
+	}
+	return nil
+}
+
+// gatePorts takes a component's word for what it will serve. What other resources will add, a preview cannot know.
+func (c check) gatePorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
+	claims := &c.project.Claims
+	for _, port := range ports.Value {
+		if port.Known() && cloud.ServiceOn(lb, port.Value) == nil && !(c.request.Early && claims.Claimed(portClaim(lb, port.Value))) {
+			served := cloud.Names(lb.Services, func(s hcloud.LoadBalancerService) string { return fmt.Sprint(s.ListenPort) })
+			c.refuseIf(!c.request.Early || claims.Claimed(portClaim(lb, allPorts)), port.Meta,
+				"load balancer %d does not serve port %d. Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(served))
+		}
+	}
+}
+
+// allPorts is claimed by a component that knows every port that its load balancer will serve.
+const allPorts = 0
+
+func portClaim(lb *hcloud.LoadBalancer, port int) string { return fmt.Sprint("port ", lb.ID, port) }
+
+// claimPorts tells the gates that follow what lb will serve.
+func (c check) claimPorts(lb *hcloud.LoadBalancer) {
+	if c.Declared.Unknown {
+		return
+	}
+	c.project.Claims.Exclusive(portClaim(lb, allPorts), c.request.Claimant)
+	for _, service := range c.Spec.Listeners {
+		c.project.Claims.Exclusive(portClaim(lb, service.ListenPort.Value), c.request.Claimant)
+	}
+}

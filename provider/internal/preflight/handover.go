@@ -1,0 +1,73 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// assignNames decides who writes the records of hostname. hcloud's resources do if they can make them from nothing.
+func (p *Plan) assignNames(ctx context.Context, project *cloud.Project) error {
+	declared := p.Declared.Value.Where(spec.Part.IsRecordSet)
+	labels := map[spec.Part]map[string]string{}
+	for _, part := range slices.Concat(declared, p.Memory.Ledger.Parts().Where(spec.Part.IsRecordSet)) {
+		set, err := project.RecordSet(ctx, part)
+		if err != nil {
+			return err
+		}
+		if set != nil {
+			labels[part] = set.Labels
+		}
+	}
+
+	var publishesHostname bool
+	if p.Passed, publishesHostname = passNames(p.Spec, p.Memory, p.Zone, declared, labels); publishesHostname {
+		p.Published, p.Declared.Value = p.Spec.Hostnames(), p.Declared.Value.Without(declared)
+	}
+	p.Declared.Value = append(p.Declared.Value.Without(p.Passed), p.Passed...)
+	return nil
+}
+
+// passNames returns the record sets that hcloud's resources must let go of, and whether they cannot keep those of hostname,
+// which are the declared ones. labels has an entry for each set that exists.
+func passNames(
+	s *spec.Spec, m memory.Memory, zone string, declared spec.Parts, labels map[spec.Part]map[string]string,
+) (passed spec.Parts, publishesHostname bool) {
+	lost := func(part spec.Part) bool {
+		_, exists := labels[part]
+		return exists && !spec.Owns(m.Owner, labels[part])
+	}
+	pass := func(published []input.Field[string]) {
+		for _, entry := range m.Ledger {
+			part := entry.Part
+			moves := spec.Owns(m.Owner, labels[part]) && part.Zone == zone &&
+				slices.ContainsFunc(published, func(name input.Field[string]) bool { return spec.Is(name, part.Hostname()) })
+			// There is one child of each kind.
+			free := !slices.ContainsFunc(passed, func(other spec.Part) bool { return other.Kind == part.Kind })
+			if free && (moves || lost(part) && inState(m, entry, labels[part])) {
+				passed = append(passed, part)
+			}
+		}
+	}
+
+	pass(s.AdditionalHostnames.Value)
+	publishesHostname = len(passed.Without(declared)) > 0 || slices.ContainsFunc(declared, func(part spec.Part) bool {
+		return lost(part) && (!passed.Has(part) || s.OverwriteDNS.Value || spec.Owns(spec.Publisher(m.Owner), labels[part]))
+	})
+	if publishesHostname {
+		pass(s.Hostnames())
+	}
+	return passed, publishesHostname
+}
+
+// inState reports whether the state holds a record set that has another owner now. Someone may also have made one anew.
+func inState(m memory.Memory, entry memory.Entry, labels map[string]string) bool {
+	if entry.Run > 0 {
+		return entry.Part.Hostname() == m.FormerHostname
+	}
+	return entry.Stage == memory.Recorded || labels[spec.PreviousOwnerLabel] == m.Owner
+}

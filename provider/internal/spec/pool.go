@@ -1,0 +1,95 @@
+package spec
+
+import (
+	"reflect"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+const maxLocations = 10
+
+// PoolArgs are the inputs that a ClusterLoadBalancerPool has beside those of a ClusterLoadBalancer.
+type PoolArgs struct {
+	// The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
+	Locations input.List[string] `pulumi:"locations" required:"true"`
+}
+
+// PoolOutputs are the outputs of a ClusterLoadBalancerPool.
+type PoolOutputs struct {
+	// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+	Endpoint input.Field[string] `pulumi:"endpoint"`
+	// Every name of the pool and every address of its load balancers. It changes with `locations`.
+	CertSans input.Field[[]string] `pulumi:"certSans"`
+	// The load balancers' IDs in Hetzner, by location.
+	LoadBalancerIDs input.Field[map[string]string] `pulumi:"loadBalancerIds"`
+	// The public IPv4 addresses, by location. They are empty while `publicInterface` is false.
+	IPv4s input.Field[map[string]string] `pulumi:"ipv4s"`
+	// The public IPv6 addresses, by location. They are empty while `publicInterface` is false.
+	IPv6s input.Field[map[string]string] `pulumi:"ipv6s"`
+	// The private addresses, by location. They are empty without a subnet.
+	PrivateIPs input.Field[map[string]string] `pulumi:"privateIps"`
+}
+
+// A Pool is a declared pool. Its Spec is what the members have in common, and the pool's names.
+type Pool struct {
+	*Spec
+	PoolArgs
+	common property.Map
+}
+
+// ParsePool reads a pool's inputs. Its locations come in alphabetical order.
+func ParsePool(inputs property.Map) (*Pool, *input.Report) {
+	const locationsKey = "locations"
+	own, ownReport := input.Decode[PoolArgs](property.Map{}.Set(locationsKey, inputs.Get(locationsKey)))
+	c, common := cleaner{ownReport}, inputs.Delete(locationsKey)
+	c.texts(&own.Locations, maxLocations, lowerCase)
+	if sortSet(&own.Locations); len(own.Locations.Value) == 0 && !own.Locations.Unknown {
+		c.Reject(&own.Locations.Meta, `is empty. Give at least one location, such as ["fsn1"].`)
+	}
+	for field := range reflect.TypeFor[Args]().Fields() {
+		if name := field.Tag.Get("pulumi"); field.Tag.Get("pool") == "no" && !common.Get(name).IsNull() {
+			c.Reject(&input.Meta{Path: name}, "belongs to a single load balancer, so a pool does not have it. Remove it, or use a ClusterLoadBalancer.")
+			common = common.Delete(name)
+		}
+	}
+
+	s, report := Parse(common, nil)
+	report.Redactor = input.NewRedactor(inputs)
+	report.Merge(ownReport)
+	return &Pool{s, own, common}, report
+}
+
+// Member returns the inputs of the load balancer in one location. The pool keeps the DNS records to itself.
+func (p *Pool) Member(location input.Field[string]) property.Map {
+	member := input.Encode(Args{Location: location, Name: input.Of(p.Name.Value+"-"+location.Value, p.Name.Mark, location.Mark)})
+	for name, value := range p.common.Delete("name", "dnsZone", "dnsTtl", "overwriteDns").All {
+		member = member.Set(name, value)
+	}
+	return member
+}
+
+// Outputs returns the pool's outputs from those of its members, which are in the order of its locations.
+func (p *Pool) Outputs(members []Outputs) PoolOutputs {
+	byLocation := func(pick func(Outputs) input.Field[string]) input.Field[map[string]string] {
+		values := input.Of(map[string]string{})
+		for i, location := range p.Locations.Value {
+			value := pick(members[i])
+			values.Value[location.Value], values.Mark = value.Value, input.Join(values.Mark, location.Mark, value.Mark)
+		}
+		return values
+	}
+	var addresses []input.Field[string]
+	for _, member := range members {
+		addresses = append(addresses, given(member.IPv4, member.IPv6, member.PrivateIP)...)
+	}
+	return PoolOutputs{
+		Endpoint:        members[0].Endpoint,
+		CertSans:        p.certSans(addresses),
+		LoadBalancerIDs: byLocation(func(o Outputs) input.Field[string] { return o.LoadBalancerID }),
+		IPv4s:           byLocation(func(o Outputs) input.Field[string] { return o.IPv4 }),
+		IPv6s:           byLocation(func(o Outputs) input.Field[string] { return o.IPv6 }),
+		PrivateIPs:      byLocation(func(o Outputs) input.Field[string] { return o.PrivateIP }),
+	}
+}
