@@ -112,6 +112,18 @@ namespace Pulumihcloudx.HCloudX
 
     public sealed class ClusterLoadBalancerArgs : global::Pulumi.ResourceArgs
     {
+        [Input("additionalHostnames")]
+        private InputList<string>? _additionalHostnames;
+
+        /// <summary>
+        /// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        /// </summary>
+        public InputList<string> AdditionalHostnames
+        {
+            get => _additionalHostnames ?? (_additionalHostnames = new InputList<string>());
+            set => _additionalHostnames = value;
+        }
+
         /// <summary>
         /// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
         /// </summary>
@@ -155,7 +167,13 @@ namespace Pulumihcloudx.HCloudX
         public InputUnion<string, Pulumihcloudx.HCloudX.Distribution>? Distribution { get; set; }
 
         /// <summary>
-        /// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+        /// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        /// </summary>
+        [Input("dnsTtl")]
+        public Input<int>? DnsTtl { get; set; }
+
+        /// <summary>
+        /// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         /// </summary>
         [Input("dnsZone")]
         public Input<string>? DnsZone { get; set; }
@@ -219,6 +237,12 @@ namespace Pulumihcloudx.HCloudX
         /// </summary>
         [Input("name")]
         public Input<string>? Name { get; set; }
+
+        /// <summary>
+        /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        /// </summary>
+        [Input("overwriteDns")]
+        public Input<bool>? OverwriteDns { get; set; }
 
         /// <summary>
         /// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.

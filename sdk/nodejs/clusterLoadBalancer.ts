@@ -105,6 +105,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             if (args?.clusterName === undefined && !opts.urn) {
                 throw new Error("Missing required property 'clusterName'");
             }
+            resourceInputs["additionalHostnames"] = args?.additionalHostnames;
             resourceInputs["adopt"] = args?.adopt;
             resourceInputs["algorithm"] = args?.algorithm;
             resourceInputs["cloudControllerManaged"] = (args?.cloudControllerManaged) ?? false;
@@ -112,6 +113,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             resourceInputs["defaultServices"] = (args?.defaultServices) ?? true;
             resourceInputs["deleteProtection"] = args?.deleteProtection;
             resourceInputs["distribution"] = args?.distribution;
+            resourceInputs["dnsTtl"] = args?.dnsTtl;
             resourceInputs["dnsZone"] = args?.dnsZone;
             resourceInputs["excludeIps"] = args?.excludeIps;
             resourceInputs["hostname"] = args?.hostname;
@@ -120,6 +122,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             resourceInputs["labels"] = args?.labels;
             resourceInputs["location"] = args?.location;
             resourceInputs["name"] = args?.name;
+            resourceInputs["overwriteDns"] = args?.overwriteDns;
             resourceInputs["primaryIpv4Id"] = args?.primaryIpv4Id;
             resourceInputs["primaryIpv6Id"] = args?.primaryIpv6Id;
             resourceInputs["privateIp"] = args?.privateIp;
@@ -162,6 +165,10 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
  */
 export interface ClusterLoadBalancerArgs {
     /**
+     * More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     */
+    additionalHostnames?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
      * The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
      */
     adopt?: pulumi.Input<string | undefined>;
@@ -190,7 +197,11 @@ export interface ClusterLoadBalancerArgs {
      */
     distribution?: pulumi.Input<string | enums.Distribution | undefined>;
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+     * How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     */
+    dnsTtl?: pulumi.Input<number | undefined>;
+    /**
+     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
      */
     dnsZone?: pulumi.Input<string | undefined>;
     /**
@@ -221,6 +232,10 @@ export interface ClusterLoadBalancerArgs {
      * The name in Hetzner. Defaults to `<clusterName>-<role>`.
      */
     name?: pulumi.Input<string | undefined>;
+    /**
+     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     */
+    overwriteDns?: pulumi.Input<boolean | undefined>;
     /**
      * The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
      */

@@ -10,6 +10,16 @@ export type ClusterLoadBalancer = import("./clusterLoadBalancer").ClusterLoadBal
 export const ClusterLoadBalancer: typeof import("./clusterLoadBalancer").ClusterLoadBalancer = null as any;
 utilities.lazyLoad(exports, ["ClusterLoadBalancer"], () => require("./clusterLoadBalancer"));
 
+export { ClusterLoadBalancerPoolArgs } from "./clusterLoadBalancerPool";
+export type ClusterLoadBalancerPool = import("./clusterLoadBalancerPool").ClusterLoadBalancerPool;
+export const ClusterLoadBalancerPool: typeof import("./clusterLoadBalancerPool").ClusterLoadBalancerPool = null as any;
+utilities.lazyLoad(exports, ["ClusterLoadBalancerPool"], () => require("./clusterLoadBalancerPool"));
+
+export { HealthGateArgs } from "./healthGate";
+export type HealthGate = import("./healthGate").HealthGate;
+export const HealthGate: typeof import("./healthGate").HealthGate = null as any;
+utilities.lazyLoad(exports, ["HealthGate"], () => require("./healthGate"));
+
 export { ProviderArgs } from "./provider";
 export type Provider = import("./provider").Provider;
 export const Provider: typeof import("./provider").Provider = null as any;
@@ -32,6 +42,10 @@ const _module = {
         switch (type) {
             case "hcloudx:index:ClusterLoadBalancer":
                 return new ClusterLoadBalancer(name, <any>undefined, { urn })
+            case "hcloudx:index:ClusterLoadBalancerPool":
+                return new ClusterLoadBalancerPool(name, <any>undefined, { urn })
+            case "hcloudx:index:HealthGate":
+                return new HealthGate(name, <any>undefined, { urn })
             default:
                 throw new Error(`unknown resource type ${type}`);
         }

@@ -17,7 +17,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
     public sealed class WaitForHealthyArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// How many targets must pass the health check of every service. Defaults to 1.
+        /// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
         /// </summary>
         [Input("minTargets")]
         public Input<int>? MinTargets { get; set; }

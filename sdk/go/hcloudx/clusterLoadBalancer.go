@@ -119,6 +119,8 @@ func NewClusterLoadBalancer(ctx *pulumi.Context,
 }
 
 type clusterLoadBalancerArgs struct {
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+	AdditionalHostnames []string `pulumi:"additionalHostnames"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt *string `pulumi:"adopt"`
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
@@ -133,7 +135,9 @@ type clusterLoadBalancerArgs struct {
 	DeleteProtection *bool `pulumi:"deleteProtection"`
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution *string `pulumi:"distribution"`
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	DnsTtl *int `pulumi:"dnsTtl"`
+	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
 	DnsZone *string `pulumi:"dnsZone"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps []string `pulumi:"excludeIps"`
@@ -149,6 +153,8 @@ type clusterLoadBalancerArgs struct {
 	Location *string `pulumi:"location"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
+	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+	OverwriteDns *bool `pulumi:"overwriteDns"`
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv4Id *string `pulumi:"primaryIpv4Id"`
 	// The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
@@ -175,6 +181,8 @@ type clusterLoadBalancerArgs struct {
 
 // The set of arguments for constructing a ClusterLoadBalancer resource.
 type ClusterLoadBalancerArgs struct {
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+	AdditionalHostnames pulumi.StringArrayInput
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt pulumi.StringPtrInput
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
@@ -189,7 +197,9 @@ type ClusterLoadBalancerArgs struct {
 	DeleteProtection pulumi.BoolPtrInput
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution pulumi.StringPtrInput
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	DnsTtl pulumi.IntPtrInput
+	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
 	DnsZone pulumi.StringPtrInput
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps pulumi.StringArrayInput
@@ -205,6 +215,8 @@ type ClusterLoadBalancerArgs struct {
 	Location pulumi.StringPtrInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
+	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+	OverwriteDns pulumi.BoolPtrInput
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv4Id pulumi.StringPtrInput
 	// The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.

@@ -24,6 +24,10 @@ func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi
 	switch typ {
 	case "hcloudx:index:ClusterLoadBalancer":
 		r = &ClusterLoadBalancer{}
+	case "hcloudx:index:ClusterLoadBalancerPool":
+		r = &ClusterLoadBalancerPool{}
+	case "hcloudx:index:HealthGate":
+		r = &HealthGate{}
 	default:
 		return nil, fmt.Errorf("unknown resource type: %s", typ)
 	}

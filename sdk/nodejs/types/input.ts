@@ -121,7 +121,7 @@ export interface ServiceArgs {
  */
 export interface WaitForHealthyArgs {
     /**
-     * How many targets must pass the health check of every service. Defaults to 1.
+     * How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
      */
     minTargets?: pulumi.Input<number | undefined>;
     /**

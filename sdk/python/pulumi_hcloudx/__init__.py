@@ -8,6 +8,8 @@ import typing
 # Export this package's modules as members:
 from ._enums import *
 from .cluster_load_balancer import *
+from .cluster_load_balancer_pool import *
+from .health_gate import *
 from .provider import *
 from ._inputs import *
 _utilities.register(
@@ -18,7 +20,9 @@ _utilities.register(
   "mod": "index",
   "fqn": "pulumi_hcloudx",
   "classes": {
-   "hcloudx:index:ClusterLoadBalancer": "ClusterLoadBalancer"
+   "hcloudx:index:ClusterLoadBalancer": "ClusterLoadBalancer",
+   "hcloudx:index:ClusterLoadBalancerPool": "ClusterLoadBalancerPool",
+   "hcloudx:index:HealthGate": "HealthGate"
   }
  }
 ]

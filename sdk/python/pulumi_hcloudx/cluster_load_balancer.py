@@ -22,12 +22,14 @@ __all__ = ['ClusterLoadBalancerArgs', 'ClusterLoadBalancer']
 class ClusterLoadBalancerArgs:
     def __init__(__self__, *,
                  cluster_name: pulumi.Input[_builtins.str],
+                 additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
+                 dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
                  dns_zone: pulumi.Input[Optional[_builtins.str]] = None,
                  exclude_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hostname: pulumi.Input[Optional[_builtins.str]] = None,
@@ -36,6 +38,7 @@ class ClusterLoadBalancerArgs:
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  location: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
@@ -51,13 +54,15 @@ class ClusterLoadBalancerArgs:
         The set of arguments for constructing a ClusterLoadBalancer resource.
 
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Ingress only: whether control planes take ingress traffic too. Defaults to false.
@@ -65,6 +70,7 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
@@ -78,6 +84,8 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
         """
         pulumi.set(__self__, "cluster_name", cluster_name)
+        if additional_hostnames is not None:
+            pulumi.set(__self__, "additional_hostnames", additional_hostnames)
         if adopt is not None:
             pulumi.set(__self__, "adopt", adopt)
         if algorithm is not None:
@@ -94,6 +102,8 @@ class ClusterLoadBalancerArgs:
             pulumi.set(__self__, "delete_protection", delete_protection)
         if distribution is not None:
             pulumi.set(__self__, "distribution", distribution)
+        if dns_ttl is not None:
+            pulumi.set(__self__, "dns_ttl", dns_ttl)
         if dns_zone is not None:
             pulumi.set(__self__, "dns_zone", dns_zone)
         if exclude_ips is not None:
@@ -112,6 +122,8 @@ class ClusterLoadBalancerArgs:
             pulumi.set(__self__, "location", location)
         if name is not None:
             pulumi.set(__self__, "name", name)
+        if overwrite_dns is not None:
+            pulumi.set(__self__, "overwrite_dns", overwrite_dns)
         if primary_ipv4_id is not None:
             pulumi.set(__self__, "primary_ipv4_id", primary_ipv4_id)
         if primary_ipv6_id is not None:
@@ -148,6 +160,18 @@ class ClusterLoadBalancerArgs:
     @cluster_name.setter
     def cluster_name(self, value: pulumi.Input[_builtins.str]):
         pulumi.set(self, "cluster_name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="additionalHostnames")
+    def additional_hostnames(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        """
+        return pulumi.get(self, "additional_hostnames")
+
+    @additional_hostnames.setter
+    def additional_hostnames(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "additional_hostnames", value)
 
     @_builtins.property
     @pulumi.getter
@@ -222,10 +246,22 @@ class ClusterLoadBalancerArgs:
         pulumi.set(self, "distribution", value)
 
     @_builtins.property
+    @pulumi.getter(name="dnsTtl")
+    def dns_ttl(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        """
+        return pulumi.get(self, "dns_ttl")
+
+    @dns_ttl.setter
+    def dns_ttl(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "dns_ttl", value)
+
+    @_builtins.property
     @pulumi.getter(name="dnsZone")
     def dns_zone(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+        The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         """
         return pulumi.get(self, "dns_zone")
 
@@ -316,6 +352,18 @@ class ClusterLoadBalancerArgs:
     @name.setter
     def name(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter(name="overwriteDns")
+    def overwrite_dns(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        """
+        return pulumi.get(self, "overwrite_dns")
+
+    @overwrite_dns.setter
+    def overwrite_dns(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "overwrite_dns", value)
 
     @_builtins.property
     @pulumi.getter(name="primaryIpv4Id")
@@ -456,6 +504,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     def __init__(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -463,6 +512,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
+                 dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
                  dns_zone: pulumi.Input[Optional[_builtins.str]] = None,
                  exclude_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hostname: pulumi.Input[Optional[_builtins.str]] = None,
@@ -471,6 +521,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  location: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
@@ -511,6 +562,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
@@ -518,7 +570,8 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Ingress only: whether control planes take ingress traffic too. Defaults to false.
@@ -526,6 +579,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
@@ -585,6 +639,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     def _internal_init(__self__,
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
+                 additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -592,6 +647,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
+                 dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
                  dns_zone: pulumi.Input[Optional[_builtins.str]] = None,
                  exclude_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  hostname: pulumi.Input[Optional[_builtins.str]] = None,
@@ -600,6 +656,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  location: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
@@ -622,6 +679,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                 raise TypeError('__props__ is only valid when passed in combination with a valid opts.id to get an existing resource')
             __props__ = ClusterLoadBalancerArgs.__new__(ClusterLoadBalancerArgs)
 
+            __props__.__dict__["additional_hostnames"] = additional_hostnames
             __props__.__dict__["adopt"] = adopt
             __props__.__dict__["algorithm"] = algorithm
             if cloud_controller_managed is None:
@@ -635,6 +693,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
             __props__.__dict__["default_services"] = default_services
             __props__.__dict__["delete_protection"] = delete_protection
             __props__.__dict__["distribution"] = distribution
+            __props__.__dict__["dns_ttl"] = dns_ttl
             __props__.__dict__["dns_zone"] = dns_zone
             __props__.__dict__["exclude_ips"] = exclude_ips
             __props__.__dict__["hostname"] = hostname
@@ -645,6 +704,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
             __props__.__dict__["labels"] = labels
             __props__.__dict__["location"] = location
             __props__.__dict__["name"] = name
+            __props__.__dict__["overwrite_dns"] = overwrite_dns
             __props__.__dict__["primary_ipv4_id"] = primary_ipv4_id
             __props__.__dict__["primary_ipv6_id"] = primary_ipv6_id
             __props__.__dict__["private_ip"] = private_ip

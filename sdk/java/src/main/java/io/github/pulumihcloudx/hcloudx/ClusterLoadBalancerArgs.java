@@ -14,6 +14,7 @@ import io.github.pulumihcloudx.hcloudx.enums.Role;
 import io.github.pulumihcloudx.hcloudx.inputs.ServiceArgs;
 import io.github.pulumihcloudx.hcloudx.inputs.WaitForHealthyArgs;
 import java.lang.Boolean;
+import java.lang.Integer;
 import java.lang.String;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,21 @@ import javax.annotation.Nullable;
 public final class ClusterLoadBalancerArgs extends com.pulumi.resources.ResourceArgs {
 
     public static final ClusterLoadBalancerArgs Empty = new ClusterLoadBalancerArgs();
+
+    /**
+     * More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * 
+     */
+    @Import(name="additionalHostnames")
+    private @Nullable Output<List<String>> additionalHostnames;
+
+    /**
+     * @return More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * 
+     */
+    public Optional<Output<List<String>>> additionalHostnames() {
+        return Optional.ofNullable(this.additionalHostnames);
+    }
 
     /**
      * The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
@@ -132,14 +148,29 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+     * How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * 
+     */
+    @Import(name="dnsTtl")
+    private @Nullable Output<Integer> dnsTtl;
+
+    /**
+     * @return How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * 
+     */
+    public Optional<Output<Integer>> dnsTtl() {
+        return Optional.ofNullable(this.dnsTtl);
+    }
+
+    /**
+     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
      * 
      */
     @Import(name="dnsZone")
     private @Nullable Output<String> dnsZone;
 
     /**
-     * @return The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+     * @return The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
      * 
      */
     public Optional<Output<String>> dnsZone() {
@@ -249,6 +280,21 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
      */
     public Optional<Output<String>> name() {
         return Optional.ofNullable(this.name);
+    }
+
+    /**
+     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * 
+     */
+    @Import(name="overwriteDns")
+    private @Nullable Output<Boolean> overwriteDns;
+
+    /**
+     * @return Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * 
+     */
+    public Optional<Output<Boolean>> overwriteDns() {
+        return Optional.ofNullable(this.overwriteDns);
     }
 
     /**
@@ -419,6 +465,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     private ClusterLoadBalancerArgs() {}
 
     private ClusterLoadBalancerArgs(ClusterLoadBalancerArgs $) {
+        this.additionalHostnames = $.additionalHostnames;
         this.adopt = $.adopt;
         this.algorithm = $.algorithm;
         this.cloudControllerManaged = $.cloudControllerManaged;
@@ -426,6 +473,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         this.defaultServices = $.defaultServices;
         this.deleteProtection = $.deleteProtection;
         this.distribution = $.distribution;
+        this.dnsTtl = $.dnsTtl;
         this.dnsZone = $.dnsZone;
         this.excludeIps = $.excludeIps;
         this.hostname = $.hostname;
@@ -434,6 +482,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         this.labels = $.labels;
         this.location = $.location;
         this.name = $.name;
+        this.overwriteDns = $.overwriteDns;
         this.primaryIpv4Id = $.primaryIpv4Id;
         this.primaryIpv6Id = $.primaryIpv6Id;
         this.privateIp = $.privateIp;
@@ -463,6 +512,37 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
 
         public Builder(ClusterLoadBalancerArgs defaults) {
             $ = new ClusterLoadBalancerArgs(Objects.requireNonNull(defaults));
+        }
+
+        /**
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder additionalHostnames(@Nullable Output<List<String>> additionalHostnames) {
+            $.additionalHostnames = additionalHostnames;
+            return this;
+        }
+
+        /**
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder additionalHostnames(List<String> additionalHostnames) {
+            return additionalHostnames(Output.of(additionalHostnames));
+        }
+
+        /**
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder additionalHostnames(String... additionalHostnames) {
+            return additionalHostnames(List.of(additionalHostnames));
         }
 
         /**
@@ -653,7 +733,28 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder dnsTtl(@Nullable Output<Integer> dnsTtl) {
+            $.dnsTtl = dnsTtl;
+            return this;
+        }
+
+        /**
+         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder dnsTtl(Integer dnsTtl) {
+            return dnsTtl(Output.of(dnsTtl));
+        }
+
+        /**
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
          * 
          * @return builder
          * 
@@ -664,7 +765,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname`.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
          * 
          * @return builder
          * 
@@ -838,6 +939,27 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
          */
         public Builder name(String name) {
             return name(Output.of(name));
+        }
+
+        /**
+         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder overwriteDns(@Nullable Output<Boolean> overwriteDns) {
+            $.overwriteDns = overwriteDns;
+            return this;
+        }
+
+        /**
+         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder overwriteDns(Boolean overwriteDns) {
+            return overwriteDns(Output.of(overwriteDns));
         }
 
         /**
