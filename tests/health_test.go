@@ -23,7 +23,7 @@ func (c *cluster) onPoll(lb loadBalancer, f func(poll int32)) *atomic.Int32 {
 	return &polls
 }
 
-func TestUpWaitsUntilEnoughTargetsPassOnEveryService(t *testing.T) {
+func TestUpWaitsUntilEachPortHasEnoughHealthyTargets(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	for _, server := range c.controlPlanes {
@@ -34,12 +34,11 @@ func TestUpWaitsUntilEnoughTargetsPassOnEveryService(t *testing.T) {
 	s.up()
 	polls := c.onPoll(c.loadBalancer(apiName), func(poll int32) {
 		switch poll {
-		case 2: // Two pass on each port, but only one passes on both.
+		case 2: // Two pass on one port, and one on the other.
 			c.SetHealth(c.controlPlanes[0], 0, "healthy", "")
 			c.SetHealth(c.controlPlanes[1], 6443, "healthy", "")
-			c.SetHealth(c.controlPlanes[2], 9345, "healthy", "")
 		case 3:
-			c.SetHealth(c.controlPlanes[1], 9345, "healthy", "")
+			c.SetHealth(c.controlPlanes[2], 9345, "healthy", "")
 		}
 	})
 	s.declare(inputs{"distribution": "rke2", "waitForHealthy": inputs{"minTargets": 2}})

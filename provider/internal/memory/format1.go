@@ -76,3 +76,19 @@ func (s Settled) Settle(l Ledger) (settled Ledger) {
 	}
 	return settled
 }
+
+// LastRecords are the record sets that the state holds. Format 1 lists none, or those of earlier names too.
+type LastRecords struct {
+	Hostname string `pulumi:"hostname"`
+	// Zone is a name or an ID.
+	Zone        string `pulumi:"zone"`
+	PrivateOnly bool   `pulumi:"privateOnly"`
+}
+
+// LastRecordsOf returns those that s declares, or nil.
+func LastRecordsOf(s *spec.Spec) *LastRecords {
+	if !s.Hostname.Known() || !s.DNSZone.Known() {
+		return nil
+	}
+	return &LastRecords{s.Hostname.Value, s.DNSZone.Value, s.PrivateOnly()}
+}

@@ -50,6 +50,11 @@ func (l Ledger) Where(matches func(Entry) bool) Ledger {
 	return slices.DeleteFunc(slices.Clone(l), func(e Entry) bool { return !matches(e) })
 }
 
+// With returns l with entry in place of the one for its part.
+func (l Ledger) With(entry Entry) Ledger {
+	return append(l.Where(func(e Entry) bool { return e.Part != entry.Part }), entry)
+}
+
 // Parts lists the entries' parts.
 func (l Ledger) Parts() (parts spec.Parts) {
 	for _, entry := range l {

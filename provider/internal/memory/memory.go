@@ -27,13 +27,12 @@ type Memory struct {
 	// HasLock is false for a load balancer made in format 1, whose preview must not show a new child.
 	HasLock bool `pulumi:"hasLock"`
 
-	// FormerHostname is the name whose record sets the state held when it left format 1, which lists earlier names too.
-	FormerHostname string `pulumi:"formerHostname"`
-
 	// Format 1 has these in place of the ledger.
 	Declared  *declared1  `pulumi:"declared"`
 	Additions *additions1 `pulumi:"additions"`
 	Attempts  []attempt1  `pulumi:"attempts"`
+	// LastRecords completes those from the inputs of the last run, until preflight has put it in the ledger.
+	LastRecords *LastRecords `pulumi:"lastRecords"`
 }
 
 // Proof is why a load balancer is taken for the component's own.

@@ -26,7 +26,7 @@ func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
 	case own.Proof == memory.Labelled && (m.LoadBalancerID == named.ID || !m.HasLock):
 		// It is the component's own, which the state has lost. The inputs describe it as they did.
 		m.Adopt, m.LoadBalancerID, m.HasLock = wanted, named.ID, true
-		m.Ledger = append(m.Ledger.Where(func(e memory.Entry) bool { return e.Part != spec.TheLoadBalancer }), toImport)
+		m.Ledger = m.Ledger.With(toImport)
 	default:
 		subnetID, err := subnetOf(ctx, project, named)
 		if err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
@@ -12,6 +14,9 @@ import (
 
 // assignNames decides who writes the records of hostname. hcloud's resources do if they can make them from nothing.
 func (p *Plan) assignNames(ctx context.Context, project *cloud.Project) error {
+	if err := p.noteLastRecords(ctx, project); err != nil {
+		return err
+	}
 	declared := p.Declared.Value.Where(spec.Part.IsRecordSet)
 	labels := map[spec.Part]map[string]string{}
 	for _, part := range slices.Concat(declared, p.Memory.Ledger.Parts().Where(spec.Part.IsRecordSet)) {
@@ -30,6 +35,28 @@ func (p *Plan) assignNames(ctx context.Context, project *cloud.Project) error {
 	}
 	p.Declared.Value = append(p.Declared.Value.Without(p.Passed), p.Passed...)
 	return nil
+}
+
+// noteLastRecords puts the record sets of a format 1 stack in its ledger.
+func (p *Plan) noteLastRecords(ctx context.Context, project *cloud.Project) error {
+	m, last := &p.Memory, p.Memory.LastRecords
+	if last == nil {
+		return nil
+	}
+	m.LastRecords = nil
+	zone, err := findZone(ctx, project, input.Of(last.Zone))
+	name, inside := spec.RecordName(last.Hostname, zone)
+	for _, part := range spec.RecordSetsOf(name, zone) {
+		if err != nil || !inside || last.PrivateOnly && part.Kind == spec.AAAARecordPart {
+			break
+		}
+		// One that is still ours and in the ledger may be a leftover, which only the guard can tell.
+		var set *hcloud.ZoneRRSet
+		if set, err = project.RecordSet(ctx, part); set != nil && (m.Ledger.Entry(part).Stage == "" || !spec.Owns(m.Owner, set.Labels)) {
+			m.Ledger = m.Ledger.With(memory.Entry{Part: part, Stage: memory.Recorded})
+		}
+	}
+	return err
 }
 
 // passNames returns the record sets that hcloud's resources must let go of, and whether they cannot keep those of hostname,
@@ -66,8 +93,5 @@ func passNames(
 
 // inState reports whether the state holds a record set that has another owner now. Someone may also have made one anew.
 func inState(m memory.Memory, entry memory.Entry, labels map[string]string) bool {
-	if entry.Run > 0 {
-		return entry.Part.Hostname() == m.FormerHostname
-	}
-	return entry.Stage == memory.Recorded || labels[spec.PreviousOwnerLabel] == m.Owner
+	return entry.Stage == memory.Recorded || entry.Run == 0 && labels[spec.PreviousOwnerLabel] == m.Owner
 }

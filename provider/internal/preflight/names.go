@@ -52,7 +52,7 @@ func (c check) names(ctx context.Context, own []string) error {
 			c.Refuse(host.Meta, "%s lies outside zone %s. Use a name within that zone, or change dnsZone.", host.Value, zone.Name)
 		case !slices.Contains(c.Published, host) && len(c.Passed) > 0:
 			c.Warn(host.Meta, "%s has passed to another owner, so it is left alone. Remove dnsZone, or set overwriteDns to take it back.",
-				input.Enumerate(c.Passed))
+				host.Value)
 		case !c.project.Claims.Exclusive("records "+host.Value, c.request.Claimant):
 			c.Refuse(host.Meta, contestedName, host.Value)
 		default:

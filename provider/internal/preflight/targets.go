@@ -68,7 +68,7 @@ func (c check) selector(ctx context.Context, target input.Field[spec.Target]) er
 	if err != nil {
 		return err
 	}
-	if len(servers) == 0 {
+	if len(servers) == 0 && len(c.undeclared().Where(spec.Part.IsTarget)) == 0 {
 		c.Warn(target.Meta, "%q matches no server. That is fine if the nodes come later; otherwise note that "+
 			"selectors see Hetzner's server labels, not Kubernetes node labels.", target.Value.Value)
 	}

@@ -46,11 +46,12 @@ func request(step step) preflight.Request {
 	}
 }
 
-// remembered returns the stored memory. Format 1 gets the name whose records the last run declared.
+// remembered returns the stored memory, with what only the last run's inputs tell of format 1.
 func remembered(step step) memory.Memory {
 	m := step.State.Memory
-	if last, _ := spec.Parse(step.OldInputs.Declared, nil); m.Declared != nil && last.DNSZone.Set {
-		m.FormerHostname = last.Hostname.Value
+	if m.Declared != nil {
+		last, _ := spec.Parse(step.OldInputs.Declared, m.Adopted)
+		m.LastRecords = memory.LastRecordsOf(last)
 	}
 	return m
 }
@@ -64,7 +65,7 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 		return custom.Diff{}, nil
 	}
 	plan, _, err := preflight.Observe(ctx, request(step))
-	if err != nil || !mustStore(step.State.Memory, plan) {
+	if err != nil || !mustStore(remembered(step), plan) {
 		return custom.Diff{}, err
 	}
 	return custom.Diff{Inputs: []string{"declared"}}, nil
@@ -72,8 +73,8 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 
 func mustStore(old memory.Memory, plan preflight.Plan) bool {
 	next := plan.Memory
-	keepsName := plan.Spec.DNSZone.Set && plan.Spec.Hostname.Value == next.FormerHostname && len(plan.Passed) == 0
-	return old.Owner == "" || next.Ledger.Unfinished(plan.Declared.Value) || next.FormerHostname != old.FormerHostname && !keepsName ||
+	dropsRecords := old.LastRecords != nil && (len(plan.Passed) > 0 || !reflect.DeepEqual(old.LastRecords, memory.LastRecordsOf(plan.Spec)))
+	return old.Owner == "" || next.Ledger.Unfinished(plan.Declared.Value) || dropsRecords ||
 		next.Location != old.Location || next.Adopt != old.Adopt || !reflect.DeepEqual(next.Adopted, old.Adopted)
 }
 

@@ -27,8 +27,8 @@ func (h *HealthCheck) clean(c cleaner) {
 	sortSet(&h.StatusCodes)
 }
 
-// apiCheck probes the Kubernetes API. Only kubeadm answers anonymous probes; the others say 401,
-// which shows that the API server answers but not that it is ready.
+// apiCheck probes the Kubernetes API. By default only kubeadm answers anonymous probes; the others
+// say 401, which shows that the API server answers but not that it is ready.
 func apiCheck(distribution input.Field[Distribution]) HealthCheck {
 	codes := input.ListOf("200", "401")
 	if distribution.Value == Kubeadm {

@@ -4,6 +4,7 @@ package spec
 
 import (
 	"net/netip"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -63,7 +64,7 @@ func (s *Spec) applyDefaults(adopted *Adopted) {
 
 // WithDefaults completes w.
 func (w WaitForHealthy) WithDefaults() WaitForHealthy {
-	return WaitForHealthy{w.MinTargets.Or(1), w.Timeout.Or("5m")}
+	return WaitForHealthy{w.MinTargets.Or(1), w.Timeout.Or((5 * time.Minute).String())}
 }
 
 // Subnet returns the declared subnet, and false if there is none or it is not known yet.
