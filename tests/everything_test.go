@@ -35,6 +35,7 @@ func (c furnishedCluster) everything(number int) inputs {
 		"defaultServices": true, "includeControlPlanes": false, "cloudControllerManaged": false,
 		"labelSelectors": []any{"role=quokka"}, "serverIds": []any{idText(c.server)}, "targetIps": []any{"10.1.9.55"},
 		"hostname": fmt.Sprintf("api%d.wombat.example", number), "dnsZone": "wombat.example",
+		"additionalHostnames": []any{fmt.Sprintf("*.possum%d.wombat.example", number)}, "dnsTtl": 777, "overwriteDns": true,
 		"services": []any{inputs{
 			"listenPort": 443, "destinationPort": 30443, "protocol": "https", "proxyProtocol": true,
 			"certificateIds": []any{idText(c.certificate)}, "managedCertificateDomains": []any{"emu.wombat.example"},

@@ -204,3 +204,18 @@ func TestServersBootFromAPoolsOutputsWhileItWaitsToTakeAName(t *testing.T) {
 	assert.Equal(t, "https://example.com 10.0.1.253", c.UserData(lb.servers()[0]))
 	assert.Equal(t, pointingTo(poolNames, lb), c.records(zone))
 }
+
+func TestADestroyTakesNoNameFromAPoolWithAProtectedMember(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withNodes(0, 1))
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	s.declarePool(nil)
+	s.up()
+	before := c.records(zone)
+	c.protect("prod-ingress-nbg1")
+
+	assert.Empty(t, c.writesDuring(func() { s.failed(s.Destroy(t.Context()), "is protected against deletion") }))
+
+	assert.Equal(t, before, c.records(zone))
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -26,6 +27,8 @@ type builder struct {
 	lbID                                  input.Field[string]
 	addressed                             addressOutputs
 	record, lbChild, lock, address, guard child
+	deployed                              spec.Deployed
+	outputs                               spec.Outputs
 	// swept are the leftovers that have been dealt with.
 	swept spec.Parts
 }
@@ -42,12 +45,15 @@ func constructOne(f *frame) (property.Map, error) {
 	if err := b.show(b.report); err != nil {
 		return property.Map{}, err
 	}
-	outputs, err := b.build()
-	return input.Encode(outputs), err
+	if err := b.build(); err != nil {
+		return property.Map{}, err
+	}
+	names := dns.Names{Owner: b.owner(), Zone: zoneByName(b.spec, b.plan.Zone), Hostnames: input.Of(b.plan.Published)}
+	return input.Encode(b.outputs), f.finish(b.spec, names, b)
 }
 
-// build registers the children. The engine makes them as soon as what they refer to exists.
-func (b *builder) build() (outputs spec.Outputs, err error) {
+// build registers the children that come before the guard. The engine makes them as soon as what they refer to exists.
+func (b *builder) build() error {
 	for _, stage := range [][]func() error{
 		{b.managedCertificates},
 		{b.loadBalancer},
@@ -58,11 +64,11 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	} {
 		for _, register := range stage {
 			if err := register(); err != nil {
-				return outputs, err
+				return err
 			}
 		}
 		if err := b.requireSuccess(); err != nil {
-			return outputs, err
+			return err
 		}
 	}
 
@@ -70,17 +76,12 @@ func (b *builder) build() (outputs spec.Outputs, err error) {
 	ipv6, ipv6Err := await[string](b.ctx, b.lb.Ipv6)
 	privateIP, privateErr := await[string](b.ctx, b.addressed.IP)
 	if err := errors.Join(ipv4Err, ipv6Err, privateErr); err != nil {
-		return outputs, err
+		return err
 	}
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
-	outputs = b.spec.Outputs(spec.Deployed{ID: b.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP})
-	if err := b.publishedNames(outputs); err != nil {
-		return outputs, err
-	}
-	if err := b.addGuard(privateIP); err != nil {
-		return outputs, err
-	}
-	return outputs, b.closeRecord()
+	b.deployed = spec.Deployed{ID: b.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP}
+	b.outputs = b.spec.Outputs(b.deployed)
+	return nil
 }
 
 // owner is the label value that marks the component's cloud resources.

@@ -38,9 +38,9 @@ func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
 }
 
 // addGuard returns once the leftovers are gone, and does not wait for health.
-func (b *builder) addGuard(privateIP input.Field[string]) error {
+func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	s, name, otherName := b.spec, "-guard", "-guard"+protectedSuffix
-	var options []pulumi.ResourceOption
+	options := []pulumi.ResourceOption{order}
 	if spec.Is(s.DeleteProtection, true) {
 		name, otherName = otherName, name
 		options = append(options, pulumi.Protect(true))
@@ -55,7 +55,7 @@ func (b *builder) addGuard(privateIP input.Field[string]) error {
 		declared.RecordSets = input.Of(recordSets, input.Mark{Secret: s.Hostname.Secret || s.DNSZone.Secret})
 	}
 	if s.WaitForHealthy.Set {
-		declared.Revision = b.revision(privateIP)
+		declared.Revision = b.revision()
 	}
 	return b.registerLast(guard.Token, b.newChild(name, &b.guard), b.guardInputs(declared), s.WaitForHealthy.Set, b.sweep, options...)
 }
@@ -81,7 +81,7 @@ func (b *builder) sweep(ctx context.Context, update *pulumi.ResourceHookArgs) er
 }
 
 // revision changes with whatever calls for a new wait. It is part of the state's format.
-func (b *builder) revision(privateIP input.Field[string]) input.Field[string] {
+func (b *builder) revision() input.Field[string] {
 	s := b.spec
 	awaited := input.Encode(struct {
 		ID         input.Field[string]        `pulumi:"id"`
@@ -89,6 +89,6 @@ func (b *builder) revision(privateIP input.Field[string]) input.Field[string] {
 		Services   []spec.Service             `pulumi:"services"`
 		Targets    []input.Field[spec.Target] `pulumi:"targets"`
 		MinTargets input.Field[int]           `pulumi:"minTargets"`
-	}{b.lbID, privateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
+	}{b.lbID, b.deployed.PrivateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
 	return input.Of(spec.Digest(fmt.Sprint(plain(resource.ToResourcePropertyMap(awaited)))), input.Mark{Unknown: awaited.HasComputed(), Secret: awaited.HasSecrets()})
 }

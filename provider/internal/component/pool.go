@@ -37,17 +37,17 @@ func constructPool(f *frame) (property.Map, error) {
 		return property.Map{}, err
 	}
 
-	outputs := make([]spec.Outputs, len(p.members))
-	for i, member := range p.members {
-		var err error
-		if outputs[i], err = member.build(); err != nil {
+	var outputs []spec.Outputs
+	for _, member := range p.members {
+		if err := p.buildMember(member); err != nil {
 			return property.Map{}, err
 		}
-		if err := member.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(outputs[i]))); err != nil {
-			return property.Map{}, err
-		}
+		outputs = append(outputs, member.outputs)
 	}
-	return input.Encode(declared.Outputs(outputs)), p.publishNames(outputs)
+	if err := f.finish(declared.Spec, p.names, p.members...); err != nil {
+		return property.Map{}, err
+	}
+	return input.Encode(declared.Outputs(outputs)), nil
 }
 
 // makePlans leaves in the pool's report all that there is to say of the pool and its members, each thing once.
@@ -102,18 +102,19 @@ func (p *pool) planMember(location input.Field[string], position int) (*builder,
 	return member, member.makePlan()
 }
 
-// publishNames puts a drain between the records and each member. So the engine deletes a member only when
+// buildMember puts a drain between the member and the records. So the engine deletes the member only when
 // no resolver can still hold its addresses.
-func (p *pool) publishNames(outputs []spec.Outputs) error {
-	if !p.spec.DNSZone.Set {
-		return nil
+func (p *pool) buildMember(member *builder) error {
+	if err := member.build(); err != nil {
+		return err
 	}
-	for i, member := range p.members {
-		drain := dns.DrainInputs{Names: p.names, TTL: p.spec.DNSTTL, LoadBalancerID: outputs[i].LoadBalancerID}
-		c := p.newChild(strings.TrimPrefix(member.name, p.name)+"-drain", &child{})
-		if err := p.addInternal(dns.DrainToken, c, input.Encode(drain), member.afterChildren()); err != nil {
-			return err
-		}
+	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || !p.spec.DNSZone.Set {
+		return err
 	}
-	return p.publish(p.spec.Spec, p.names, p.members, outputs, p.afterChildren())
+	drain := dns.DrainInputs{Names: p.names, TTL: p.spec.DNSTTL, LoadBalancerID: member.lbID}
+	c := p.newChild(strings.TrimPrefix(member.name, p.name)+"-drain", &child{})
+	if err := p.addInternal(dns.DrainToken, c, input.Encode(drain), member.afterChildren()); err != nil {
+		return err
+	}
+	return p.requireSuccess()
 }

@@ -13,23 +13,40 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// publishedNames registers the children for the names that hcloud's resources do not hold.
-func (b *builder) publishedNames(outputs spec.Outputs) error {
-	if !b.spec.DNSZone.Set || len(b.plan.Published) == 0 {
+// finish registers the last children of one load balancer, or of a pool's. No record is written before the state has
+// the child that deletes it, and the guards that a destroy must pass before that child.
+func (f *frame) finish(s *spec.Spec, names dns.Names, members ...*builder) error {
+	if !s.DNSZone.Set {
+		names.Hostnames.Value = nil
+	}
+	inUse, err := f.addNames(names)
+	if err != nil {
+		return err
+	}
+	for _, member := range members {
+		if err := member.addGuard(f.afterChildren()); err != nil {
+			return err
+		}
+		if err := member.closeRecord(); err != nil {
+			return err
+		}
+	}
+	if len(names.Hostnames.Value) == 0 {
 		return nil
 	}
-	names := dns.Names{Owner: b.owner(), Zone: zoneByName(b.spec, b.plan.Zone), Hostnames: input.Of(b.plan.Published)}
-	return b.publish(b.spec, names, []*builder{b}, []spec.Outputs{outputs}, b.afterChildren())
+	nothing := func(context.Context, *pulumi.ResourceHookArgs) error { return nil }
+	inputs := f.withConnection(input.Encode(publisherInputs(s, names, members)))
+	return f.registerLast(dns.PublisherToken, f.newChild("-dns", &child{}), inputs, inUse, nothing)
 }
 
-// publish points names at some load balancers. The records are deleted before whatever order waits for.
-func (f *frame) publish(s *spec.Spec, names dns.Names, members []*builder, outputs []spec.Outputs, order pulumi.ResourceOption) error {
-	inUse := false
+// addNames also reports whether one of the names has records, so that the publisher may wait for health.
+func (f *frame) addNames(names dns.Names) (inUse bool, err error) {
+	order := f.afterChildren()
 	for i, hostname := range names.Hostnames.Value {
 		one := dns.Names{Owner: names.Owner, Zone: names.Zone, Hostnames: input.Of([]input.Field[string]{hostname})}
 		key := childKey(spec.Digest(hostname.Value+" "+names.Zone.Value), input.Join(hostname.Mark, names.Zone.Mark), i)
 		if err := f.addInternal(dns.NameToken, f.newChild("-name-"+key, &child{}), input.Encode(one), order); err != nil {
-			return err
+			return false, err
 		}
 		if f.project == nil || hostname.Unknown || names.Zone.Unknown {
 			continue
@@ -37,22 +54,21 @@ func (f *frame) publish(s *spec.Spec, names dns.Names, members []*builder, outpu
 		name, _ := spec.RecordName(hostname.Value, names.Zone.Value)
 		sets, err := f.project.RecordSets(f.ctx.Context(), names.Zone.Value, name)
 		if err = cmp.Or(err, f.project.Claims.Handover(hostname.Value).Take()); err != nil {
-			return err
+			return false, err
 		}
-		inUse = inUse || slices.ContainsFunc(sets, func(set *api.ZoneRRSet) bool { return set.Type == api.ZoneRRSetTypeA })
+		inUse = inUse || slices.ContainsFunc(sets, func(set *api.ZoneRRSet) bool { return spec.Part{Kind: spec.PartKind(set.Type)}.IsRecordSet() })
 	}
-	if err := f.requireSuccess(); err != nil {
-		return err
-	}
+	return inUse, f.requireSuccess()
+}
 
-	declared := dns.PublisherInputs{Names: names, TTL: s.DNSTTL, Overwrite: s.OverwriteDNS, Wait: s.WaitForHealthy.Value.WithDefaults()}
-	for i, member := range members {
-		declared.LoadBalancerIDs = input.Of(append(declared.LoadBalancerIDs.Value, outputs[i].LoadBalancerID))
-		declared.Addresses = input.Of(append(declared.Addresses.Value, member.spec.Addresses(outputs[i])...))
+func publisherInputs(s *spec.Spec, names dns.Names, members []*builder) dns.PublisherInputs {
+	in := dns.PublisherInputs{Names: names, TTL: s.DNSTTL, Overwrite: s.OverwriteDNS, Wait: s.WaitForHealthy.Value.WithDefaults()}
+	for _, member := range members {
+		in.LoadBalancerIDs = input.Of(append(in.LoadBalancerIDs.Value, member.lbID))
+		in.Addresses = input.Of(append(in.Addresses.Value, member.spec.Addresses(member.outputs)...))
 		if retired := member.plan.Retired().Parts(); len(retired) > 0 {
-			declared.Retired = input.Of(append(declared.Retired.Value, retired...), declared.Retired.Mark, input.Mark{Secret: member.secretMemory})
+			in.Retired = input.Of(append(in.Retired.Value, retired...), in.Retired.Mark, input.Mark{Secret: member.secretMemory})
 		}
 	}
-	nothing := func(context.Context, *pulumi.ResourceHookArgs) error { return nil }
-	return f.registerLast(dns.PublisherToken, f.newChild("-dns", &child{}), f.withConnection(input.Encode(declared)), inUse, nothing)
+	return in
 }

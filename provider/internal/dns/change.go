@@ -40,15 +40,15 @@ func (in PublisherInputs) wanted(part spec.Part) cloud.Records {
 	return want
 }
 
-// changes compares the inputs with the live sets. It leaves another's set that the component has no address for, or has
-// published before: that one has been taken from it. Only overwriteDns takes those.
+// changes compares the inputs with the live sets. Unless overwriteDns is set, it leaves another's set that the component
+// has no address for, or that has been taken from the component and still has the right addresses.
 func (in PublisherInputs) changes(live map[spec.Part]*hcloud.ZoneRRSet, published spec.Parts) (changes []change) {
 	for _, part := range in.Names.recordSets() {
 		c := change{part, live[part], in.wanted(part)}
-		unneeded := len(c.want.Addresses) == 0
+		unneeded, lent := len(c.want.Addresses) == 0, published.Has(part) && slices.Equal(cloud.AddressesIn(c.live), c.want.Addresses)
 		switch {
 		case c.want.AreIn(c.live), c.live == nil && unneeded:
-		case Foreign(c.live, in.Names.Owner.Value) && !in.Overwrite.Value && (unneeded || published.Has(part)):
+		case Foreign(c.live, in.Names.Owner.Value) && !in.Overwrite.Value && (unneeded || lent):
 		default:
 			changes = append(changes, c)
 		}

@@ -90,8 +90,9 @@ func (r Publisher) Apply(ctx context.Context, step publisherStep) (PublisherStat
 	var atOnce, later []change
 	awaited := map[int64]*hcloud.LoadBalancer{}
 	for _, c := range in.changes(live, step.State.Published) {
-		if Foreign(c.live, r.Owner(step)) && !in.Overwrite.Value && !PointsOnlyTo(c.live, cloud.AddressesOf(members...)) {
-			return step.State, fmt.Errorf("%s points elsewhere: set overwriteDns to take it, or remove the name", c.part)
+		takenUnasked := c.live != nil && !step.State.Published.Has(c.part) && PointsOnlyTo(c.live, cloud.AddressesOf(members...))
+		if Foreign(c.live, r.Owner(step)) && !in.Overwrite.Value && !takenUnasked {
+			return step.State, fmt.Errorf("%s has another owner, and lacks the right addresses: set overwriteDns to take it, or remove the name", c.part)
 		}
 		lbs := newcomers(c.part, r.Owner(step), live, members, all)
 		if len(lbs) == 0 {

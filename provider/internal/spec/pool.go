@@ -2,6 +2,7 @@ package spec
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -9,6 +10,11 @@ import (
 )
 
 const maxLocations = 10
+
+var locationShape = matching(`^[a-z0-9-]{1,32}$`, "is not a Hetzner location. Use a name such as fsn1.")
+
+// locationName checks the shape, since a location is part of its member's name.
+func locationName(text string) (string, error) { return locationShape(strings.ToLower(text)) }
 
 // PoolArgs are the inputs that a ClusterLoadBalancerPool has beside those of a ClusterLoadBalancer.
 type PoolArgs struct {
@@ -44,7 +50,7 @@ func ParsePool(inputs property.Map) (*Pool, *input.Report) {
 	const locationsKey = "locations"
 	own, ownReport := input.Decode[PoolArgs](property.Map{}.Set(locationsKey, inputs.Get(locationsKey)))
 	c, common := cleaner{ownReport}, inputs.Delete(locationsKey)
-	c.texts(&own.Locations, maxLocations, lowerCase)
+	c.texts(&own.Locations, maxLocations, locationName)
 	if sortSet(&own.Locations); len(own.Locations.Value) == 0 && !own.Locations.Unknown {
 		c.Reject(&own.Locations.Meta, `is empty. Give at least one location, such as ["fsn1"].`)
 	}
@@ -56,7 +62,9 @@ func ParsePool(inputs property.Map) (*Pool, *input.Report) {
 	}
 
 	s, report := Parse(common, nil)
-	report.Redactor = input.NewRedactor(inputs)
+	if locations := input.Flatten(own.Locations); locations.Secret {
+		report.Conceal(strings.Join(locations.Value, " "))
+	}
 	report.Merge(ownReport)
 	return &Pool{s, own, common}, report
 }
