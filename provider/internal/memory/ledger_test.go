@@ -63,7 +63,7 @@ func TestClose(t *testing.T) {
 		"a leftover that is swept": {service, Making, false, false, true, ""},
 		"a leftover that is not":   {service, Making, false, false, false, Making},
 		"a retired service":        {service, Recorded, false, false, false, Released},
-		"a retired record set":     {records, Recorded, false, false, false, ""},
+		"a retired record set":     {records, Recorded, false, false, false, Released},
 	} {
 		closed := ledgerOf(tc.part, tc.before).Close(partIf(tc.part, tc.declared), partIf(tc.part, tc.recorded), partIf(tc.part, tc.forgotten))
 		assert.Equal(t, tc.want, closed.Entry(tc.part).Stage, name)
