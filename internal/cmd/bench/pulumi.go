@@ -56,14 +56,18 @@ func byHand() contender {
 
 func inPulumi(name string, loadBalancers int, flags []string, resources func(project) map[string]sandbox.Resource) contender {
 	return contender{name, loadBalancers, func(dir string, p project) (runner, error) {
-		stack, err := sandbox.New(dir, sandbox.Options{Bin: "bin", Env: sandbox.Project(p.Endpoint(), simulator.Token)})
+		stack, err := newStack(dir, p)
 		if err != nil {
 			return nil, err
 		}
-		// The sandbox trades memory for speed, which users' machines do not.
-		stack.Setenv("GOGC", "100")
 		return pulumiRunner{stack, flags}, stack.SetProgram(sandbox.Program{Resources: resources(p)})
 	}}
+}
+
+func newStack(dir string, p project) (*sandbox.Stack, error) {
+	env := sandbox.Project(p.Endpoint(), simulator.Token)
+	env["GOGC"] = "100" // The sandbox trades memory for speed, which users' machines do not.
+	return sandbox.New(dir, sandbox.Options{Bin: "bin", Env: env})
 }
 
 type pulumiRunner struct {

@@ -41,7 +41,7 @@ type runner interface {
 // A project is a simulated cluster that has its nodes and lacks its load balancer.
 type project struct {
 	*simulator.Cloud
-	network int64
+	network, certificate int64
 }
 
 func newProject(actionTime time.Duration) project {
