@@ -101,7 +101,12 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	want, state := step.Inputs, step.State
 	retired := want.Retired.Value.Parts()
 	switch {
-	case step.Preview || !want.Wait.Set || want.Revision.Value == state.Revision:
+	case step.Preview:
+	case !want.Wait.Set:
+		if err := awaitSuccessors(ctx, step, retired); err != nil {
+			return state, err
+		}
+	case want.Revision.Value == state.Revision:
 	case want.HandedOver.Value && len(retired) > 0:
 		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
 	default:
@@ -114,6 +119,20 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	}
 	state.Revision = want.Revision.Value
 	return state, nil
+}
+
+// awaitSuccessors keeps the engine from removing the old targets before the new ones have had time to take traffic.
+// Only waitForHealthy makes a run fail for ill health.
+func awaitSuccessors(ctx context.Context, step step, retired spec.Parts) error {
+	if !slices.ContainsFunc(retired, spec.Part.IsTarget) {
+		return nil
+	}
+	ports, err := health.AwaitSuccessors(ctx, step.Project, spec.ID(step.Inputs.LoadBalancerID.Value), retired)
+	for _, port := range ports {
+		step.Report.Warn(input.Meta{}, "no new target is healthy on port %d, so removing the old ones interrupts its traffic. "+
+			"With waitForHealthy, a run fails and keeps them.", port)
+	}
+	return err
 }
 
 // Delete refuses while the load balancer must stay. The hcloud provider would delete another's,
