@@ -157,6 +157,6 @@ func TestARedirectAndAServiceTakeTurnsOnPort80(t *testing.T) {
 	assert.True(t, c.loadBalancer(ingressName).serviceOn(443).HTTP.RedirectHTTP)
 
 	declare(false)
-	assert.Equal(t, []string{"update_service", "add_service"}, s.change())
+	assert.Equal(t, []string{"update_service", "add_service"}, s.change("interrupts traffic on port 80"))
 	assert.ElementsMatch(t, original.Services, c.loadBalancer(ingressName).Services)
 }

@@ -29,6 +29,9 @@ func (c check) services(context.Context) error {
 	c.claimPorts(lb)
 	for _, service := range c.Spec.Listeners {
 		live := cloud.ServiceOn(lb, service.ListenPort.Value)
+		if redirect := service.HTTP.Value.RedirectHTTP; live != nil && live.HTTP.RedirectHTTP && spec.Is(redirect, false) {
+			c.Warn(redirect.Meta, "updating the service on port %d ends its redirect, which interrupts traffic on port 80.", live.ListenPort)
+		}
 		switch protocol, option := service.Protocol, c.request.Keeping(); {
 		case !service.ChangesProtocol(live):
 		case option != "":
