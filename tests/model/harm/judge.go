@@ -24,6 +24,11 @@ const (
 	HandUndone      Rule = "undid a setting made by hand"
 	Dangling        Rule = "pointed a name at addresses that are not the stack's"
 	Unfinished      Rule = "interrupted traffic, and neither finished nor undid the step"
+
+	// [Resolvers] judges these, since they span runs.
+	StillPointedTo Rule = "deleted a load balancer that a record points to"
+	StillHeld      Rule = "deleted a load balancer whose address a resolver may still hold"
+	PointedAtSick  Rule = "pointed a name that is in use at a load balancer that is not healthy"
 )
 
 // A Violation is a write that broke a rule.
@@ -50,7 +55,7 @@ func Judge(r Run) []Violation {
 
 func (r Run) brokenBy(w Write, earlier []Write) Rule {
 	switch {
-	case slices.Contains(r.Strangers, w.ID): // Even if it is refused, since that is the owner's doing.
+	case slices.Contains(r.Strangers, w.ID), r.OthersRecords.Has(w.Part): // Even if it is refused, since that is the owner's doing.
 		return AnotherOwners
 	case w.Outcome == Refused:
 		return ""

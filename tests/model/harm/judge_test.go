@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -59,8 +60,24 @@ func foreignTarget(r *Run) { r.Foreign = Parts{target: ""}; delete(r.Declared, t
 func gone(r *Run)          { r.ID, r.Live = 0, Parts{record: Stale} }
 func halfMade(r *Run)      { r.HalfMade = true }
 func empty(r *Run)         { r.Live = Parts{whole: "fsn1"} }
+func othersRecord(r *Run)  { r.OthersRecords = Parts{record: ""} }
 func killed(r *Run)        { r.Killed, r.Hindered = true, true }
 func hindered(r *Run)      { r.Hindered = true }
+
+func pointing(set string, addresses ...string) string {
+	return "POST /zones/example.com/rrsets/" + set + `/actions/set_records {"records":[{"value":"` + strings.Join(addresses, `"},{"value":"`) + `"}]}`
+}
+
+func parse(text string, at time.Time) Write {
+	text, fails := strings.CutPrefix(text, failing)
+	text, isRefused := strings.CutPrefix(text, refused)
+	fields := append(strings.Fields(text), "")
+	request := simulator.Request{Method: fields[0], Path: fields[1], Body: fields[2], Status: http.StatusCreated, Time: at}
+	if isRefused {
+		request.Status = http.StatusUnprocessableEntity
+	}
+	return Read(request, fails)
+}
 
 func judge(conditions given, requests []string) (rules []Rule) {
 	r := unchanged()
@@ -68,14 +85,7 @@ func judge(conditions given, requests []string) (rules []Rule) {
 		apply(&r)
 	}
 	for _, text := range requests {
-		text, fails := strings.CutPrefix(text, failing)
-		text, isRefused := strings.CutPrefix(text, refused)
-		fields := append(strings.Fields(text), "")
-		request := simulator.Request{Method: fields[0], Path: fields[1], Body: fields[2], Status: http.StatusCreated}
-		if isRefused {
-			request.Status = http.StatusUnprocessableEntity
-		}
-		r.Writes = append(r.Writes, Read(request, fails))
+		r.Writes = append(r.Writes, parse(text, time.Time{}))
 	}
 	for _, v := range Judge(r) {
 		rules = append(rules, v.Rule)
@@ -91,6 +101,7 @@ func TestHarmIsFound(t *testing.T) {
 	}{
 		"a stranger's load balancer":     {nil, []string{refused + "DELETE /load_balancers/2"}, AnotherOwners},
 		"a server":                       {nil, []string{"POST /servers/5/actions/poweroff"}, AnotherOwners},
+		"a stranger's record":            {given{othersRecord}, []string{pointing("api/A", "192.0.2.1")}, AnotherOwners},
 		"an adoption that never began":   {given{notAdopted, destroying}, []string{deleteService, remove}, NeverTakenOver},
 		"the controller's target":        {given{foreignTarget}, []string{failing + removeTarget}, NeverTakenOver},
 		"protection lifted":              {given{protected}, []string{unprotect}, DeleteProtected},

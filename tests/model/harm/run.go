@@ -13,7 +13,9 @@ type Run struct {
 	Unrecorded Parts
 	Strangers  []int64 // Load balancers and certificates that are another owner's.
 	Foreign    Parts   // Parts that someone else made, and that were never taken over.
-	ByHand     Settings
+	// OthersRecords are the record sets that are another owner's, and that the user has not asked to take.
+	OthersRecords Parts
+	ByHand        Settings
 
 	// What the user asked for.
 	Declared        Parts // Empty in a destroy.

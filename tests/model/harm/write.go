@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
@@ -21,6 +22,12 @@ type Write struct {
 	Part    Part
 	Sets    Settings
 	Outcome Outcome
+	Time    time.Time
+
+	// What a write to a record set gives it. Each is zero if the write leaves it as it is.
+	Addresses []string
+	TTL       time.Duration
+	Owner     string
 }
 
 // Effect is what a write does to its part.
@@ -57,11 +64,16 @@ const (
 	HandLabel = "edited"
 )
 
+// OwnerLabel says whose a load balancer or a record set is.
+const OwnerLabel = "hcloudx/owner"
+
 // body has the fields that matter of every write's body.
 type body struct {
 	Name, Type       string
 	Labels           map[string]string
 	Delete           *bool
+	TTL              int
+	Records          []struct{ Value string }
 	Server           struct{ ID json.Number }
 	IP               any                       // An object in a target, and otherwise an address.
 	LabelSelector    struct{ Selector string } `json:"label_selector"`
@@ -78,7 +90,7 @@ func Read(request simulator.Request, failedByFault bool) Write {
 	var in body
 	_ = json.Unmarshal([]byte(request.Body), &in) // Many writes have no body.
 
-	w := Write{Collection: collection, Action: cmp.Or(action, request.Method), Outcome: Done}
+	w := Write{Collection: collection, Action: cmp.Or(action, request.Method), Outcome: Done, Time: request.Time}
 	w.ID, _ = strconv.ParseInt(id, 10, 64) // A zone may go by its name.
 	if failedByFault {
 		w.Outcome = Failed
@@ -98,11 +110,18 @@ func Read(request simulator.Request, failedByFault bool) Write {
 	case collection == "certificates":
 		w.Part = Certificate.Of(id)
 	case collection == "zones" && rest == "rrsets":
-		w.Part = Record.Of(in.Name + "/" + in.Type)
+		w.readRecordSet(in.Name+"/"+in.Type, in)
 	case collection == "zones" && rest != "":
-		w.Part = Record.Of(strings.TrimPrefix(rest, "rrsets/"))
+		w.readRecordSet(strings.TrimPrefix(rest, "rrsets/"), in)
 	}
 	return w
+}
+
+func (w *Write) readRecordSet(key string, in body) {
+	w.Part, w.TTL, w.Owner = Record.Of(key), time.Duration(in.TTL)*time.Second, in.Labels[OwnerLabel]
+	for _, record := range in.Records {
+		w.Addresses = append(w.Addresses, record.Value)
+	}
 }
 
 func (w *Write) readLoadBalancer(in body) {
@@ -147,6 +166,12 @@ func (w Write) String() string {
 	}
 	if len(w.Sets) > 0 {
 		text += " " + strings.TrimPrefix(fmt.Sprint(w.Sets), "map")
+	}
+	if len(w.Addresses) > 0 {
+		text += fmt.Sprint(" ", w.Addresses)
+	}
+	if w.TTL > 0 {
+		text += fmt.Sprint(" ", w.TTL)
 	}
 	if w.Outcome != Done {
 		text += " (" + string(w.Outcome) + ")"
