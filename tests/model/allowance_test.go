@@ -62,7 +62,7 @@ func (w *world) noteUnrecorded(run harm.Run, o outcome) {
 		case write.Effect == harm.Removes:
 			w.removed = append(w.removed, part)
 		case write.Effect != harm.Makes:
-		case part.Kind == harm.Record, part.Kind == harm.Service && w.succeeds(write):
+		case part.Kind == harm.Record && !strings.HasSuffix(write.Owner, publisherSuffix), part.Kind == harm.Service && w.succeeds(write):
 			w.unrecorded[part] = ""
 		}
 	}
@@ -178,6 +178,18 @@ func (w *world) followRemedies(c command, o outcome) {
 	}
 }
 
+// followRemedy knows the one remedy that a pool's sequences can need.
+func (p *pool) followRemedy(c command, o outcome) {
+	if o.Err != nil && strings.Contains(o.errors(), "--refresh") {
+		p.allow("remedy: --refresh")
+		c = c.with("--refresh")
+		o = p.run(c, fault{})
+	}
+	if o.Err != nil {
+		p.stuck(c, "its error gives no remedy that works")
+	}
+}
+
 func (w *world) stuck(c command, why string) {
 	w.tally.add("STUCK: " + why)
 	w.t.Fatalf("`%s` is stuck: %s", c, why)
@@ -269,4 +281,12 @@ func (w *world) mendSharedLabels() {
 	maps.DeleteFunc(lb.Labels, func(_, value string) bool { return value == "" })
 	_, _, err := w.cloud.Client().LoadBalancer.Update(w.t.Context(), &hcloud.LoadBalancer{ID: lb.ID}, hcloud.LoadBalancerUpdateOpts{Labels: lb.Labels})
 	require.NoError(w.t, err)
+}
+
+// allowHalfTaken counts a stranger's record set that a run overwrote as it was told to, and did not live to label.
+// Once its name is no longer declared, nothing shows that it is the stack's, so it stays as it is.
+func (w *world) allowHalfTaken(set *hcloud.ZoneRRSet) {
+	if !slices.Contains([]string{strangersIPv4, strangersIPv6}, set.Records[0].Value) {
+		w.allow("a record set that was overwritten and never labelled stays")
+	}
 }

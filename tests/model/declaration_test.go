@@ -21,6 +21,12 @@ type declaration struct {
 	services                         map[int]service
 	selectors                        []string
 	servers                          []int64
+
+	additional []string // additionalHostnames.
+	ttl        int
+	overwrite  bool
+	gate       gate
+	locations  []string // Only a pool has them.
 }
 
 type service struct {
@@ -53,12 +59,7 @@ var edits = []edit{
 	{"servers", func(w *world, d *declaration) { d.servers = someOf(w, w.nodes...) }},
 	{"services", editServices},
 	{"services", editServices},
-	{"service fields", func(w *world, d *declaration) {
-		port := pick(w, slices.Sorted(maps.Keys(d.listeners()))...)
-		s := d.services[port]
-		s.proxy, s.interval = !s.proxy, pick(w, 0, 5, 30)
-		d.services[port] = s
-	}},
+	{"service fields", editServiceFields},
 	{"name", func(w *world, d *declaration) { d.name = pick(w, "", "kube", "kube api") }},
 	{"role", func(_ *world, d *declaration) { d.ingress = !d.ingress }},
 	{"type", func(w *world, d *declaration) { d.lbType = pick(w, "", "lb21") }},
@@ -68,9 +69,12 @@ var edits = []edit{
 	{"dedicated server", func(_ *world, d *declaration) { d.dedicated = !d.dedicated }},
 	{"protection", func(w *world, d *declaration) { d.protected = !d.protected && w.chance(2) }},
 	{"waiting", func(_ *world, d *declaration) { d.waiting = !d.waiting }},
-	{"hostname", func(w *world, d *declaration) {
-		d.hostname, d.dns = pick(w, "", "api."+zoneName, zoneName), !w.chance(3)
-	}},
+	{"hostname", editHostname},
+	{"additional names", editAdditionalNames},
+	{"a name changes places", moveName},
+	{"a stranger's name", declareStrangersName},
+	{"TTL", func(w *world, d *declaration) { d.ttl = pick(w, 0, 60, 3600) }},
+	{"gate", editGate},
 	{"location", func(w *world, d *declaration) { d.location = pick(w, "", "fsn1", "nbg1", "hel1") }},
 }
 
@@ -88,23 +92,34 @@ func editServices(w *world, d *declaration) {
 	}
 }
 
+func editServiceFields(w *world, d *declaration) {
+	port := pick(w, slices.Sorted(maps.Keys(d.listeners()))...)
+	s := d.services[port]
+	s.proxy, s.interval = !s.proxy, pick(w, 0, 5, 30)
+	d.services[port] = s
+}
+
 func hostOf(s *subnet, host int) string {
 	addr := s.cidr.Addr().As4()
 	return fmt.Sprintf("%d.%d.%d.%d", addr[0], addr[1], addr[2], host)
 }
 
 func (w *world) editInputs(count int) {
+	w.applySome(edits, count)
+	w.declare()
+}
+
+func (w *world) applySome(choices []edit, count int) {
 	for range count {
-		chosen := pick(w, edits...)
+		chosen := pick(w, choices...)
 		chosen.apply(w, &w.declared)
 		w.tally.add("edit: " + chosen.name)
 	}
-	w.declare()
 }
 
 func (d *declaration) clone() declaration {
 	copied := *d
-	copied.services = maps.Clone(d.services)
+	copied.services, copied.additional, copied.locations = maps.Clone(d.services), slices.Clone(d.additional), slices.Clone(d.locations)
 	return copied
 }
 
@@ -118,19 +133,26 @@ func (w *world) mend(d *declaration) {
 	}
 	d.private = d.private && d.subnet != nil
 	d.dedicated = d.dedicated && !d.private
-	d.dns = d.dns && d.hostname != ""
 	d.servers = slices.DeleteFunc(d.servers, func(id int64) bool { return !slices.Contains(w.nodes, id) })
 	if d.pin != "" && w.heldByStranger(d.subnet.network, d.pin) {
 		d.pin = ""
 	}
+	w.mendNames(d)
+	d.mendRedirects()
+	if w.portsNeeded(d) > portsOfSmallestType {
+		d.lbType = "lb21"
+	}
+}
+
+const portsOfSmallestType = 5
+
+// mendRedirects leaves port 80 to one service.
+func (d *declaration) mendRedirects() {
 	_, port80Taken := d.listeners()[80]
 	for _, port := range slices.Sorted(maps.Keys(d.services)) {
 		s := d.services[port]
 		s.redirect = s.redirect && !port80Taken
 		d.services[port], port80Taken = s, port80Taken || s.redirect
-	}
-	if w.portsNeeded(d) > 5 {
-		d.lbType = "lb21"
 	}
 }
 

@@ -45,6 +45,9 @@ func isBare(lb schema.LoadBalancer) bool {
 func (w *world) declareMuch() {
 	d := &w.declared
 	d.hostname, d.dns = "last."+zoneName, true
+	if w.chance(2) {
+		d.additional = append(d.additional, "*.last."+zoneName)
+	}
 	if w.chance(2) { // The certificate comes first, so a run that fails at once would get no further.
 		d.services[9443] = service{protocol: "https", managed: true}
 	}

@@ -27,13 +27,14 @@ const (
 	interrupted  = "Ctrl-C"
 )
 
-// The requests that a fault can be aimed at.
+// The requests that a fault can be aimed at, besides the reads of one path.
 const (
 	anyWrite = "write"
 	anyRead  = "read"
 	// Most writes make something, so chance alone seldom hits the others.
 	anyChange = "update or removal"
 	anyAttach = "attach"
+	anyRecord = "write to a record"
 )
 
 // A fault strikes some of the requests that it is aimed at, once skip of them have passed. The zero value never does.
@@ -59,8 +60,11 @@ func (w *world) drawFault() fault {
 	default:
 		f.times = pick(w, 1, 1, 2)
 	}
-	if _, exists := w.own(); f.aim == anyRead || f.aim == anyWrite && (!exists || w.chance(8)) {
+	if f.aim == anyRead || f.aim == anyWrite && (len(w.ours()) == 0 || w.chance(8)) {
 		f.skip = w.random.IntN(12)
+	}
+	if f.aim != anyRead && w.namesChange() && w.chance(2) { // Records come last, so chance alone seldom hits them.
+		f.aim, f.skip = anyRecord, w.random.IntN(4)
 	}
 	return f
 }
@@ -72,10 +76,11 @@ func (w *world) drawFatalFault() fault {
 
 func (f fault) aimsAt(r *http.Request) bool {
 	if r.Method == http.MethodGet {
-		return f.aim == anyRead
+		return f.aim == anyRead || f.aim == r.URL.Path
 	}
 	write := harm.Read(simulator.Request{Method: r.Method, Path: r.URL.Path}, false)
-	return f.aim == anyWrite || f.aim == anyChange && write.Effect != harm.Makes || f.aim == anyAttach && write.Action == "attach_to_network"
+	return f.aim == anyWrite || f.aim == anyChange && write.Effect != harm.Makes || f.aim == anyAttach && write.Action == "attach_to_network" ||
+		f.aim == anyRecord && write.Part.Kind == harm.Record
 }
 
 // A saboteur stands in front of the simulator and lets one request through at a time.
@@ -95,6 +100,8 @@ type damage struct {
 	writes  []harm.Write
 	struck  string // The kind of fault, or nothing if none struck.
 	firstAt int    // The number of writes that had been answered by then.
+	// addresses has each load balancer that was there at a write. The log has no replies, so it lacks them.
+	addresses map[int64][]string
 }
 
 func startSaboteur(t *testing.T, cloud *simulator.Cloud) *saboteur {
@@ -109,7 +116,7 @@ func startSaboteur(t *testing.T, cloud *simulator.Cloud) *saboteur {
 func (s *saboteur) run(start func() (*sandbox.Command, error), f fault) (sandbox.Result, damage) {
 	s.mu.Lock()
 	command, err := start()
-	s.fault, s.command, s.damage = f, command, damage{}
+	s.fault, s.command, s.damage = f, command, damage{addresses: map[int64][]string{}}
 	s.mu.Unlock()
 	if err != nil {
 		return sandbox.Result{Err: err}, damage{}
@@ -131,6 +138,11 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	injected, due := s.due(r)
 	if due {
 		s.cloud.Inject(injected)
+	}
+	if r.Method != http.MethodGet {
+		for _, lb := range s.cloud.LoadBalancers() {
+			s.damage.addresses[lb.ID] = addressesOf(lb)
+		}
 	}
 	s.cloud.ClearRequests()
 	defer func() { // A lost reply panics.

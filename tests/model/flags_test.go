@@ -72,7 +72,8 @@ func partOf(child string) harm.Part {
 		"server":   harm.Target.Of(key),
 		"selector": {Kind: harm.Target}, // The name has only a digest.
 		"ip":       harm.Target.Of(dedicatedServer),
-		"dns":      {Kind: harm.Record},
+		"dns":      onlyIf(key != "", harm.Part{Kind: harm.Record}), // Without a key it is the publisher, which deletes nothing.
+		"name":     {Kind: harm.Record},
 	}[kind]
 }
 

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
@@ -16,7 +15,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-const ownerLabel = "hcloudx/owner"
+const ownerLabel = harm.OwnerLabel
 
 // checkCloud requires the cloud to equal the declaration.
 func (w *world) checkCloud() {
@@ -51,12 +50,14 @@ func (w *world) checkCloud() {
 
 	address := w.checkAddress(lb)
 	if !w.handedOver {
-		w.checkServices(lb)
+		w.checkServices(lb, w.undeclaredServices())
+		w.checkCertificates(1)
 		w.checkTargets(lb)
 	}
-	w.checkDNS(lb, address)
-	outputs, err := w.stack.Outputs()
-	require.NoError(t, err)
+	w.checkPointers(lb)
+	w.checkRecords(lb)
+	w.checkGate(lb)
+	outputs := w.outputsBesideNames()
 	require.Equal(t, map[string]any{"privateIp": address, "loadBalancerId": fmt.Sprint(lb.ID)}, outputs)
 }
 
@@ -103,14 +104,10 @@ func (w *world) bestFreeAddress() string {
 	return hostOf(d.subnet, top)
 }
 
-func (w *world) checkServices(lb schema.LoadBalancer) {
+func (w *world) checkServices(lb schema.LoadBalancer, undeclared map[int]service) {
 	want, got := w.declared.listeners(), map[int]service{}
-	maps.Copy(want, w.undeclaredServices())
-	var domains []string
+	maps.Copy(want, undeclared)
 	for port, s := range want {
-		if s.managed {
-			domains = append(domains, domainOf(port))
-		}
 		s.protocol, s.destination, s.interval = cmp.Or(s.protocol, "tcp"), cmp.Or(s.destination, port), cmp.Or(s.interval, 15)
 		want[port] = s
 	}
@@ -124,7 +121,16 @@ func (w *world) checkServices(lb schema.LoadBalancer) {
 		got[live.ListenPort] = s
 	}
 	require.Equal(w.t, want, got)
-	require.ElementsMatch(w.t, domains, w.certifiedDomains())
+}
+
+func (w *world) checkCertificates(loadBalancers int) {
+	var domains []string
+	for port, s := range w.declared.services {
+		if s.managed {
+			domains = append(domains, domainOf(port))
+		}
+	}
+	require.ElementsMatch(w.t, slices.Repeat(domains, loadBalancers), w.certifiedDomains())
 }
 
 func (w *world) certifiedDomains() (domains []string) {
@@ -146,37 +152,13 @@ func (w *world) checkTargets(lb schema.LoadBalancer) {
 	require.Equal(w.t, want, got)
 }
 
-func (w *world) checkDNS(lb schema.LoadBalancer, address string) {
+func (w *world) checkPointers(lb schema.LoadBalancer) {
 	d, public := w.declared, lb.PublicNet
 	if d.hostname != "" && !d.private {
 		require.Equal(w.t, []string{d.hostname, d.hostname}, []string{public.IPv4.DNSPtr, public.IPv6.DNSPtr})
 	} else {
 		require.NotContains(w.t, public.IPv4.DNSPtr+public.IPv6.DNSPtr, zoneName)
 	}
-
-	var want []string
-	if d.dns && d.private {
-		want = []string{d.hostname + " A " + address}
-	} else if d.dns {
-		want = []string{d.hostname + " A " + public.IPv4.IP, d.hostname + " AAAA " + public.IPv6.IP}
-	}
-	require.ElementsMatch(w.t, want, w.records())
-}
-
-func (w *world) records() (lines []string) {
-	for _, set := range w.recordSets() {
-		for _, record := range set.Records {
-			lines = append(lines, fmt.Sprintf("%s %s %s", strings.TrimPrefix(set.Name+"."+zoneName, "@."), set.Type, record.Value))
-		}
-	}
-	return lines
-}
-
-func (w *world) recordSets() []*hcloud.ZoneRRSet {
-	addresses := hcloud.ZoneRRSetListOpts{Type: []hcloud.ZoneRRSetType{hcloud.ZoneRRSetTypeA, hcloud.ZoneRRSetTypeAAAA}}
-	sets, err := w.cloud.Client().Zone.AllRRSetsWithOpts(w.t.Context(), &hcloud.Zone{Name: zoneName}, addresses)
-	require.NoError(w.t, err)
-	return sets
 }
 
 func portsOf(lb schema.LoadBalancer) (ports []int) {
@@ -186,7 +168,10 @@ func portsOf(lb schema.LoadBalancer) (ports []int) {
 	return ports
 }
 
-func (w *world) checkStrangers() { require.JSONEq(w.t, w.strangers, w.describeStrangers()) }
+func (w *world) checkStrangers() {
+	require.JSONEq(w.t, w.strangers, w.describeStrangers())
+	w.checkStrangersRecords()
+}
 
 // describeStrangers covers everything in the project that is not the component's.
 func (w *world) describeStrangers() string {

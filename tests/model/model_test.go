@@ -12,6 +12,8 @@ import (
 	"os"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 )
 
@@ -21,6 +23,8 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "seed of the first sequence; the others count up from it")
 	sequences = flag.Int("sequences", 2, "number of sequences")
 	steps     = flag.Int("steps", 12, "number of steps in each sequence")
+	pools     = flag.Int("pools", 2, "number of sequences on a pool")
+	poolSteps = flag.Int("pool-steps", 3, "number of steps in each sequence on a pool; every third takes a minute")
 )
 
 func TestMain(m *testing.M) {
@@ -32,6 +36,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestEveryStepConvergesAndDoesNoHarm(t *testing.T) {
+	t.Parallel()
 	seen := &tally{counts: map[string]int{}}
 	t.Cleanup(func() { t.Log(seen) })
 	for i := range uint64(*sequences) {
@@ -54,6 +59,7 @@ func runSequence(t *testing.T, seed uint64, seen *tally) {
 		left -= length
 		t.Run(fmt.Sprint("life ", life), func(t *testing.T) {
 			w := newWorld(t, rand.New(rand.NewPCG(seed, life)), readings, seen)
+			w.drawBeginning()
 			// The model cannot foretell which live values stand in for the defaults once a load balancer is taken back.
 			for ; length > 1 && w.takenBackID == 0; length-- {
 				w.step()
@@ -61,4 +67,32 @@ func runSequence(t *testing.T, seed uint64, seen *tally) {
 			w.end()
 		})
 	}
+}
+
+// The sequences mostly wait for a TTL to pass, so they run side by side in one of the test's parallel slots.
+func TestEveryStepOfAPoolConvergesAndDoesNoHarm(t *testing.T) {
+	t.Parallel()
+	seen := &tally{counts: map[string]int{}}
+	t.Cleanup(func() { t.Log(seen) })
+
+	const sideBySide = 8
+	var running errgroup.Group
+	running.SetLimit(sideBySide)
+	for i := range uint64(*pools) {
+		seed := *firstSeed + i
+		running.Go(func() error {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { runPoolSequence(t, seed, seen) })
+			return nil
+		})
+	}
+	_ = running.Wait() // Each reports to its own subtest.
+}
+
+func runPoolSequence(t *testing.T, seed uint64, seen *tally) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	p := newPool(newWorld(t, random, drawReadings(random), seen))
+	for i := range *poolSteps {
+		p.step(i%3 == 1)
+	}
+	p.end()
 }

@@ -3,7 +3,6 @@ package model_test
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -26,13 +25,7 @@ func (w *world) declaredParts() harm.Parts {
 	} else if d.subnet != nil {
 		parts[attachmentPart] = d.subnet.cidr.String()
 	}
-	if d.dns {
-		name := cmp.Or(strings.TrimSuffix(strings.TrimSuffix(d.hostname, zoneName), "."), "@")
-		parts[harm.Record.Of(name+"/A")] = harm.Current
-		if !d.private {
-			parts[harm.Record.Of(name+"/AAAA")] = harm.Current
-		}
-	}
+	maps.Copy(parts, d.records())
 	if w.handedOver {
 		return parts
 	}
@@ -47,31 +40,44 @@ func (w *world) declaredParts() harm.Parts {
 
 // liveParts is the cloud in the judge's terms, without what is a stranger's.
 func (w *world) liveParts() harm.Parts {
-	lb, exists := w.own()
+	lb, _ := w.own()
+	parts := partsOf(lb)
+	maps.Copy(parts, w.liveRecords(lb))
+	for _, certificate := range w.managedCertificates() {
+		parts[harm.Certificate.Of(certificate.ID)] = ""
+	}
+	return parts
+}
+
+// partsOf returns a load balancer and what goes with it.
+func partsOf(lb schema.LoadBalancer) harm.Parts {
 	parts := targetsOf(lb)
-	if exists {
+	if lb.ID != 0 {
 		parts[loadBalancerPart] = lb.Location.Name
 	}
 	for _, s := range lb.Services {
 		parts[harm.Service.Of(s.ListenPort)] = s.Protocol
 	}
-	addresses := []string{lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP}
+	addresses := addressesOf(lb)
 	for i, name := range []string{lb.PublicNet.IPv4.DNSPtr, lb.PublicNet.IPv6.DNSPtr} {
 		if strings.HasSuffix(name, zoneName) {
 			parts[harm.Pointer.Of(addresses[i])] = ""
 		}
 	}
 	for _, attached := range lb.PrivateNet {
-		parts[attachmentPart], addresses = attached.IP, append(addresses, attached.IP)
-	}
-	for _, set := range w.recordSets() {
-		current := slices.Contains(addresses, set.Records[0].Value)
-		parts[recordPart(set)] = cmp.Or(onlyIf(current, harm.Current), harm.Stale)
-	}
-	for _, certificate := range w.managedCertificates() {
-		parts[harm.Certificate.Of(certificate.ID)] = ""
+		parts[attachmentPart] = attached.IP
 	}
 	return parts
+}
+
+func addressesOf(lbs ...schema.LoadBalancer) (addresses []string) {
+	for _, lb := range lbs {
+		addresses = append(addresses, lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP)
+		for _, attached := range lb.PrivateNet {
+			addresses = append(addresses, attached.IP)
+		}
+	}
+	return addresses
 }
 
 // foreignParts are those that another tool or the cloud controller made, and the component has not taken over.

@@ -44,6 +44,8 @@ func (w *world) declaredInputs() map[string]any {
 		"serverIds": formatIDs(d.servers...),
 		"services":  w.serviceInputs(),
 
+		"additionalHostnames": d.additional, "dnsTtl": onlyIf(d.dns, d.ttl), "overwriteDns": d.dns && d.overwrite,
+
 		"waitForHealthy": onlyIf(d.waiting && w.hasTargets(), map[string]any{"minTargets": 1, "timeout": "10s"}),
 	}
 	if d.subnet != nil {
@@ -65,9 +67,22 @@ func (w *world) declaredInputs() map[string]any {
 
 func (w *world) writeProgram(inputs map[string]any) {
 	options := onlyIf(w.declared.option != "", map[string]any{w.declared.option: true})
-	require.NoError(w.t, w.stack.SetProgram(programOf(inputs, options)))
+	program := programOf(inputs, options)
+	gate := w.gateInputs()
+	if gate != nil {
+		program.Resources["gate"] = sandbox.Resource{Type: gateType, Properties: gate}
+	}
+	w.setProgram(program, options, onlyIf(gate != nil, map[string]any{"gate": gate}))
+}
 
-	maps.Copy(inputs, options)
+// setProgram notes how the component's inputs have changed, along with the rest of what is given.
+func (w *world) setProgram(program sandbox.Program, rest ...map[string]any) {
+	require.NoError(w.t, w.stack.SetProgram(program))
+
+	inputs := maps.Clone(program.Resources["api"].Properties)
+	for _, more := range rest {
+		maps.Copy(inputs, more)
+	}
 	if changes := describeChanges(w.inputs, inputs); changes != "" {
 		w.note("declare %s", changes)
 	}
@@ -79,7 +94,7 @@ func programOf(inputs, options map[string]any) sandbox.Program {
 		// The default of half a second would be most of the time that a run with slow actions takes.
 		Config:    map[string]any{"hcloud:pollInterval": map[string]any{"value": "50ms"}},
 		Resources: map[string]sandbox.Resource{"api": {Type: sandbox.ComponentType, Properties: inputs, Options: options}},
-		Outputs:   map[string]any{"privateIp": "${api.privateIp}", "loadBalancerId": "${api.loadBalancerId}"},
+		Outputs:   map[string]any{"privateIp": "${api.privateIp}", "loadBalancerId": "${api.loadBalancerId}", "certSans": "${api.certSans}"},
 	}
 }
 

@@ -65,11 +65,15 @@ func (w *world) run(c command, f fault) outcome {
 	if c.partial() {
 		w.oweRefresh("a partial run")
 	}
+	w.unlockIfKilled(o)
+	return o
+}
+
+func (w *world) unlockIfKilled(o outcome) {
 	if o.struck == killed {
 		w.oweRefresh("a kill")
 		w.cli("cancel", "--yes")
 	}
-	return o
 }
 
 // aboutToRun tells the judge how things stand and what the user asks for.
@@ -80,6 +84,7 @@ func (w *world) aboutToRun(c command) harm.Run {
 		run.Declared, run.WantsProtection = w.declaredParts(), w.declared.protected
 		run.Replace = w.noteReplacement(c)
 	}
+	w.addStrangersRecords(&run, c)
 	run.ByHand, run.Unrecorded = w.stillByHand(c), maps.Clone(w.unrecorded)
 	run.UnderProtect, run.UnderRetain = w.stillKept(c, run.Live)
 	return run
@@ -87,10 +92,18 @@ func (w *world) aboutToRun(c command) harm.Run {
 
 func (w *world) standing() harm.Run {
 	lb, _ := w.own()
-	return harm.Run{ID: lb.ID, Live: w.liveParts(), Protected: lb.Protection.Delete, Strangers: append([]int64{w.certificate}, w.strangerIDs...)}
+	return harm.Run{ID: lb.ID, Live: w.liveParts(), Protected: lb.Protection.Delete, Strangers: w.untouchableIDs()}
 }
 
+func (w *world) untouchableIDs() []int64 { return append([]int64{w.certificate}, w.strangerIDs...) }
+
 func (w *world) runJudged(stack *sandbox.Stack, c command, f fault, run harm.Run) outcome {
+	o := w.execute(stack, c, f)
+	w.requireNoHarm(c, o.judge(c, run), run.Live)
+	return o
+}
+
+func (w *world) execute(stack *sandbox.Stack, c command, f fault) outcome {
 	var o outcome
 	w.cloud.SetActionTime(w.actionTime)
 	o.Result, o.damage = w.saboteur.run(func() (*sandbox.Command, error) {
@@ -99,22 +112,29 @@ func (w *world) runJudged(stack *sandbox.Stack, c command, f fault, run harm.Run
 	w.cloud.SetActionTime(0)
 	time.Sleep(w.actionTime) // Whatever the run started has now ended.
 	w.noteRun(c, f, o)
-
-	run.Writes, run.Killed, run.Hindered = o.writes, o.struck == killed, o.struck != "" || c.partial()
+	w.noteTakenRecords(o.writes)
 	w.tally.addMany("writes judged", len(o.writes))
+	return o
+}
+
+func (o outcome) judge(c command, run harm.Run) []harm.Violation {
+	run.Writes, run.Killed, run.Hindered = o.writes, o.struck == killed, o.struck != "" || c.partial()
+	return harm.Judge(run)
+}
+
+func (w *world) requireNoHarm(c command, violations []harm.Violation, began any) {
 	broken := map[harm.Rule]bool{}
-	for _, violation := range harm.Judge(run) {
+	for _, violation := range violations {
 		w.note("  HARM: %s", violation)
 		broken[violation.Rule] = true
 	}
 	if len(broken) > 0 {
-		w.note("  the run began with %v", run.Live)
+		w.note("  the run began with %v", began)
 		for rule := range broken {
 			w.tally.add("HARM: " + string(rule))
 		}
 		w.t.Fatalf("`%s` did harm: %q", c, slices.Sorted(maps.Keys(broken)))
 	}
-	return o
 }
 
 // preview must succeed.

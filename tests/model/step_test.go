@@ -14,6 +14,7 @@ func (w *world) step() {
 	w.serveAsController()
 	previous := w.declared.clone()
 	mayChangeMind := w.stir()
+	w.maybeForgetOverwrite()
 
 	attempts, drawFault := 1, w.drawFault
 	if w.chance(5) {
@@ -26,7 +27,7 @@ func (w *world) step() {
 		}
 		w.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
 		if mayChangeMind {
-			w.maybeChangeMind(previous)
+			w.maybeChangeMind(previous, edits, w.declare)
 		}
 	}
 	w.insist(up.with(w.refreshIfOwed()...))
@@ -49,6 +50,8 @@ func (w *world) stir() bool {
 		w.setByHand()
 	case kind < 7:
 		w.editOutside()
+	case kind < 12:
+		w.sickenAtGate()
 	}
 	w.drawOption()
 	w.editInputs(pick(w, 0, 1, 1, 1, 2, 2, 3))
@@ -72,16 +75,17 @@ func (w *world) attempt(c command, f fault) bool {
 }
 
 // maybeChangeMind acts as people do after a failure: they revert the commit, or push another.
-func (w *world) maybeChangeMind(previous declaration) {
+func (w *world) maybeChangeMind(previous declaration, choices []edit, declare func()) {
 	before := w.inputs
 	switch pick(w, "revert", "edit", "", "") {
 	case "revert":
 		w.tally.add("reverts after an unfinished run")
 		w.declared = previous.clone()
-		w.declare()
+		declare()
 	case "edit":
 		w.tally.add("edits after an unfinished run")
-		w.editInputs(1)
+		w.applySome(choices, 1)
+		declare()
 	}
 	if !reflect.DeepEqual(before, w.inputs) {
 		w.oweRefresh("inputs changed after a failure")
@@ -104,12 +108,16 @@ func (w *world) settle() {
 	w.mendSharedLabels()
 	w.checkCloud()
 	w.checkStrangers()
+	w.maybeCheckPreview()
+	lb, _ := w.own()
+	w.settled, w.settledID = new(w.declared.clone()), lb.ID
+	w.unsettled = unsettled{options: []string{w.declared.option}, kept: w.liveParts()}
+}
+
+func (w *world) maybeCheckPreview() {
 	if w.chance(6) { // It costs as much as a run.
 		w.tally.add("empty previews")
 		preview := w.preview("--refresh")
 		require.Empty(w.t, preview.Changes(), preview.Output)
 	}
-	lb, _ := w.own()
-	w.settled, w.settledID = new(w.declared.clone()), lb.ID
-	w.unsettled = unsettled{options: []string{w.declared.option}, kept: w.liveParts()}
 }

@@ -44,6 +44,8 @@ type world struct {
 	// strangerIDs are the load balancers of other owners, and strangers describes all that must not change.
 	strangerIDs []int64
 	strangers   string
+	// strangersRecords are the record sets that a stranger has made and the stack has not taken, with their values.
+	strangersRecords harm.Parts
 
 	declared declaration
 	inputs   map[string]any // As last written to the program.
@@ -86,14 +88,15 @@ type subnet struct {
 	cidr    netip.Prefix
 }
 
+// newWorld returns a project that has nothing of the stack's yet.
 func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen *tally) *world {
 	w := &world{t: t, random: random, tally: seen, cloud: simulator.New(readings), actionTime: readings.ActionTime}
 	w.cloud.SetActionTime(0) // Only the stack's actions take time.
 	w.saboteur = startSaboteur(t, w.cloud)
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("to repeat: -run '%s$' -seed %d -sequences %d -steps %d\n%s",
-				t.Name(), *firstSeed, *sequences, *steps, strings.Join(w.history, "\n"))
+			t.Logf("to repeat: -run '%s$' -seed %d -sequences %d -steps %d -pools %d -pool-steps %d\n%s",
+				t.Name(), *firstSeed, *sequences, *steps, *pools, *poolSteps, strings.Join(w.history, "\n"))
 		}
 	})
 	w.noteReadings(readings)
@@ -122,13 +125,22 @@ func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen 
 	w.stack = w.newStack()
 
 	w.declared = declaration{subnet: &w.subnets[0], services: map[int]service{}}
+	w.strangersRecords = harm.Parts{}
+	return w
+}
+
+// drawBeginning picks how a single load balancer comes to be.
+func (w *world) drawBeginning() {
 	switch pick(w, "adopted", "adopted", "handed over", "", "", "") {
 	case "adopted":
 		w.addAdoptee()
 	case "handed over":
 		w.handOver()
 	}
-	return w
+	if w.chance(3) { // Most edits of names need some to be there.
+		editHostname(w, &w.declared)
+		editAdditionalNames(w, &w.declared)
+	}
 }
 
 func (w *world) newStack() *sandbox.Stack {
@@ -150,9 +162,14 @@ func (w *world) addNode() {
 	w.nodes = append(w.nodes, id)
 }
 
-// own returns the component's load balancer: the one that is no stranger.
+// ours returns the stack's load balancers: those that are no strangers.
+func (w *world) ours() []schema.LoadBalancer {
+	return slices.DeleteFunc(w.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return slices.Contains(w.strangerIDs, lb.ID) })
+}
+
+// own returns the load balancer of a stack that is not a pool.
 func (w *world) own() (schema.LoadBalancer, bool) {
-	all := slices.DeleteFunc(w.cloud.LoadBalancers(), func(lb schema.LoadBalancer) bool { return slices.Contains(w.strangerIDs, lb.ID) })
+	all := w.ours()
 	require.LessOrEqual(w.t, len(all), 1, "a load balancer was left behind")
 	if len(all) == 0 {
 		return schema.LoadBalancer{}, false

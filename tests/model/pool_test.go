@@ -1,0 +1,204 @@
+package model_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
+)
+
+var poolLocations = []string{"fsn1", "nbg1", "hel1"}
+
+// A pool is a world whose program is a ClusterLoadBalancerPool. It must not call what asks for [world.own].
+type pool struct {
+	*world
+	resolvers      harm.Resolvers
+	sick           bool // No server is healthy.
+	settledMembers []int64
+	// mayLeave is true in the steps in which a location may leave, which takes a real TTL.
+	mayLeave bool
+}
+
+func newPool(w *world) *pool {
+	d := &w.declared
+	d.hostname, d.dns, d.ttl = "api."+zoneName, true, 60
+	editLocations(w, d)
+	return &pool{world: w}
+}
+
+var poolEdits = []edit{
+	{"locations", editLocations},
+	{"locations", editLocations},
+	{"hostname", editHostname},
+	{"additional names", editAdditionalNames},
+	{"a name changes places", moveName},
+	{"a stranger's name", declareStrangersName},
+	{"TTL", func(_ *world, d *declaration) { d.ttl = cmp.Or(onlyIf(d.ttl == 60, 70), 60) }}, // Hetzner allows none below 60.
+	{"services", editServices},
+	{"service fields", editServiceFields},
+	{"waiting", func(_ *world, d *declaration) { d.waiting = !d.waiting }},
+}
+
+func editLocations(w *world, d *declaration) {
+	if d.locations = someOf(w, poolLocations...); len(d.locations) == 0 {
+		d.locations = []string{pick(w, poolLocations...)}
+	}
+}
+
+// dropLocation takes a location out, or moves it.
+func (p *pool) dropLocation() {
+	p.tally.add("edit: a location leaves")
+	d, leaving := &p.declared, pick(p.world, p.settled.locations...)
+	isLeaving := func(location string) bool { return location == leaving }
+	if d.locations = slices.DeleteFunc(d.locations, isLeaving); len(d.locations) == 0 || p.chance(2) {
+		d.locations = append(d.locations, pick(p.world, slices.DeleteFunc(slices.Clone(poolLocations), isLeaving)...))
+	}
+}
+
+func (p *pool) declare() {
+	d := &p.declared
+	for _, lb := range onlyIf(!p.mayLeave, p.ours()) {
+		d.locations = append(d.locations, lb.Location.Name)
+	}
+	d.locations = slices.Compact(slices.Sorted(slices.Values(d.locations)))
+	d.waiting = d.waiting || p.sick // Or a name would wait for five minutes.
+	p.mendNames(d)
+	d.mendRedirects()
+	if len(d.listeners()) > portsOfSmallestType {
+		d.lbType = "lb21"
+	}
+
+	inputs := p.declaredInputs()
+	inputs["locations"] = slices.Clone(d.locations)
+	if d.waiting {
+		inputs["waitForHealthy"] = map[string]any{"timeout": "2s"}
+	}
+	program := programOf(inputs, nil)
+	component := program.Resources["api"]
+	component.Type += "Pool"
+	program.Resources["api"] = component
+	program.Outputs = map[string]any{"certSans": "${api.certSans}", "loadBalancerIds": "${api.loadBalancerIds}"}
+	p.setProgram(program)
+}
+
+// step is [world.step] for a pool. Its servers may be sick for the first runs.
+func (p *pool) step(leaving bool) {
+	p.note("---")
+	p.tally.add("steps")
+	previous := p.declared.clone()
+	p.stir(leaving)
+
+	attempts, drawFault := 1, p.drawFault
+	if p.chance(3) {
+		attempts, drawFault = 2, p.drawFatalFault
+	}
+	for attempt := range attempts {
+		if p.attempt(up.with(onlyIf(p.chance(4), []string{"--refresh"})...), p.aim(drawFault())) {
+			p.settle()
+			return
+		}
+		p.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
+		p.maybeChangeMind(previous, poolEdits, p.declare)
+	}
+	p.setSick(false)
+	p.insist(up.with(p.refreshIfOwed()...))
+	p.settle()
+}
+
+func (p *pool) stir(leaving bool) {
+	p.mayLeave = leaving
+	p.applySome(poolEdits, pick(p.world, 1, 2, 3)-onlyIf(leaving, 1))
+	if leaving {
+		p.dropLocation()
+	}
+	p.setSick(p.chance(4))
+	p.declare()
+}
+
+func (p *pool) setSick(sick bool) {
+	if sick != p.sick {
+		p.setHealth(cmp.Or(onlyIf(sick, "unhealthy"), "healthy"))
+	}
+	p.sick = sick
+}
+
+// aim now and then stops a run as the wait for a leaving member begins, which is when that member is first read.
+func (p *pool) aim(f fault) fault {
+	for _, lb := range p.ours() {
+		if !slices.Contains(p.declared.locations, lb.Location.Name) && p.chance(3) {
+			p.tally.add("faults aimed at the wait")
+			return fault{kind: pick(p.world, killed, interrupted, forbidden), aim: fmt.Sprint("/v1/load_balancers/", lb.ID), times: 1}
+		}
+	}
+	return f
+}
+
+// attempt runs a command under a fault, and reports whether the cloud must now be as declared.
+func (p *pool) attempt(c command, f fault) bool {
+	stale := p.refreshOwed != "" && !c.has("--refresh")
+	o := p.run(c, f)
+	switch {
+	case o.struck != "" && !o.finished():
+		return false
+	case stale:
+		p.excuse(c, o)
+		return false
+	case p.sick && o.Err != nil:
+		p.tally.add("runs stopped by sick servers")
+		require.Contains(p.t, o.errors(), "targets needed are healthy")
+		return false
+	default:
+		p.followRemedy(c, o)
+		return true
+	}
+}
+
+func (p *pool) insist(c command) { p.followRemedy(c, p.run(c, fault{})) }
+
+// end gives up on a last run, which may be a move that has failed half-way, and destroys the stack.
+func (p *pool) end() {
+	p.note("--- the end")
+	p.tally.add("steps")
+	p.stir(true)
+	// It stops before any wait for the TTL.
+	if !p.run(up, fault{kind: pick(p.world, forbidden, killed, interrupted), aim: pick(p.world, anyWrite, anyRecord), times: 1}).finished() {
+		p.tally.add("destroys after an unfinished run")
+	}
+	if p.chance(3) {
+		p.run(destroy, p.drawFatalFault())
+	}
+	p.insist(destroy)
+
+	require.Empty(p.t, p.ours())
+	require.Empty(p.t, p.liveRecords())
+	require.Empty(p.t, p.certifiedDomains())
+	p.checkStrangers()
+}
+
+// settle requires one load balancer as declared in each location, and every name to point to all of them.
+func (p *pool) settle() {
+	d, members := &p.declared, p.ours()
+	var locations []string
+	ids := map[string]any{}
+	for _, lb := range members {
+		locations, ids[lb.Location.Name] = append(locations, lb.Location.Name), fmt.Sprint(lb.ID)
+		require.Equal(p.t, "prod-control-plane-"+lb.Location.Name, lb.Name)
+		require.Equal(p.t, cmp.Or(d.lbType, "lb11"), lb.LoadBalancerType.Name)
+		require.Len(p.t, lb.PrivateNet, 1)
+		require.Equal(p.t, d.subnet, p.subnetOf(lb.PrivateNet[0].IP))
+		p.checkServices(lb, nil)
+		p.checkTargets(lb)
+		p.checkPointers(lb)
+	}
+	require.ElementsMatch(p.t, d.locations, locations)
+	require.Equal(p.t, map[string]any{"loadBalancerIds": ids}, p.outputsBesideNames())
+	p.checkCertificates(len(members))
+	p.checkRecords(members...)
+	p.checkStrangers()
+	p.maybeCheckPreview()
+
+	p.settled, p.settledMembers, p.unsettled = new(d.clone()), idsOf(members), unsettled{}
+}
