@@ -178,16 +178,21 @@ func (w *world) followRemedies(c command, o outcome) {
 	}
 }
 
-// followRemedy knows the one remedy that a pool's sequences can need.
-func (p *pool) followRemedy(c command, o outcome) {
+// followRemedy knows the one remedy that a pool's sequences can need. It reports false if sick servers stopped the run.
+func (p *pool) followRemedy(c command, o outcome) bool {
 	if o.Err != nil && strings.Contains(o.errors(), "--refresh") {
 		p.allow("remedy: --refresh")
 		c = c.with("--refresh")
 		o = p.run(c, fault{})
 	}
-	if o.Err != nil {
+	switch {
+	case o.Err == nil:
+	case p.sick && c.has("up") && strings.Contains(o.errors(), "targets needed are healthy"):
+		p.tally.add("runs stopped by sick servers")
+	default:
 		p.stuck(c, "its error gives no remedy that works")
 	}
+	return o.Err == nil
 }
 
 func (w *world) stuck(c command, why string) {

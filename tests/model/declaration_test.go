@@ -40,7 +40,7 @@ type edit struct {
 	apply func(w *world, d *declaration)
 }
 
-var edits = []edit{
+var edits = slices.Concat(nameEdits, []edit{
 	{"subnet", func(w *world, d *declaration) {
 		d.subnet, d.pin = pick(w, nil, &w.subnets[0], &w.subnets[1], &w.subnets[2], &w.subnets[3]), ""
 	}},
@@ -69,14 +69,9 @@ var edits = []edit{
 	{"dedicated server", func(_ *world, d *declaration) { d.dedicated = !d.dedicated }},
 	{"protection", func(w *world, d *declaration) { d.protected = !d.protected && w.chance(2) }},
 	{"waiting", func(_ *world, d *declaration) { d.waiting = !d.waiting }},
-	{"hostname", editHostname},
-	{"additional names", editAdditionalNames},
-	{"a name changes places", moveName},
-	{"a stranger's name", declareStrangersName},
-	{"TTL", func(w *world, d *declaration) { d.ttl = pick(w, 0, 60, 3600) }},
-	{"gate", editGate},
 	{"location", func(w *world, d *declaration) { d.location = pick(w, "", "fsn1", "nbg1", "hel1") }},
-}
+	{"gate", editGate},
+})
 
 func editServices(w *world, d *declaration) {
 	for range 1 + w.random.IntN(3) {
@@ -105,7 +100,7 @@ func hostOf(s *subnet, host int) string {
 }
 
 func (w *world) editInputs(count int) {
-	w.applySome(edits, count)
+	w.applySome(w.edits, count)
 	w.declare()
 }
 

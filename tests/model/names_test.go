@@ -20,6 +20,22 @@ const (
 	publisherSuffix = "-dns"
 )
 
+var nameEdits = []edit{
+	{"hostname", editHostname},
+	{"additional names", editAdditionalNames},
+	{"a name changes places", moveName},
+	{"a stranger's name", declareStrangersName},
+	{"TTL", func(w *world, d *declaration) { d.ttl = pick(w, 0, 60, 3600) }},
+}
+
+// dwellOnNames gives a life names from its start, and edits them more often than all else. They go wrong in combination.
+func (w *world) dwellOnNames() {
+	w.tally.add("lives: mostly about names")
+	w.edits = slices.Concat(edits, slices.Repeat(nameEdits, 5))
+	editHostname(w, &w.declared)
+	w.applySome(nameEdits, 1)
+}
+
 func editHostname(w *world, d *declaration) {
 	d.hostname, d.dns = pick(w, "", "api."+zoneName, zoneName), !w.chance(3)
 }

@@ -26,6 +26,7 @@ func newPool(w *world) *pool {
 	d := &w.declared
 	d.hostname, d.dns, d.ttl = "api."+zoneName, true, 60
 	editLocations(w, d)
+	w.edits = poolEdits
 	return &pool{world: w}
 }
 
@@ -51,7 +52,7 @@ func editLocations(w *world, d *declaration) {
 // dropLocation takes a location out, or moves it.
 func (p *pool) dropLocation() {
 	p.tally.add("edit: a location leaves")
-	d, leaving := &p.declared, pick(p.world, p.settled.locations...)
+	d, leaving := &p.declared, pick(p.world, cmp.Or(p.settled, &p.declared).locations...)
 	isLeaving := func(location string) bool { return location == leaving }
 	if d.locations = slices.DeleteFunc(d.locations, isLeaving); len(d.locations) == 0 || p.chance(2) {
 		d.locations = append(d.locations, pick(p.world, slices.DeleteFunc(slices.Clone(poolLocations), isLeaving)...))
@@ -101,7 +102,7 @@ func (p *pool) step(leaving bool) {
 			return
 		}
 		p.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
-		p.maybeChangeMind(previous, poolEdits, p.declare)
+		p.maybeChangeMind(previous, p.declare)
 	}
 	p.setSick(false)
 	p.insist(up.with(p.refreshIfOwed()...))
@@ -110,7 +111,7 @@ func (p *pool) step(leaving bool) {
 
 func (p *pool) stir(leaving bool) {
 	p.mayLeave = leaving
-	p.applySome(poolEdits, pick(p.world, 1, 2, 3)-onlyIf(leaving, 1))
+	p.applySome(p.edits, pick(p.world, 1, 2, 3)-onlyIf(leaving, 1))
 	if leaving {
 		p.dropLocation()
 	}
@@ -125,12 +126,12 @@ func (p *pool) setSick(sick bool) {
 	p.sick = sick
 }
 
-// aim now and then stops a run as the wait for a leaving member begins, which is when that member is first read.
+// aim now and then stops a run as the wait for a leaving member begins, when that member is read for the second time.
 func (p *pool) aim(f fault) fault {
 	for _, lb := range p.ours() {
 		if !slices.Contains(p.declared.locations, lb.Location.Name) && p.chance(3) {
 			p.tally.add("faults aimed at the wait")
-			return fault{kind: pick(p.world, killed, interrupted, forbidden), aim: fmt.Sprint("/v1/load_balancers/", lb.ID), times: 1}
+			return fault{kind: pick(p.world, killed, interrupted, forbidden), aim: fmt.Sprint("/v1/load_balancers/", lb.ID), skip: 1, times: 1}
 		}
 	}
 	return f
@@ -146,13 +147,8 @@ func (p *pool) attempt(c command, f fault) bool {
 	case stale:
 		p.excuse(c, o)
 		return false
-	case p.sick && o.Err != nil:
-		p.tally.add("runs stopped by sick servers")
-		require.Contains(p.t, o.errors(), "targets needed are healthy")
-		return false
 	default:
-		p.followRemedy(c, o)
-		return true
+		return p.followRemedy(c, o)
 	}
 }
 

@@ -27,7 +27,7 @@ func (w *world) step() {
 		}
 		w.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
 		if mayChangeMind {
-			w.maybeChangeMind(previous, edits, w.declare)
+			w.maybeChangeMind(previous, w.declare)
 		}
 	}
 	w.insist(up.with(w.refreshIfOwed()...))
@@ -75,7 +75,7 @@ func (w *world) attempt(c command, f fault) bool {
 }
 
 // maybeChangeMind acts as people do after a failure: they revert the commit, or push another.
-func (w *world) maybeChangeMind(previous declaration, choices []edit, declare func()) {
+func (w *world) maybeChangeMind(previous declaration, declare func()) {
 	before := w.inputs
 	switch pick(w, "revert", "edit", "", "") {
 	case "revert":
@@ -84,7 +84,7 @@ func (w *world) maybeChangeMind(previous declaration, choices []edit, declare fu
 		declare()
 	case "edit":
 		w.tally.add("edits after an unfinished run")
-		w.applySome(choices, 1)
+		w.applySome(w.edits, 1)
 		declare()
 	}
 	if !reflect.DeepEqual(before, w.inputs) {

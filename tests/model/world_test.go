@@ -47,6 +47,7 @@ type world struct {
 	// strangersRecords are the record sets that a stranger has made and the stack has not taken, with their values.
 	strangersRecords harm.Parts
 
+	edits    []edit // Those that this life draws from.
 	declared declaration
 	inputs   map[string]any // As last written to the program.
 	// settled is the declaration that the cloud last equalled, or nil, and settledID the load balancer then.
@@ -137,9 +138,11 @@ func (w *world) drawBeginning() {
 	case "handed over":
 		w.handOver()
 	}
-	if w.chance(3) { // Most edits of names need some to be there.
-		editHostname(w, &w.declared)
-		editAdditionalNames(w, &w.declared)
+	if w.edits = edits; w.chance(3) {
+		w.dwellOnNames()
+	}
+	if w.chance(4) {
+		editGate(w, &w.declared)
 	}
 }
 
