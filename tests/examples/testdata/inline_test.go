@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"testing"
 
@@ -15,7 +14,9 @@ import (
 // on the stack in the current folder: preview, up or destroy. A preview prints its count of each kind of step.
 func TestMain(*testing.M) {
 	if err := inline(context.Background(), os.Args[1]); err != nil {
-		log.Fatal(err)
+		// With Pulumi's SDK loaded, log.Fatal prints nothing.
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 
