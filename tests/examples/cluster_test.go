@@ -97,7 +97,7 @@ func TestHTTPSGetsACertificateAndRecords(t *testing.T) {
 	t.Parallel()
 	s := exampleStack(t, "https", "index.ts")
 	network, subnet := s.addNetwork()
-	worker := s.cloud.AddServer(simulator.Server{Name: "worker", Network: network, Labels: map[string]string{"cluster": "prod", "role": "worker"}})
+	worker := s.cloud.AddServer(simulator.Server{Name: "worker", Network: network, Labels: workerLabels})
 	zone := &hcloud.Zone{ID: s.cloud.AddZone("example.com")}
 	s.config("subnetId", subnet)
 	s.config("zone", "example.com")

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/assert"
@@ -31,7 +32,7 @@ type stack struct {
 
 func newStack(t *testing.T, p program) *stack {
 	t.Helper()
-	cloud := simulator.Start(simulator.Options{})
+	cloud := simulator.Start(simulator.Options{ProbeInterval: 100 * time.Millisecond})
 	t.Cleanup(cloud.Close)
 	box, err := sandbox.New(t.TempDir(), sandbox.Options{Bin: binDir, Env: sandbox.Project(cloud.Endpoint(), simulator.Token)})
 	require.NoError(t, err)
@@ -106,9 +107,13 @@ func (s *stack) apply(operation string) {
 
 func (s *stack) inline(operation string) []byte {
 	s.t.Helper()
-	stdout, err := output(s.Dir(), s.Environ(), slices.Concat(s.program.inline, []string{operation})...)
+	stdout, err := s.tryInline(operation)
 	require.NoError(s.t, err)
 	return stdout
+}
+
+func (s *stack) tryInline(operation string) ([]byte, error) {
+	return output(s.Dir(), s.Environ(), slices.Concat(s.program.inline, []string{operation})...)
 }
 
 func (s *stack) outputs() map[string]any {
