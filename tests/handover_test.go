@@ -73,7 +73,7 @@ func TestANamePassesToAnotherComponentAndBackInOneRunEach(t *testing.T) {
 			declare(nil, hasWWW)
 			s.refused("hostname: www.example.com already has a record of type A", "Set overwriteDns")
 			declare(hasWWW, takes)
-			s.failed(s.Preview(t.Context()), "remove dnsZone from the old one and set overwriteDns on the new one")
+			s.failed(s.Preview(t.Context()), "remove it from the old one and set overwriteDns on the new one")
 
 			declare(nil, takes)
 			s.up("--skip-preview=false")
@@ -94,6 +94,58 @@ func TestANamePassesToAnotherComponentAndBackInOneRunEach(t *testing.T) {
 	}
 }
 
+func TestRevertingAHandoverDeletesNoRecord(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	takes := merged(hasWWW, inputs{"overwriteDns": true})
+	s.declare(hasWWW)
+	s.up()
+	s.declareAll(resources{"api": c.component(nil), "next": c.component(merged(takes, inputs{"name": "next"}))})
+	s.up()
+
+	s.declare(hasWWW)
+	s.failed(s.Up(t.Context()), "www.example.com stays", "set overwriteDns on that one")
+	assert.Equal(t, pointingTo(www, c.loadBalancer("next")), c.records(zone))
+
+	c.setHealth("unhealthy", c.controlPlanes...)
+	s.declare(merged(takes, inputs{"waitForHealthy": inputs{"timeout": "1s"}}))
+	s.failed(s.Up(t.Context(), "--continue-on-error"))
+	assert.Equal(t, pointingTo(www, c.loadBalancer("next")), c.records(zone))
+
+	c.setHealth("healthy", c.controlPlanes...)
+	s.up()
+	assert.Equal(t, pointingTo(www, c.loadBalancer(apiName)), c.records(zone))
+	assert.Len(t, c.LoadBalancers(), 1)
+	c.assertNoRecordDeleted()
+}
+
+func TestAChangeThatAProtectedRecordWouldStopIsRefused(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	s.declare(hasWWW)
+	s.up()
+	protect := func(on bool) {
+		set := &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "www", Type: hcloud.ZoneRRSetTypeA}
+		_, _, err := c.Client().Zone.ChangeRRSetProtection(t.Context(), set, hcloud.ZoneRRSetChangeProtectionOpts{Change: &on})
+		require.NoError(t, err)
+	}
+	protect(true)
+	s.upChangesNothing()
+
+	for _, change := range []inputs{{"dnsTtl": 60}, {"location": "nbg1"}} {
+		s.declare(merged(hasWWW, change))
+		s.refused("is protected against changes. Lift its protection")
+	}
+
+	protect(false)
+	s.up()
+	assert.Equal(t, pointingTo(www, c.loadBalancer(apiName)), c.records(zone))
+}
+
 func TestANamePassesToAnotherStack(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -112,7 +164,7 @@ func TestANamePassesToAnotherStack(t *testing.T) {
 	taker.up()
 
 	assert.Empty(t, c.writesDuring(func() {
-		giver.failed(giver.Destroy(t.Context()), "has passed to another owner", "without dnsZone, run `pulumi up`")
+		giver.failed(giver.Destroy(t.Context()), "has passed to another owner", "if that is the only name), run `pulumi up`")
 		assert.Contains(t, warningsOf(giver.up("--refresh")), "has passed to another owner, so it is left alone")
 	}))
 	giver.declare(nil)

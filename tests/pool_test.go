@@ -92,7 +92,7 @@ func TestANewLocationJoinsANameOnlyOnceItIsHealthy(t *testing.T) {
 	c.setHealth("unhealthy", c.workers...)
 	s.declarePool(inputs{"additionalHostnames": []string{"*.apps.example.com", "new.example.com"}, "waitForHealthy": inputs{"timeout": "1s"}})
 
-	s.failed(s.Up(t.Context()), `keeps its old addresses until load balancer "prod-ingress-fsn1"`, `server "worker-1"`)
+	s.failed(s.Up(t.Context()), "keeps its old addresses until load balancer", "in fsn1 is healthy", `server "worker-1"`)
 
 	fsn1 := c.loadBalancer("prod-ingress-fsn1")
 	want := pointingTo(poolNames, nbg1)

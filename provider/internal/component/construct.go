@@ -40,6 +40,8 @@ type frame struct {
 	self    *pulumi.ResourceState
 	// upstream is what the inputs come from, and what the component was told to wait for.
 	upstream []pulumi.Resource
+	// zoneFromStack is true in a preview if dnsZone may be yet to be made. Its name is known all the same.
+	zoneFromStack bool
 
 	connection cloud.Connection
 	// project is nil in a preview that does not know the connection.
@@ -62,6 +64,7 @@ func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) 
 		ctx *pulumi.Context, token, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
 	) (*provider.ConstructResult, error) {
 		f := &frame{Constructor: c, ctx: ctx, request: request, name: name}
+		f.zoneFromStack = ctx.DryRun() && len(request.Inputs.Get("dnsZone").Dependencies()) > 0
 		if err := f.open(token, options); err != nil {
 			return nil, err
 		}

@@ -20,13 +20,11 @@ func (f *frame) begin(report *input.Report) error {
 }
 
 func (f *frame) preflightRequest() preflight.Request {
-	// A zone's name is known in a preview even if the zone is yet to be made.
-	zoneFromStack := f.ctx.DryRun() && len(f.request.Inputs.Get("dnsZone").Dependencies()) > 0
 	return preflight.Request{
 		Project: f.project, Inputs: f.request.Inputs, Options: f.resourceOptions(),
 		Claimant:      string(f.urnOf(f.self)),
-		Early:         zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
-		ZoneFromStack: zoneFromStack,
+		Early:         f.zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
+		ZoneFromStack: f.zoneFromStack,
 	}
 }
 

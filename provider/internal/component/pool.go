@@ -91,7 +91,7 @@ func (p *pool) makePlans() error {
 func (p *pool) planMember(location input.Field[string], position int) (*builder, error) {
 	suffix := "-" + childKey(location.Value, location.Mark, position)
 	f := &frame{Constructor: p.Constructor, ctx: p.ctx, request: p.request, name: p.name + suffix, connection: p.connection, project: p.project}
-	f.report, f.request.Inputs, f.request.Aliases = p.report, p.spec.Member(location), nil
+	f.report, f.zoneFromStack, f.request.Inputs, f.request.Aliases = p.report, p.zoneFromStack, p.spec.Member(location), nil
 	for _, old := range p.request.Aliases {
 		f.request.Aliases = append(f.request.Aliases, resource.CreateURN(old.Name()+suffix, Token, old, "", ""))
 	}

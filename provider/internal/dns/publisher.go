@@ -44,6 +44,9 @@ func (Publisher) Owner(step publisherStep) string { return step.Inputs.Names.Own
 // Diff compares the inputs with the cloud, so that drift is mended even without a refresh.
 func (Publisher) Diff(ctx context.Context, step publisherStep) (custom.Diff, error) {
 	in, changed := step.Inputs, custom.Diff{Inputs: []string{"addresses"}}
+	if in.TTL.Value != step.OldInputs.TTL.Value {
+		changed.Inputs = []string{"dnsTtl"}
+	}
 	if !slices.Equal(in.Names.recordSets(), step.State.Published) {
 		return custom.Diff{Inputs: []string{"records"}}, nil
 	}
@@ -111,8 +114,8 @@ func (r Publisher) Apply(ctx context.Context, step publisherStep) (PublisherStat
 	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value, Retired: in.Retired.Value}
 	for _, id := range slices.Sorted(maps.Keys(awaited)) {
 		if err := condition.Await(ctx, step.Project, id, in.Wait.Timeout.Value, step.Report.Redactor); err != nil {
-			return step.State, fmt.Errorf("%s keeps its old addresses until %s is healthy: %w",
-				later[0].part.Hostname(), cloud.DescribeLoadBalancer(awaited[id]), err)
+			return step.State, fmt.Errorf("%s keeps its old addresses until load balancer %d in %s is healthy: %w",
+				later[0].part.Hostname(), id, awaited[id].Location.Name, err)
 		}
 	}
 	if err := write(ctx, step.Project, later); err != nil {

@@ -161,7 +161,7 @@ func checkRecordSets(ctx context.Context, step step) error {
 		}
 		if set != nil && !spec.Owns(step.Inputs.Owner.Value, set.Labels) {
 			return fmt.Errorf("the %s record of hostname has passed to another owner, and would be deleted with this component: "+
-				"declare the component without dnsZone, run `pulumi up`, and then remove it", part.Kind)
+				"remove hostname (or dnsZone, if that is the only name), run `pulumi up`, and then remove the component", part.Kind)
 		}
 	}
 	return nil

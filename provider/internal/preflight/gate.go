@@ -49,7 +49,8 @@ func Gate(ctx context.Context, request Request, gate spec.GateArgs, report *inpu
 func (c check) gatePorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
 	claims := &c.project.Claims
 	for _, port := range ports.Value {
-		if port.Known() && cloud.ServiceOn(lb, port.Value) == nil && !(c.request.Early && claims.Claimed(portClaim(lb, port.Value))) {
+		coming := c.request.Early && claims.Claimed(portClaim(lb, port.Value))
+		if port.Known() && cloud.ServiceOn(lb, port.Value) == nil && !coming {
 			served := cloud.Names(lb.Services, func(s hcloud.LoadBalancerService) string { return fmt.Sprint(s.ListenPort) })
 			c.refuseIf(!c.request.Early || claims.Claimed(portClaim(lb, allPorts)), port.Meta,
 				"load balancer %d does not serve port %d. Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(served))

@@ -46,13 +46,15 @@ func (c check) names(ctx context.Context, own []string) error {
 	}
 	c.claimReplacedName()
 	for _, host := range c.Spec.Hostnames() {
-		switch name, inside := spec.RecordName(host.Value, zone.Name); {
+		name, inside := spec.RecordName(host.Value, zone.Name)
+		dns.Declare(c.project, spec.Part{Key: name, Zone: zone.Name}, c.Memory.Owner)
+		switch {
 		case !host.Known():
 		case !inside:
 			c.Refuse(host.Meta, "%s lies outside zone %s. Use a name within that zone, or change dnsZone.", host.Value, zone.Name)
 		case !slices.Contains(c.Published, host) && len(c.Passed) > 0:
-			c.Warn(host.Meta, "%s has passed to another owner, so it is left alone. Remove dnsZone, or set overwriteDns to take it back.",
-				host.Value)
+			c.Warn(host.Meta, "%s has passed to another owner, so it is left alone. Set overwriteDns to take it back. "+
+				"Or remove hostname, or dnsZone if that is the only name.", host.Value)
 		case !c.project.Claims.Exclusive("records "+host.Value, c.request.Claimant):
 			c.Refuse(host.Meta, contestedName, host.Value)
 		default:
@@ -69,7 +71,7 @@ func (c check) names(ctx context.Context, own []string) error {
 }
 
 const contestedName = "another ClusterLoadBalancer in this stack keeps records for %s too. Change one of them. To pass the name on, " +
-	"remove dnsZone from the old one and set overwriteDns on the new one, in the same run."
+	"remove it from the old one and set overwriteDns on the new one, in the same run."
 
 // claimReplacedName keeps others from a name whose records the engine deletes in the middle of the run, to make those of a new hostname.
 func (c check) claimReplacedName() {
@@ -87,14 +89,16 @@ func (c check) claimReplacedName() {
 func (c check) recordSet(host input.Field[string], set *hcloud.ZoneRRSet, own []string) {
 	overwrite, values := c.Spec.OverwriteDNS, input.Enumerate(cloud.AddressesIn(set))
 	needed := set.Type == hcloud.ZoneRRSetTypeA || set.Type == hcloud.ZoneRRSetTypeAAAA && (!c.Spec.PrivateOnly() || overwrite.Value)
+	foreign, ttl := dns.Foreign(set, c.Memory.Owner), c.Spec.DNSTTL
+	outdated := c.Replacing.Has(spec.TheLoadBalancer) || !dns.PointsOnlyTo(set, own) || ttl.Known() && set.TTL != nil && *set.TTL != ttl.Value
 	switch {
 	case set.Type == hcloud.ZoneRRSetTypeCNAME:
 		c.Refuse(host.Meta, "%s already has a record of type CNAME, beside which DNS allows no address. Delete it, or choose another name.", host.Value)
-	case !needed || !dns.Foreign(set, c.Memory.Owner) || overwrite.Unknown:
-	case set.Protection.Change:
+	case !needed:
+	case set.Protection.Change && (foreign || outdated):
 		c.Refuse(host.Meta, "%s already has a record of type %s that is protected against changes. Lift its protection, or choose another name.",
 			host.Value, set.Type)
-	case dns.PointsOnlyTo(set, own):
+	case !foreign, overwrite.Unknown, dns.PointsOnlyTo(set, own):
 	case !overwrite.Value:
 		c.Refuse(host.Meta, "%s already has a record of type %s that is not this component's, and points to %s. "+
 			"Set overwriteDns to take it once the load balancer is healthy, or choose another name.", host.Value, set.Type, values)
@@ -137,7 +141,9 @@ func (c check) certificates(ctx context.Context) error {
 }
 
 func (c check) issuable(ctx context.Context, domain input.Field[string]) error {
-	if _, inside := spec.RecordName(domain.Value, c.Spec.DNSZone.Value); !domain.Known() || inside && c.request.ZoneFromStack {
+	// A pool's member has no dnsZone of its own.
+	_, inside := spec.RecordName(domain.Value, c.Spec.DNSZone.Value)
+	if !domain.Known() || c.request.ZoneFromStack && (inside || !c.Spec.DNSZone.Set) {
 		return nil
 	}
 	zones, err := c.project.Zones(ctx)
