@@ -96,7 +96,7 @@ func (f *frame) open(token string, options pulumi.ResourceOption) error {
 
 func (f *frame) resourceOptions() preflight.Options {
 	isSet := func(option *bool) bool { return option != nil && *option }
-	return preflight.Options{Protected: isSet(f.request.Protect), Retained: isSet(f.request.RetainOnDelete)}
+	return preflight.Options{Protected: isSet(f.request.Protect), Retained: isSet(f.request.RetainOnDelete), IgnoreChanges: f.request.IgnoreChanges}
 }
 
 // show logs a report's warnings, and returns its problems or else logs its notes.

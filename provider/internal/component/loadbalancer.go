@@ -43,6 +43,7 @@ func (b *builder) loadBalancer() (err error) {
 	}
 	options := []pulumi.ResourceOption{
 		labelOption,
+		b.ignoredSettings(),
 		// The record looks for leftovers once everything else is deleted.
 		after(b.record.resource),
 		// A successor needs the same name and private address.

@@ -35,7 +35,7 @@ func (b *builder) privateAddress() error {
 		ExcludeIPs:      input.Flatten(s.ExcludeIPs),
 		Role:            s.Role,
 		PublicInterface: s.PublicInterface,
-		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}),
+		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}, s.PrivateTargets.Mark),
 	}
 	if obstacles := b.plan.Obstacles.Where(spec.Part.IsTarget); len(obstacles) > 0 {
 		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.secretMemory})
@@ -52,9 +52,9 @@ func (b *builder) privateAddress() error {
 	return b.requireWholeReplacement()
 }
 
-// subnetResources are the networks and subnets that subnetId comes from.
+// subnetResources are the networks and subnets that subnetId or network comes from.
 func (b *builder) subnetResources() []pulumi.Resource {
-	sources := b.request.Inputs.Get("subnetId").Dependencies()
+	sources := slices.Concat(b.request.Inputs.Get("subnetId").Dependencies(), b.request.Inputs.Get("network").Dependencies())
 	return slices.DeleteFunc(slices.Clone(b.upstream), func(upstream pulumi.Resource) bool {
 		source := b.urnOf(upstream)
 		return !slices.Contains(sources, source) || !slices.Contains([]tokens.TypeName{"Network", "NetworkSubnet"}, source.Type().Name())
@@ -113,12 +113,12 @@ func (b *builder) targets() error {
 		kind := target.Value.Kind
 		value := text(input.Of(target.Value.Value, target.Mark))
 		args := &hcloud.LoadBalancerTargetArgs{LoadBalancerId: numericID(b.lb.ID()), Type: pulumi.String(kind)}
-		key := spec.Digest(target.Value.Canonical())
+		key, private := spec.Digest(target.Value.Canonical()), flag(input.Of(target.Value.Private, b.spec.PrivateTargets.Mark))
 		switch kind {
 		case spec.SelectorTarget:
-			args.LabelSelector, args.UsePrivateIp = value, pulumi.Bool(target.Value.Private)
+			args.LabelSelector, args.UsePrivateIp = value, private
 		case spec.ServerTarget:
-			args.ServerId, args.UsePrivateIp, key = numericID(value), pulumi.Bool(target.Value.Private), target.Value.Value
+			args.ServerId, args.UsePrivateIp, key = numericID(value), private, target.Value.Value
 		default:
 			args.Ip = value
 		}

@@ -22,9 +22,10 @@ func (f *frame) begin(report *input.Report) error {
 func (f *frame) preflightRequest() preflight.Request {
 	return preflight.Request{
 		Project: f.project, Inputs: f.request.Inputs, Options: f.resourceOptions(),
-		Claimant:      string(f.urnOf(f.self)),
-		Early:         f.zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
-		ZoneFromStack: f.zoneFromStack,
+		Claimant:         string(f.urnOf(f.self)),
+		Early:            f.zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
+		ZoneFromStack:    f.zoneFromStack,
+		NetworkFromStack: f.ctx.DryRun() && len(f.request.Inputs.Get("network").Dependencies()) > 0,
 	}
 }
 

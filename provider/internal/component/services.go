@@ -57,6 +57,7 @@ func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *chi
 	return &child{
 		part: part,
 		beforeCreate: func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+			b.warnOfService(service)
 			switch {
 			case b.importsService(service):
 				return fmt.Errorf("%s cannot be replaced on request: run without --replace. To make it anew, "+
@@ -71,6 +72,7 @@ func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *chi
 			}
 		},
 		beforeUpdate: func(ctx context.Context, update *pulumi.ResourceHookArgs) error {
+			b.warnOfService(service)
 			if b.ctx.DryRun() {
 				return nil
 			}
@@ -86,6 +88,13 @@ func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *chi
 			})
 		},
 	}
+}
+
+// warnOfService is called only when the service is written, since a warning in every run would go unread.
+func (b *builder) warnOfService(service spec.Service) {
+	report := b.report.Branch()
+	b.spec.WarnOfService(service, report)
+	_ = b.show(report)
 }
 
 var capital = regexp.MustCompile(`[A-Z]`)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -27,6 +28,22 @@ func settingsIn(properties resource.PropertyMap) spec.Settings {
 		} `pulumi:"algorithm"`
 	}](properties)
 	return knownSettings(spec.Args{Name: lb.Name, Type: lb.Type, Algorithm: lb.Algorithm.Type, Labels: lb.Labels, DeleteProtection: lb.Protected})
+}
+
+// ignoredSettings keeps a value that was set by hand from showing as a change. A successor gets the live values, not the state's.
+func (b *builder) ignoredSettings() pulumi.ResourceOption {
+	var properties []string
+	for _, setting := range b.plan.Ignored {
+		switch {
+		case b.plan.Replacing.Has(spec.TheLoadBalancer):
+		case setting == spec.LabelsSetting && b.plan.Kept() != nil && b.plan.Own.Proof != memory.Labelled: // It needs the owner's label.
+		case setting == spec.TypeSetting:
+			properties = append(properties, "loadBalancerType")
+		default:
+			properties = append(properties, setting)
+		}
+	}
+	return pulumi.IgnoreChanges(properties)
 }
 
 func (b *builder) declaredSettings() spec.Settings {

@@ -17,6 +17,9 @@ type Memory struct {
 	// Location is empty until it can be decided.
 	Location string `pulumi:"location"`
 
+	// Network is the input that SubnetID was picked for.
+	Network  string `pulumi:"network"`
+	SubnetID string `pulumi:"subnetId"`
 	// Adopt is the input that Adopted answers. The name in it may be out of date by now.
 	Adopt   string        `pulumi:"adopt"`
 	Adopted *spec.Adopted `pulumi:"adopted"`

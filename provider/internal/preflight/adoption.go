@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -57,6 +58,33 @@ func subnetOf(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalanc
 	return "", nil
 }
 
+// forgetDroppedTargets makes an adopted target that has been removed a new one, should it be declared again.
+func (p *Plan) forgetDroppedTargets() {
+	m, lb := &p.Memory, p.Own.LoadBalancer
+	if m.Adopted == nil || lb == nil {
+		return
+	}
+	adopted, live := *m.Adopted, spec.TargetsOf(lb)
+	adopted.Targets = slices.DeleteFunc(slices.Clone(adopted.Targets), func(was spec.Target) bool {
+		if p.Spec.CloudControllerManaged.Value {
+			// Its servers come and go. The adopted route holds until it has taken the other.
+			return slices.ContainsFunc(live, func(t spec.Target) bool { return t.Private })
+		}
+		return !was.In(live) && !m.Ledger.Owned().Has(was.Part())
+	})
+	m.Adopted = &adopted
+}
+
+// noteUndeclared tells the outputs which of an adopted load balancer's services stay beside the declared ones.
+func (p *Plan) noteUndeclared(services []spec.Service) {
+	p.Spec.Undeclared = slices.DeleteFunc(
+		slices.SortedFunc(slices.Values(services), func(a, b spec.Service) int { return a.ListenPort.Value - b.ListenPort.Value }),
+		func(service spec.Service) bool {
+			return p.Memory.Ledger.Owned().Has(spec.ServiceOn(service.ListenPort.Value))
+		},
+	)
+}
+
 func (c check) adoption() {
 	adopt, own := c.Spec.Adopt, c.Own
 	switch {
@@ -77,39 +105,6 @@ func (c check) adoption() {
 			c.takeover()
 		}
 	}
-}
-
-// takeover refuses what would interrupt a load balancer in the run that adopts it.
-func (c check) takeover() {
-	const remedy = " Adopting leaves no gap in service: remove this input, run `pulumi up`, and then set it."
-	s, lb := c.Spec, c.Own.LoadBalancer
-	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) > 0 {
-		current := cloud.AddressIn(lb, subnet)
-		if pin, pinned := s.Pin(); !current.IsValid() {
-			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in subnet %s, not %s."+remedy, c.Memory.Adopted.SubnetID.Value, subnet)
-		} else if pinned && pin != current {
-			c.Refuse(s.PrivateIP.Meta, "the load balancer to adopt is at %s, not %s."+remedy, current, pin)
-		}
-	}
-	live := spec.TargetsOf(lb)
-	for _, target := range s.KnownTargets() {
-		if len(lb.PrivateNet) == 0 && target.Private && target.In(live) {
-			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in no network, so %s would be removed and added again."+remedy, target)
-		}
-	}
-	switch owner := lb.Labels[spec.OwnerLabel]; {
-	case owner == "" || owner == c.Memory.Owner:
-	case spec.Bare(lb) && !lb.Protection.Delete:
-		// Its stack may have stopped before it recorded the lock.
-		c.Refuse(s.Adopt.Meta, "%s was begun by another ClusterLoadBalancer, whose stack could still delete it. Destroy that stack, "+
-			"or take the %s label off if no stack holds it.", cloud.DescribeLoadBalancer(lb), spec.OwnerLabel)
-	default:
-		c.Warn(s.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, its runs fail "+
-			"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
-	}
-	// A component cannot see the rest of the state.
-	c.Note(s.Adopt.Meta, "taking over %s. If this run also deletes hcloud resources that stand for it, stop: it would be deleted "+
-		"with them. Give those retainOnDelete in a run of its own first.", cloud.DescribeLoadBalancer(lb))
 }
 
 func (c check) reportUndeclared() {

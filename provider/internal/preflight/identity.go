@@ -76,7 +76,7 @@ func (c check) retirements() {
 }
 
 func (c check) exposure() {
-	if s := c.Spec; c.Own.LoadBalancer == nil && spec.Is(s.Role, spec.ControlPlane) && spec.Is(s.PublicInterface, true) {
+	if s := c.Spec; c.Own.LoadBalancer == nil && s.ServesAPI() && spec.Is(s.PublicInterface, true) {
 		c.Note(input.Meta{}, "the Kubernetes API will be public: Hetzner's firewalls do not cover load balancers. "+
 			"Set publicInterface to false to keep it private.")
 	}

@@ -32,17 +32,15 @@ func decideLocation(ctx context.Context, project *cloud.Project, s *spec.Spec, p
 
 	var (
 		zone    hcloud.NetworkZone
-		targets = make([][]*hcloud.Server, len(s.Targets))
+		targets []*hcloud.Server
 		reads   errgroup.Group
 	)
 	reads.Go(func() (err error) { zone, err = zoneOf(ctx, project, s); return err })
-	for i, target := range s.Targets {
-		reads.Go(func() (err error) { targets[i], err = serversOf(ctx, project, target); return err })
-	}
+	reads.Go(func() (err error) { targets, err = targetServers(ctx, project, s); return err })
 	if err := reads.Wait(); err != nil || s.SubnetID.Set && zone == "" {
 		return previous, err
 	}
-	return pickLocation(ctx, project, s, zone, previous, slices.Concat(targets...))
+	return pickLocation(ctx, project, s, zone, previous, targets)
 }
 
 func pickLocation(
@@ -76,6 +74,17 @@ func zoneOf(ctx context.Context, project *cloud.Project, s *spec.Spec) (hcloud.N
 		return "", err
 	}
 	return subnet.NetworkZone, nil
+}
+
+// targetServers lists a server once for each target that reaches it.
+func targetServers(ctx context.Context, project *cloud.Project, s *spec.Spec) ([]*hcloud.Server, error) {
+	var reads errgroup.Group
+	servers := make([][]*hcloud.Server, len(s.Targets))
+	for i, target := range s.Targets {
+		reads.Go(func() (err error) { servers[i], err = serversOf(ctx, project, target); return err })
+	}
+	err := reads.Wait()
+	return slices.Concat(servers...), err
 }
 
 func serversOf(ctx context.Context, project *cloud.Project, target input.Field[spec.Target]) ([]*hcloud.Server, error) {

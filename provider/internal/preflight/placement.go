@@ -81,11 +81,11 @@ func (c check) subnet(ctx context.Context) error {
 	case network == nil:
 		c.Refuse(s.SubnetID.Meta, "the project has no network with ID %d. Check the ID, and that the token is this project's.", id.NetworkID)
 	case !id.Range.IsValid():
-		c.Refuse(s.SubnetID.Meta, "%d is the ID of network %q, not of a subnet. Use one of its subnets: %s.", network.ID, network.Name, usable(network))
+		c.Refuse(s.SubnetID.Meta, "%d is the ID of network %q, not of a subnet. Use one of its subnets: %s.", network.ID, network.Name, listSubnets(network))
 	case subnet == nil:
-		c.Refuse(s.SubnetID.Meta, "network %q has no subnet %s. Use one of its subnets: %s.", network.Name, id.Range, usable(network))
+		c.Refuse(s.SubnetID.Meta, "network %q has no subnet %s. Use one of its subnets: %s.", network.Name, id.Range, listSubnets(network))
 	case subnet.Type == hcloud.NetworkSubnetTypeVSwitch:
-		c.Refuse(s.SubnetID.Meta, "%s is a vSwitch subnet, which cannot hold a load balancer. Use a cloud subnet: %s.", id.Range, usable(network))
+		c.Refuse(s.SubnetID.Meta, "%s is a vSwitch subnet, which cannot hold a load balancer. Use a cloud subnet: %s.", id.Range, listSubnets(network))
 	default:
 		return c.room(ctx, network, id)
 	}
@@ -129,17 +129,6 @@ func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet
 
 func (c check) exclusions() []address.Range {
 	return spec.Exclusions(input.Flatten(c.Spec.ExcludeIPs).Value)
-}
-
-// usable lists the IDs of the subnets that can hold a load balancer.
-func usable(network *hcloud.Network) string {
-	var ids []string
-	for _, subnet := range network.Subnets {
-		if subnet.Type != hcloud.NetworkSubnetTypeVSwitch {
-			ids = append(ids, spec.Subnet{NetworkID: network.ID, Range: cloud.Prefix(subnet.IPRange)}.String())
-		}
-	}
-	return orNone(ids)
 }
 
 func (c check) primaryIPs(ctx context.Context) error {

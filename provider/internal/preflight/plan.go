@@ -17,6 +17,8 @@ type Plan struct {
 	// Memory is what the record must hold before the first write. Its ledger is open.
 	Memory memory.Memory
 	Own    memory.Own
+	// Ignored are the settings that keep their live values.
+	Ignored []string
 	// Zone is the name of dnsZone, if it was found.
 	Zone string
 	// Published are the names whose records the component writes itself. Unless hostname is among them, hcloud's resources write its records.
@@ -65,6 +67,12 @@ func Blind(request Request) (Plan, *input.Report) {
 	plan := Plan{Memory: request.Memory.Upgraded(), Declared: input.Of(spec.Parts{}, input.Mark{Unknown: true})}
 	plan.Memory.HasLock = plan.Memory.HasLock || plan.Memory.Owner == ""
 	report := plan.parse(request)
+	if subnet, ok := plan.rememberedSubnet(); ok {
+		plan.Spec.UseSubnet(subnet, report)
+	}
+	if adopted := plan.Memory.Adopted; adopted != nil {
+		plan.noteUndeclared(adopted.Services)
+	}
 	return plan, report
 }
 
@@ -73,6 +81,9 @@ func (p *Plan) parse(request Request) (report *input.Report) {
 	p.Spec, report = spec.Parse(request.Inputs, p.Memory.Adopted)
 	if adopt := p.Spec.Adopt; p.Memory.Adopted == nil && p.Memory.Owner == "" && (adopt.Unknown || adopt.Set && request.Project == nil) {
 		p.Spec, report = spec.Parse(request.Inputs, spec.Unseen())
+	}
+	if p.Ignored = spec.Ignored(request.IgnoreChanges, report); p.Own.LoadBalancer != nil {
+		p.Spec.Keep(p.Ignored, p.Own.LoadBalancer)
 	}
 	p.Published = p.Spec.AdditionalHostnames.Value
 	return report
@@ -90,7 +101,11 @@ func Observe(ctx context.Context, request Request) (Plan, *input.Report, error) 
 	if err := plan.adopt(ctx, project); err != nil {
 		return plan, report, err
 	}
+	plan.forgetDroppedTargets()
 	report = plan.parse(request)
+	if err := plan.decideSubnet(ctx, request, report); err != nil {
+		return plan, report, err
+	}
 	if plan.Zone, err = findZone(ctx, project, plan.Spec.DNSZone); err != nil {
 		return plan, report, err
 	}
@@ -104,6 +119,9 @@ func Observe(ctx context.Context, request Request) (Plan, *input.Report, error) 
 	}
 	plan.Live = append(plan.Live, plan.Passed...)
 	plan.openLedger()
+	if plan.Memory.WasAdopted(plan.Kept()) {
+		plan.noteUndeclared(spec.ServicesOf(plan.Kept()))
+	}
 	concealRetired(plan, request, report)
 
 	switch s, lb := plan.Spec, plan.Own.LoadBalancer; {

@@ -1,7 +1,10 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -10,7 +13,18 @@ import (
 
 // Locations checks a pool's locations. Its members check everything else about themselves.
 func Locations(ctx context.Context, request Request, pool *spec.Pool, report *input.Report) error {
-	c := check{&Plan{Spec: pool.Spec}, report, request, request.Project}
+	s := *pool.Spec
+	if s.Network.Known() {
+		// All subnets of a network are in one zone, so any will do.
+		networks, err := request.Project.Networks(ctx)
+		if err != nil {
+			return err
+		}
+		for _, subnet := range usableSubnets(cmp.Or(findNetwork(networks, s.Network.Value), &hcloud.Network{})) {
+			s.UseSubnet(subnet, report.Branch())
+		}
+	}
+	c := check{&Plan{Spec: &s}, report, request, request.Project}
 	for _, location := range pool.Locations.Value {
 		if !location.Known() {
 			continue

@@ -33,12 +33,15 @@ type Request struct {
 	Early bool
 	// ZoneFromStack is true in a preview if dnsZone is another resource's output, and so may be yet to be made.
 	ZoneFromStack bool
+	// NetworkFromStack is the same for network.
+	NetworkFromStack bool
 }
 
-// Options are the component's resource options, which its children inherit.
+// Options are the component's resource options.
 type Options struct {
-	Protected bool `pulumi:"protect"`
-	Retained  bool `pulumi:"retainOnDelete"`
+	Protected     bool     `pulumi:"protect"`
+	Retained      bool     `pulumi:"retainOnDelete"`
+	IgnoreChanges []string `pulumi:"ignoreChanges"`
 }
 
 // Keeping names the option that forbids removing the component's parts, if there is one.

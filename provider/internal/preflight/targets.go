@@ -20,6 +20,7 @@ func (c check) targets(ctx context.Context) error {
 			c.Refuse(c.Spec.PublicInterface.Meta, "false would cut off %s, an undeclared target. Remove that target first.", part)
 		}
 	}
+	c.route()
 	for _, target := range c.Spec.Targets {
 		var err error
 		switch {
@@ -37,6 +38,25 @@ func (c check) targets(ctx context.Context) error {
 		}
 	}
 	return c.successors(ctx)
+}
+
+// route checks privateTargets. The address child warns of each target whose route is known to change.
+func (c check) route() {
+	private, lb := c.Spec.PrivateTargets, c.Kept()
+	if lb == nil || !private.Set {
+		return
+	}
+	live := spec.TargetsOf(lb)
+	for _, target := range c.Spec.KnownTargets() {
+		switch option := c.request.Keeping(); {
+		case !target.In(live) || target.Kind == spec.IPTarget:
+		case private.Unknown:
+			c.Warn(private.Meta, "is not known yet. If it changes the route, the targets are removed and added again, which interrupts traffic.")
+		case option != "" && !slices.Contains(live, target):
+			c.Refuse(private.Meta, "%t removes the targets and adds them again, which the "+option+" option forbids. "+
+				"Remove that option and run `pulumi up` before this change.", private.Value)
+		}
+	}
 }
 
 // successors warns if the old targets go, and no server is there to take their place.
@@ -76,13 +96,20 @@ func (c check) reaches(target spec.Target) bool {
 func (c check) unreachable(target spec.Target, server *hcloud.Server) (reason, remedy string) {
 	subnet, known := c.Spec.Subnet()
 	inNetwork := func(attached hcloud.ServerPrivateNet) bool { return attached.Network.ID == subnet.NetworkID }
+	const noAddress = "without a public IPv4 address"
 	switch {
+	case c.Spec.PrivateTargets.Unknown:
+		return "", ""
 	case target.Private && known && !slices.ContainsFunc(server.PrivateNet, inNetwork):
 		return c.Sprintf("outside network %d", subnet.NetworkID), "Attach servers to the network to make them targets."
-	case !target.Private && server.PublicNet.IPv4.IsUnspecified():
-		return "without a public IPv4 address", "Set subnetId to reach servers over a network."
-	default:
+	case target.Private || !server.PublicNet.IPv4.IsUnspecified():
 		return "", ""
+	case c.Spec.SubnetID.Set:
+		return noAddress, "Set privateTargets to true to reach servers over the network."
+	case c.Spec.PrivateTargets.Set:
+		return noAddress, "Set subnetId and remove privateTargets to reach servers over a network."
+	default:
+		return noAddress, "Set subnetId to reach servers over a network."
 	}
 }
 
@@ -91,7 +118,7 @@ func (c check) selector(ctx context.Context, target input.Field[spec.Target]) er
 	if err != nil {
 		return err
 	}
-	if len(servers) == 0 && len(c.undeclared().Where(spec.Part.IsTarget)) == 0 {
+	if len(servers) == 0 && !c.Spec.MayMatchNothing(target.Value) && len(c.undeclared().Where(spec.Part.IsTarget)) == 0 {
 		c.Warn(target.Meta, "%q matches no server. That is fine if the nodes come later; otherwise note that "+
 			"selectors see Hetzner's server labels, not Kubernetes node labels.", target.Value.Value)
 	}

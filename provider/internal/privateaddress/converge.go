@@ -47,7 +47,7 @@ func (u *update) edit(ctx context.Context) error {
 func (u *update) dropsTargets(lb *hcloud.LoadBalancer) bool {
 	current, preferred := cloud.AddressIn(lb, u.subnet), u.preferred()
 	moves := len(lb.PrivateNet) > 0 && (!current.IsValid() || preferred.IsValid() && preferred != current)
-	return moves || u.reroutes(lb) || len(u.Inputs.Obstacles.Value) > 0
+	return moves || len(u.reroutes(lb)) > 0 || len(u.Inputs.Obstacles.Value) > 0
 }
 
 // converge takes the one order that Hetzner accepts: public targets need the public interface on,

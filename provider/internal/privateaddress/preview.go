@@ -61,8 +61,7 @@ func (u *update) explain(chosen choice, verb string) {
 }
 
 func (u *update) warnOfInterruptions(lb *hcloud.LoadBalancer, chosen choice) {
-	want := u.Inputs
-	switch {
+	switch want, rerouted := u.Inputs, u.reroutes(lb); {
 	case len(lb.PrivateNet) > 0 && !attachedAt(lb, u.subnet, chosen.addr):
 		at := want.SubnetID.Meta
 		if want.PrivateIP.Set {
@@ -70,11 +69,20 @@ func (u *update) warnOfInterruptions(lb *hcloud.LoadBalancer, chosen choice) {
 		}
 		u.Report.Warn(at, "the load balancer is detached from its private address, which interrupts traffic until "+
 			"its targets are back and healthy. Whatever uses the old address must be updated.")
-	case u.reroutes(lb):
-		u.Report.Warn(want.SubnetID.Meta, "the targets are removed and added again to reach them over the network, "+
-			"which interrupts traffic until they are healthy.")
+	case len(rerouted) > 0:
+		at, route := input.Meta{Path: "privateTargets"}, "the network"
+		switch {
+		case !rerouted[0].Private:
+			route = "their public addresses"
+		case len(lb.PrivateNet) == 0:
+			at = want.SubnetID.Meta
+		case !want.PublicInterface.Value:
+			at = want.PublicInterface.Meta
+		}
+		u.Report.Warn(at, "the targets are removed and added again to reach them over "+route+", "+
+			"which interrupts traffic until they are healthy: %s.", input.Enumerate(rerouted))
 	}
-	if lb.PublicNet.Enabled && spec.Is(want.PublicInterface, false) {
+	if want := u.Inputs; lb.PublicNet.Enabled && spec.Is(want.PublicInterface, false) {
 		u.Report.Warn(want.PublicInterface.Meta, "false interrupts all traffic to the public addresses. "+
 			"They stay assigned, and answer again once it is true.")
 	}

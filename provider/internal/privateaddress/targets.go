@@ -62,10 +62,21 @@ func (u *update) route(ctx context.Context, lb *cloud.Editor) error {
 	return failure
 }
 
-// reroutes reports whether lb has a declared target over the other route.
-func (u *update) reroutes(lb *hcloud.LoadBalancer) bool {
-	live := spec.TargetsOf(lb)
-	return slices.ContainsFunc(u.Inputs.Targets.Value, func(t spec.Target) bool { return t.In(live) && !slices.Contains(live, t) })
+// reroutes returns the targets that lb has over the other route, as they are to be.
+func (u *update) reroutes(lb *hcloud.LoadBalancer) (targets []spec.Target) {
+	declared := u.Inputs.Targets
+	for _, live := range spec.TargetsOf(lb) {
+		wanted := live
+		if i := slices.IndexFunc(declared.Value, live.Same); i >= 0 {
+			wanted = declared.Value[i]
+		} else if u.Inputs.PublicInterface.Known() {
+			wanted = u.rerouted(live)
+		}
+		if wanted != live {
+			targets = append(targets, wanted)
+		}
+	}
+	return targets
 }
 
 // rerouted changes an undeclared target's route only if the update leaves it no other.

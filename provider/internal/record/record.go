@@ -75,7 +75,8 @@ func mustStore(old memory.Memory, plan preflight.Plan) bool {
 	next := plan.Memory
 	dropsRecords := old.LastRecords != nil && (len(plan.Passed) > 0 || !reflect.DeepEqual(old.LastRecords, memory.LastRecordsOf(plan.Spec)))
 	return old.Owner == "" || next.Ledger.Unfinished(plan.Declared.Value) || dropsRecords ||
-		next.Location != old.Location || next.Adopt != old.Adopt || !reflect.DeepEqual(next.Adopted, old.Adopted)
+		next.Location != old.Location || next.Network != old.Network || next.SubnetID != old.SubnetID ||
+		next.Adopt != old.Adopt || (next.Adopted == nil) != (old.Adopted == nil)
 }
 
 // Apply stores the plan's memory if preflight accepts it, so a refused run leaves no trace.

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -45,7 +46,7 @@ func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 		Algorithm:       input.Of(Algorithm(lb.Algorithm.Type)),
 		PublicInterface: input.Of(lb.PublicNet.Enabled),
 		Labels:          maps.Clone(lb.Labels),
-		Services:        slice.Map(lb.Services, adoptService),
+		Services:        ServicesOf(lb),
 		Targets:         TargetsOf(lb),
 	}
 	delete(adopted.Labels, OwnerLabel)
@@ -59,6 +60,15 @@ func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 	}
 	return adopted
 }
+
+// reachedPublicly reports whether the load balancer had servers as targets, and none over the network.
+func (a *Adopted) reachedPublicly() bool {
+	return slices.ContainsFunc(a.Targets, func(t Target) bool { return t.Kind != IPTarget }) &&
+		!slices.ContainsFunc(a.Targets, func(t Target) bool { return t.Private })
+}
+
+// ServicesOf describes a live load balancer's services.
+func ServicesOf(lb *hcloud.LoadBalancer) []Service { return slice.Map(lb.Services, adoptService) }
 
 func adoptService(live hcloud.LoadBalancerService) Service {
 	service := Service{

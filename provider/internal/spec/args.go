@@ -15,9 +15,12 @@ type Args struct {
 	Distribution input.Field[Distribution] `pulumi:"distribution"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name input.Field[string] `pulumi:"name"`
-	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and
-	// reaches its targets over their public addresses.
+	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no
+	// private address and reaches its targets over their public addresses.
 	SubnetID input.Field[string] `pulumi:"subnetId"`
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else
+	// the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	Network input.Field[string] `pulumi:"network"`
 	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
 	PrivateIP input.Field[string] `pulumi:"privateIp" pool:"no"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes.
@@ -30,7 +33,7 @@ type Args struct {
 	Type input.Field[string] `pulumi:"type"`
 	// How connections are spread over the targets. Defaults to `round_robin`.
 	Algorithm input.Field[Algorithm] `pulumi:"algorithm"`
-	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface input.Field[bool] `pulumi:"publicInterface"`
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces
 	// the load balancer.
@@ -44,16 +47,21 @@ type Args struct {
 	DeleteProtection input.Field[bool] `pulumi:"deleteProtection"`
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services input.List[Service] `pulumi:"services"`
-	// Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress.
+	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`,
+	// 80 and 443 for `ingress`, and all of those for `combined`.
 	DefaultServices input.Field[bool] `pulumi:"defaultServices" default:"true"`
 	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or
-	// target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+	// target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker`
+	// for `ingress`, and both for `combined`.
 	LabelSelectors input.List[string] `pulumi:"labelSelectors"`
 	// IDs of servers that become targets. At most 500.
 	ServerIDs input.List[string] `pulumi:"serverIds"`
 	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
 	TargetIPs input.List[string] `pulumi:"targetIps"`
-	// Ingress only: whether control planes take ingress traffic too.
+	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a
+	// subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	PrivateTargets input.Field[bool] `pulumi:"privateTargets"`
+	// Whether control planes take ingress traffic too. Not for the role `control-plane`.
 	IncludeControlPlanes input.Field[bool] `pulumi:"includeControlPlanes" default:"false"`
 	// Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on
 	// the Kubernetes Service.

@@ -11,14 +11,12 @@ import (
 // checkRole refuses inputs that contradict who the load balancer serves, or who runs it.
 func (s *Spec) checkRole(report *input.Report) {
 	handedOver := Is(s.CloudControllerManaged, true)
-	if Is(s.Role, ControlPlane) {
-		if handedOver {
-			report.Refuse(s.CloudControllerManaged.Meta, "true is for ingress only: the cloud controller would delete "+
-				`the Kubernetes API's service on 6443. Remove it, or set role to "ingress".`)
-		}
-		if Is(s.IncludeControlPlanes, true) {
-			report.Refuse(s.IncludeControlPlanes.Meta, `true is for ingress only. Remove it, or set role to "ingress".`)
-		}
+	if handedOver && s.ServesAPI() {
+		report.Refuse(s.CloudControllerManaged.Meta, "true is for ingress only: the cloud controller would delete "+
+			`the Kubernetes API's service on 6443. Remove it, or set role to "ingress".`)
+	}
+	if Is(s.IncludeControlPlanes, true) && Is(s.Role, ControlPlane) {
+		report.Refuse(s.IncludeControlPlanes.Meta, `true is for ingress only. Remove it, or set role to "ingress" or "combined".`)
 	}
 	if !handedOver {
 		if Is(s.DefaultServices, false) && !s.Services.Set && !s.Adopt.Set {
@@ -50,6 +48,9 @@ func (s *Spec) checkNetwork(report *input.Report) {
 	if !s.PrivateOnly() {
 		return
 	}
+	if Is(s.PrivateTargets, false) {
+		report.Refuse(s.PrivateTargets.Meta, "false needs the public interface. Remove it, or set publicInterface to true.")
+	}
 	for _, primary := range []input.Field[string]{s.PrimaryIPv4ID, s.PrimaryIPv6ID} {
 		if primary.Known() {
 			report.Refuse(primary.Meta, "Primary IP %s needs the public interface. Remove it, or remove publicInterface.", primary.Value)
@@ -65,6 +66,9 @@ func (s *Spec) checkNetwork(report *input.Report) {
 func (s *Spec) checkWithoutSubnet(report *input.Report) {
 	if s.PrivateOnly() {
 		report.Refuse(s.PublicInterface.Meta, "false leaves the load balancer with no address. Set subnetId too.")
+	}
+	if Is(s.PrivateTargets, true) {
+		report.Refuse(s.PrivateTargets.Meta, "true needs a network. Set subnetId or network, or remove privateTargets.")
 	}
 	for _, ip := range slices.Concat([]input.Field[string]{s.PrivateIP}, s.TargetIPs.Value) {
 		if ip.Known() && (ip == s.PrivateIP || IsPrivate(ip.Value)) {

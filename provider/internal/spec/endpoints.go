@@ -61,22 +61,35 @@ func (s *Spec) Addresses(o Outputs) []input.Field[string] {
 	return given(o.IPv4, o.IPv6)
 }
 
-// url points at the role's main port if the load balancer has it, and otherwise at its lowest.
-func (s *Spec) url(host input.Field[string]) input.Field[string] {
-	if host.Value == "" || host.Unknown {
-		return input.Of("", host.Mark)
-	}
+// mainService is the one that clients are sent to: that on the role's port if there is one.
+func (s *Spec) mainService() Service {
 	port := APIPort
 	if s.Role.Value == Ingress {
 		port = HTTPSPort
 	}
-	mark := input.Join(host.Mark, s.Role.Mark)
-	if _, served := onPort(s.Listeners, input.Of(port)); len(s.Listeners) > 0 && !served {
-		lowest := s.Listeners[0].ListenPort
-		port, mark = lowest.Value, input.Join(mark, lowest.Mark)
+	served := slices.Concat(s.Listeners, s.Undeclared)
+	if i := slices.IndexFunc(served, func(service Service) bool { return Is(service.ListenPort, port) }); i >= 0 {
+		served[i].ListenPort = input.Of(port) // The role's port is no secret.
+		return served[i]
 	}
+	for _, suits := range []func(Service) bool{
+		func(service Service) bool { return s.adopted.ID != 0 && Is(service.DestinationPort, port) },
+		func(service Service) bool { return len(s.Listeners) > 0 || Is(service.ListenPort, HTTPSPort) },
+		func(Service) bool { return true },
+	} {
+		if i := slices.IndexFunc(served, suits); i >= 0 && !s.adopted.unseen {
+			return served[i]
+		}
+	}
+	return Service{ListenPort: input.Of(port, input.Mark{Unknown: s.adopted.unseen})}
+}
 
-	switch service, _ := onPort(s.Listeners, input.Of(port)); {
+func (s *Spec) url(host input.Field[string]) input.Field[string] {
+	if host.Value == "" || host.Unknown {
+		return input.Of("", host.Mark)
+	}
+	service := s.mainService()
+	switch port, mark := service.ListenPort.Value, input.Join(host.Mark, s.Role.Mark, service.ListenPort.Mark); {
 	case port == HTTPPort && service.Protocol.Value != HTTPS:
 		return input.Of("http://"+host.Value, mark)
 	case service.Protocol.Value == HTTP:
@@ -95,12 +108,13 @@ func (s *Spec) serviceAnnotations(d Deployed) input.Field[map[string]string] {
 	if !s.CloudControllerManaged.Value {
 		return annotations
 	}
+	private := s.privateRoute(s.adopted.reachedPublicly())
 	for name, value := range map[string]input.Field[string]{
 		"name":                   s.Name,
 		"location":               d.Location,
 		"type":                   s.Type,
 		"algorithm-type":         input.Of(string(s.Algorithm.Value), s.Algorithm.Mark),
-		"use-private-ip":         input.Of(strconv.FormatBool(s.SubnetID.Set)),
+		"use-private-ip":         input.Of(strconv.FormatBool(private.Value), private.Mark),
 		"private-ipv4":           d.PrivateIP,
 		"disable-public-network": input.Of(strconv.FormatBool(!s.PublicInterface.Value), s.PublicInterface.Mark),
 		"hostname":               s.Hostname,

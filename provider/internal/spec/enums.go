@@ -7,6 +7,7 @@ type Role string
 const (
 	ControlPlane Role = "control-plane" // Serves the Kubernetes API from the control plane nodes.
 	Ingress      Role = "ingress"       // Serves HTTP and HTTPS from the worker nodes.
+	Combined     Role = "combined"      // Serves both. Each port's traffic goes to the nodes that pass its health check.
 )
 
 // Distribution is a Kubernetes distribution whose control plane ports are known.

@@ -113,9 +113,15 @@ func (s *Spec) defaultPorts() []input.Field[int] {
 		return []input.Field[int]{input.Of(0, s.Role.Mark)}
 	case s.Role.Value == Ingress:
 		return input.ListOf(HTTPPort, HTTPSPort).Value
+	case s.Role.Value == Combined:
+		return input.ListOf(append(s.controlPlanePorts(), HTTPPort, HTTPSPort)...).Value
 	default:
-		return input.ListOf(append([]int{APIPort}, extraPorts[s.Distribution.Value]...)...).Value
+		return input.ListOf(s.controlPlanePorts()...).Value
 	}
+}
+
+func (s *Spec) controlPlanePorts() []int {
+	return append([]int{APIPort}, extraPorts[s.Distribution.Value]...)
 }
 
 // baseFor returns what the fields of the service on port default to, before Hetzner's own defaults.
@@ -125,7 +131,7 @@ func (s *Spec) baseFor(port input.Field[int], adopted *Adopted) Service {
 		unknown := input.Mark{Unknown: true}
 		base.Protocol, base.CertificateIDs = input.Of(Protocol(""), unknown), input.Of([]input.Field[string]{input.Of("", unknown)})
 	}
-	if Is(port, APIPort) && Is(s.Role, ControlPlane) && !Is(s.DefaultServices, false) {
+	if Is(port, APIPort) && s.ServesAPI() && !Is(s.DefaultServices, false) {
 		// An adopted TCP check that is made an HTTP one must still suit the API server.
 		check, api := &base.HealthCheck.Value, apiCheck(s.Distribution)
 		check.Protocol, check.TLS = check.Protocol.Else(api.Protocol), check.TLS.Else(api.TLS)

@@ -19,6 +19,10 @@ type Spec struct {
 	Listeners []Service
 	// Targets are all selectors, servers and addresses, the default ones included.
 	Targets []input.Field[Target]
+	// Undeclared are the services that an adopted load balancer keeps beside Listeners. Preflight sets them.
+	Undeclared []Service
+
+	adopted *Adopted
 }
 
 // Parse reads a component's inputs. Those left unset take their value from adopted, which may be nil.
@@ -27,11 +31,12 @@ func Parse(inputs property.Map, adopted *Adopted) (*Spec, *input.Report) {
 	if adopted == nil {
 		adopted = &Adopted{}
 	}
-	s := &Spec{Args: args}
+	s := &Spec{Args: args, adopted: adopted}
 	s.clean(cleaner{report})
+	s.standInForSubnet(report)
 	s.applyDefaults(adopted)
 	s.Listeners = s.listeners(adopted, report)
-	s.Targets = s.targets(adopted)
+	s.Targets = s.targets()
 	s.checkRole(report)
 	s.checkNetwork(report)
 	s.applyDNSDefaults(report)
@@ -89,6 +94,9 @@ func Exclusions(excludeIPs []string) []address.Range {
 	}
 	return ranges
 }
+
+// ServesAPI reports whether the role is known to include the Kubernetes API.
+func (s *Spec) ServesAPI() bool { return s.Role.Known() && s.Role.Value != Ingress }
 
 // PrivateOnly reports whether the public interface is known to be off.
 func (s *Spec) PrivateOnly() bool { return Is(s.PublicInterface, false) }

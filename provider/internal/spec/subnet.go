@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
 // A Subnet is a parsed subnet ID.
@@ -46,3 +48,26 @@ func ID(text string) int64 {
 
 // FormatID writes a Hetzner ID the way Pulumi resources give it.
 func FormatID(id int64) string { return strconv.FormatInt(id, 10) }
+
+// standInForSubnet leaves the subnet of a network unknown, until preflight has picked it.
+func (s *Spec) standInForSubnet(report *input.Report) {
+	const both = "%q is given beside %s. Keep subnetId to name the subnet yourself, or network to have one picked."
+	switch {
+	case !s.Network.Set:
+	case !s.SubnetID.Set:
+		s.SubnetID.Meta, s.SubnetID.Unknown = s.Network.Meta, true
+	case s.Network.Known():
+		report.Reject(&s.Network.Meta, both, s.Network.Value, s.SubnetID.Path)
+	case s.SubnetID.Known():
+		report.Reject(&s.SubnetID.Meta, both, s.SubnetID.Value, s.Network.Path)
+	}
+}
+
+// UseSubnet completes a declaration that gives only the network.
+func (s *Spec) UseSubnet(subnet Subnet, report *input.Report) {
+	s.SubnetID.Value, s.SubnetID.Unknown = subnet.String(), false
+	if s.SubnetID.Secret {
+		report.Conceal(s.SubnetID.Value)
+	}
+	s.checkInSubnet(subnet.Range, report)
+}

@@ -88,14 +88,25 @@ func (s *Spec) KnownTargets() []Target {
 // ClusterSelector matches all of the cluster's servers.
 func (s *Spec) ClusterSelector() string { return "cluster=" + s.ClusterName.Value }
 
-func (s *Spec) targets(adopted *Adopted) []input.Field[Target] {
+// MayMatchNothing is true of a combined load balancer's default selector for workers, since a small cluster has none.
+func (s *Spec) MayMatchNothing(selector Target) bool {
+	return s.Role.Value == Combined && !s.LabelSelectors.Set && selector.Canonical() == s.ClusterSelector()+",role=worker"
+}
+
+// privateRoute says whether servers are reached over the network, given whether they were when they were adopted.
+func (s *Spec) privateRoute(adoptedPublic bool) input.Field[bool] {
+	staysPublic := adoptedPublic && s.adopted.SubnetID.Set && !s.PrivateOnly()
+	return s.PrivateTargets.Or(s.SubnetID.Set && !staysPublic)
+}
+
+func (s *Spec) targets() []input.Field[Target] {
 	if Is(s.CloudControllerManaged, true) {
 		return nil
 	}
 	var targets []input.Field[Target]
 	add := func(kind TargetKind, items []input.Field[string]) {
 		for _, item := range items {
-			target := input.Field[Target]{Value: s.target(kind, item.Value, adopted), Meta: item.Meta}
+			target := input.Field[Target]{Value: s.target(kind, item.Value), Meta: item.Meta}
 			repeats := func(other input.Field[Target]) bool { return other.Known() && other.Value.Same(target.Value) }
 			if target.Unknown || !slices.ContainsFunc(targets, repeats) {
 				targets = append(targets, target)
@@ -111,17 +122,15 @@ func (s *Spec) targets(adopted *Adopted) []input.Field[Target] {
 
 // target keeps an adopted target's spelling and route, since Hetzner changes either only by
 // removing the target and adding it again.
-func (s *Spec) target(kind TargetKind, value string, adopted *Adopted) Target {
-	target := Target{Kind: kind, Value: value, Private: s.SubnetID.Set && kind != IPTarget}
-	for _, was := range adopted.Targets {
+func (s *Spec) target(kind TargetKind, value string) Target {
+	adoptedPublic := false
+	for _, was := range s.adopted.Targets {
 		if was.Kind == kind && was.Canonical() == value {
-			target.Value = was.Value
-			if !was.Private && adopted.SubnetID.Set && !s.PrivateOnly() {
-				target.Private = false
-			}
+			value, adoptedPublic = was.Value, !was.Private
+			break
 		}
 	}
-	return target
+	return Target{kind, value, kind != IPTarget && s.privateRoute(adoptedPublic).Value}
 }
 
 func (s *Spec) roleSelectors() []input.Field[string] {
@@ -134,6 +143,9 @@ func (s *Spec) roleSelectors() []input.Field[string] {
 	switch {
 	case s.LabelSelectors.Set || s.ServerIDs.Set || s.TargetIPs.Set:
 	case s.Role.Value == Ingress:
+		add(s.LabelSelectors.Meta, "worker")
+	case s.Role.Value == Combined:
+		add(s.LabelSelectors.Meta, "control-plane")
 		add(s.LabelSelectors.Meta, "worker")
 	default:
 		add(s.LabelSelectors.Meta, "control-plane")

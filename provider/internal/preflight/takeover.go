@@ -1,0 +1,110 @@
+package preflight
+
+import (
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// takeover refuses what would interrupt a load balancer in the run that adopts it.
+func (c check) takeover() {
+	const remedy = " Adopting leaves no gap in service: remove this input, run `pulumi up`, and then set it."
+	s, lb := c.Spec, c.Own.LoadBalancer
+	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) > 0 {
+		current := cloud.AddressIn(lb, subnet)
+		if pin, pinned := s.Pin(); !current.IsValid() {
+			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in subnet %s, not %s."+remedy, c.Memory.Adopted.SubnetID.Value, subnet)
+		} else if pinned && pin != current {
+			c.Refuse(s.PrivateIP.Meta, "the load balancer to adopt is at %s, not %s."+remedy, current, pin)
+		}
+	}
+	live := spec.TargetsOf(lb)
+	for _, target := range s.KnownTargets() {
+		if len(lb.PrivateNet) == 0 && target.Private && target.In(live) && !s.PrivateTargets.Set {
+			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in no network, so %s would be removed and added again."+remedy+
+				" Or set privateTargets: false keeps the route, and true accepts the gap.", target)
+		}
+	}
+	switch owner := lb.Labels[spec.OwnerLabel]; {
+	case owner == "" || owner == c.Memory.Owner:
+	case spec.Bare(lb) && !lb.Protection.Delete:
+		// Its stack may have stopped before it recorded the lock.
+		c.Refuse(s.Adopt.Meta, "%s was begun by another ClusterLoadBalancer, whose stack could still delete it. Destroy that stack, "+
+			"or take the %s label off if no stack holds it.", cloud.DescribeLoadBalancer(lb), spec.OwnerLabel)
+	default:
+		c.Warn(s.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, its runs fail "+
+			"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
+	}
+	c.openedPorts()
+	c.addedRoutes()
+	// A component cannot see the rest of the state.
+	c.Note(s.Adopt.Meta, "taking over %s. If this run also deletes hcloud resources that stand for it, stop: it would be deleted "+
+		"with them. Give those retainOnDelete in a run of its own first.", cloud.DescribeLoadBalancer(lb))
+}
+
+// openedPorts names each port that the adoption opens, or sends elsewhere.
+func (c check) openedPorts() {
+	s, lb := c.Spec, c.Own.LoadBalancer
+	for _, service := range s.Listeners {
+		port, destination := service.ListenPort, service.DestinationPort
+		live, byDefault := cloud.ServiceOn(lb, port.Value), port.Path == ""
+		switch {
+		case port.Unknown:
+		case live != nil:
+			if destination.Known() && destination.Value != live.DestinationPort {
+				c.Warn(destination.Meta, "adopting sends the traffic of port %d to port %d of the targets, and no longer to %d.",
+					port.Value, destination.Value, live.DestinationPort)
+			}
+		case byDefault && port.Value == spec.APIPort && spec.Is(s.Role, spec.ControlPlane) && spec.Is(s.PublicInterface, true) && servesOtherThanAPI(lb):
+			c.Refuse(s.Role.Meta, `%q, the default, would publish the Kubernetes API on port 6443 of %s, which does not look like `+
+				`the API's. Set role to "ingress", or defaultServices to false. To publish the API, list port 6443 in services.`,
+				s.Role.Value, cloud.DescribeLoadBalancer(lb))
+		case byDefault:
+			c.Warn(s.DefaultServices.Meta, "adopting opens port %d, a default of the role. Set defaultServices to false to leave it closed.", port.Value)
+		default:
+			c.Warn(port.Meta, "adopting opens port %d.", port.Value)
+		}
+		if service.Redirects() && !slices.ContainsFunc(lb.Services, OnPort80) {
+			c.Warn(service.HTTP.Value.RedirectHTTP.Meta, "adopting opens port 80, to redirect it to port %d.", port.Value)
+		}
+	}
+	if spec.Is(s.PublicInterface, true) && !lb.PublicNet.Enabled {
+		c.Warn(s.PublicInterface.Meta, "adopting opens every port of a private load balancer to the internet. Remove this input to keep it private.")
+	}
+}
+
+// servesOtherThanAPI goes by lb's labels, and else by its services. An explicit role would be a surer sign, but the SDKs
+// fill in the default.
+func servesOtherThanAPI(lb *hcloud.LoadBalancer) bool {
+	role := spec.Role(lb.Labels["role"])
+	if role == spec.Ingress || lb.Labels[spec.ControllerLabel] != "" {
+		return true
+	}
+	toAPI := func(service hcloud.LoadBalancerService) bool { return service.DestinationPort == spec.APIPort }
+	return role != spec.ControlPlane && len(lb.Services) > 0 && !slices.ContainsFunc(lb.Services, toAPI)
+}
+
+// addedRoutes names each target that the adoption adds, and the network that it joins.
+func (c check) addedRoutes() {
+	s, lb := c.Spec, c.Own.LoadBalancer
+	for _, target := range s.Targets {
+		if !target.Known() || target.Value.In(spec.TargetsOf(lb)) {
+			continue
+		}
+		remedy := ""
+		if target.Path == s.LabelSelectors.Path {
+			remedy = " It is the role's default: declare the load balancer's own targets to do without it."
+		}
+		c.Warn(target.Meta, "adopting adds %s as a target, which then gets a share of the traffic."+remedy, target.Value)
+	}
+	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) == 0 {
+		c.Warn(s.SubnetID.Meta, "adopting attaches the load balancer to subnet %s, which opens its ports to that network.", subnet)
+	}
+	if c.Declared.Unknown {
+		c.Warn(input.Meta{Path: s.Adopt.Path}, "some inputs are not known yet, so adopting may add more ports and targets than this preview names.")
+	}
+}
