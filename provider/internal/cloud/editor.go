@@ -61,7 +61,7 @@ func (e *Editor) Do(ctx context.Context, action string, body Body) error {
 // Wait waits for the actions that have been started.
 func (e *Editor) Wait(ctx context.Context) error {
 	defer func() { e.running = nil }()
-	return e.client.Action.WaitFor(ctx, e.running...)
+	return awaitActions(ctx, e.client, e.running...)
 }
 
 // Move takes the load balancer out of its network, which drops its private targets, and attaches it unless to is the zero address.

@@ -1,15 +1,12 @@
 package cloud
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	provider "github.com/pulumi/pulumi-go-provider"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -29,10 +26,7 @@ func CheckOwner(owner string, lb *hcloud.LoadBalancer) error {
 // Current reads a load balancer as it is now. It fails with [ErrGone] if there is none.
 func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalancer, err error) {
 	err = p.read(ctx, func() error {
-		var response *hcloud.Response
-		if lb, response, err = p.client.LoadBalancer.GetByID(ctx, id); err == nil {
-			p.budget.Store(&response.Meta.Ratelimit)
-		}
+		lb, _, err = p.client.LoadBalancer.GetByID(ctx, id)
 		return err
 	})
 	if err == nil && lb == nil {
@@ -50,46 +44,16 @@ func (p *Project) AfterDeletion(ctx context.Context, id int64) (lb *hcloud.LoadB
 		if err != nil || len(actions) == 0 || actions[0].Command != "delete_load_balancer" && actions[0].Status != hcloud.ActionStatusRunning {
 			return unlessNotFound(err)
 		}
-		return p.client.Action.WaitForFunc(ctx, func(action *hcloud.Action) error {
-			deletionFailed = action.Command == "delete_load_balancer" && action.Status == hcloud.ActionStatusError
-			return nil
-		}, actions[0])
+		err = awaitActions(ctx, p.client, actions[0])
+		if _, failed := errors.AsType[hcloud.ActionError](err); failed {
+			deletionFailed, err = actions[0].Command == "delete_load_balancer", nil
+		}
+		return err
 	})
 	if err == nil {
 		lb, err = p.Current(ctx, id)
 	}
 	return lb, deletionFailed, err
-}
-
-// ShortOfRequests reports whether less than a tenth of the rate limit was left at the last [Project.Current].
-func (p *Project) ShortOfRequests() bool {
-	budget := cmp.Or(p.budget.Load(), &hcloud.Ratelimit{})
-	return budget.Remaining < budget.Limit/10
-}
-
-// AwaitRequests waits until the rate limit has room for a step that must not stop halfway.
-func (p *Project) AwaitRequests(ctx context.Context, id int64, needed int) error {
-	const patience = 10 * time.Minute
-	for deadline := time.Now().Add(patience); ; {
-		if _, err := p.Current(ctx, id); err != nil {
-			return err
-		}
-		budget := p.budget.Load()
-		lacking := min(needed, budget.Limit-1) - budget.Remaining
-		if lacking <= 0 {
-			return nil
-		}
-		// The next look costs a request too.
-		refill := (time.Hour * time.Duration(lacking+1) / time.Duration(budget.Limit)).Round(time.Second)
-		shortage := fmt.Sprintf("this change interrupts traffic and needs %d requests, and the project's rate limit has %d left", needed, budget.Remaining)
-		if time.Until(deadline) < refill {
-			return fmt.Errorf("%s: nothing was changed, so run again in %s", shortage, refill)
-		}
-		provider.GetLogger(ctx).Infof("waiting %s: %s", refill, shortage)
-		if err := Sleep(ctx, refill); err != nil {
-			return err
-		}
-	}
 }
 
 // CheckPrimaryIP fails if deleting lb would delete the Primary IP with that ID too.

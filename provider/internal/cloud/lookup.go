@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -14,7 +15,7 @@ import (
 
 // Look-ups are made once a run and shared by all components, since the rate limit is the whole
 // project's. An answer may therefore be old: call [Project.Forget] and look again before refusing.
-// None of them lists all of a project's servers. Those for one thing return nil if it does not exist.
+// Those for one thing return nil if it does not exist.
 
 type lookupKey struct {
 	kind string
@@ -24,13 +25,20 @@ type lookupKey struct {
 var allLoadBalancers = lookupKey{kind: "load balancers"}
 
 func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(context.Context) (T, error)) (T, error) {
-	// The answer serves other callers too, so it must not die with this one.
-	ctx = context.WithoutCancel(ctx)
-	once, _ := p.lookups.LoadOrStore(key, sync.OnceValues(func() (answer T, err error) {
-		err = p.read(ctx, func() error { answer, err = read(ctx); return err })
-		return answer, err
-	}))
-	return once.(func() (T, error))()
+	for {
+		stored, _ := p.lookups.LoadOrStore(key, new(sync.OnceValues(func() (answer T, err error) {
+			err = p.read(ctx, func() error { answer, err = read(ctx); return err })
+			return answer, cmp.Or(ctx.Err(), err)
+		})))
+		answer, err := (*stored.(*func() (T, error)))()
+		if !errors.Is(err, context.Canceled) {
+			return answer, err
+		}
+		// The first caller was cancelled, which is no answer for the others.
+		if p.lookups.CompareAndDelete(key, stored); ctx.Err() != nil {
+			return answer, err
+		}
+	}
 }
 
 // lookupBy looks one thing up by its ID or name.
@@ -77,6 +85,34 @@ func (p *Project) Servers(ctx context.Context, selector string) ([]*hcloud.Serve
 // Server gets one server.
 func (p *Project) Server(ctx context.Context, id int64) (*hcloud.Server, error) {
 	return lookupBy(ctx, p, "server", id, p.client.Server.GetByID)
+}
+
+// ExpectServers prepares [Project.Server] for many IDs. It pages through the project's servers while that is cheaper than asking for each.
+func (p *Project) ExpectServers(ctx context.Context, ids []int64) error {
+	const worthAPage = 5
+	known := func(id int64) bool { _, ok := p.lookups.Load(lookupKey{"server", id}); return ok }
+	for page, last := 1, 1; page <= last; page++ {
+		if ids = slices.DeleteFunc(ids, known); len(ids) < worthAPage+last-page {
+			break
+		}
+		err := p.read(ctx, func() error {
+			servers, response, err := p.client.Server.List(ctx, hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{Page: page, PerPage: 50}})
+			if err != nil {
+				return err
+			}
+			for _, server := range servers {
+				if slices.Contains(ids, server.ID) {
+					p.lookups.Store(lookupKey{"server", server.ID}, new(func() (*hcloud.Server, error) { return server, nil }))
+				}
+			}
+			last = response.Meta.Pagination.LastPage
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Certificate gets one certificate.

@@ -5,11 +5,9 @@ package cloud
 import (
 	"cmp"
 	"errors"
-	"math"
 	"net/http"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -40,8 +38,7 @@ type Project struct {
 	client   *hcloud.Client
 	endpoint string
 	lookups  sync.Map
-	// budget is the rate limit as of the last [Project.Current].
-	budget atomic.Pointer[hcloud.Ratelimit]
+	budget   *budget
 }
 
 // Projects gives every resource of a run the same [Project] for the same connection.
@@ -62,23 +59,18 @@ func (ps *Projects) Open(c Connection) (*Project, error) {
 		return nil, errors.New("the Hetzner Cloud API token is not 64 characters long: copy all of it into " + tokenSources)
 	}
 
+	transport := &budget{turn: make(chan struct{}, 1)}
 	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
 		endpoint: endpoint,
+		budget:   transport,
 		client: hcloud.NewClient(
 			hcloud.WithToken(token),
 			hcloud.WithEndpoint(endpoint),
 			hcloud.WithApplication("pulumi-hcloudx", ps.Version),
-			hcloud.WithHTTPClient(&http.Client{Timeout: requestTimeout}),
-			hcloud.WithPollOpts(hcloud.PollOpts{BackoffFunc: pollDelay}),
+			hcloud.WithHTTPClient(&http.Client{Timeout: requestTimeout, Transport: transport}),
 			// The client would repeat a write blindly; Retry repeats the reasoning that led to it.
 			hcloud.WithRetryOpts(hcloud.RetryOpts{MaxRetries: 0}),
 		),
 	})
 	return project.(*Project), nil
 }
-
-// pollDelay grows by √2 where the client's default doubles. An action is seen to end at most about
-// 40% late instead of 100%, and a slow one still costs only a request every five seconds.
-var pollDelay = hcloud.ExponentialBackoffWithOpts(hcloud.ExponentialBackoffOpts{
-	Base: 250 * time.Millisecond, Multiplier: math.Sqrt2, Cap: 5 * time.Second,
-})

@@ -59,7 +59,7 @@ func (p *Project) putRecords(ctx context.Context, part spec.Part, set *hcloud.Zo
 		if err != nil {
 			return err
 		}
-		return p.client.Action.WaitFor(ctx, action)
+		return awaitActions(ctx, p.client, action)
 	}
 	records := slice.Map(want.Addresses, func(address string) hcloud.ZoneRRSetRecord { return hcloud.ZoneRRSetRecord{Value: address} })
 	labels := map[string]string{spec.OwnerLabel: want.Owner}

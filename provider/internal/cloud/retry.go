@@ -33,12 +33,12 @@ var backoff = hcloud.ExponentialBackoffWithOpts(hcloud.ExponentialBackoffOpts{
 // Retry runs change until it succeeds, fails for good, or has failed too often. A failed attempt
 // may have taken effect, so change must look at the cloud before it writes.
 func (p *Project) Retry(ctx context.Context, change func() error) error {
-	return p.explain(retry(ctx, changeAttempts, change, func(err error) bool { return Transient(err) || unreachable(err) }))
+	return p.explain(p.retry(ctx, changeAttempts, change, func(err error) bool { return Transient(err) || unreachable(err) }))
 }
 
 func (p *Project) read(ctx context.Context, try func() error) error {
 	timeouts := 0
-	return p.explain(retry(ctx, readAttempts, try, func(err error) bool {
+	return p.explain(p.retry(ctx, readAttempts, try, func(err error) bool {
 		if os.IsTimeout(err) || errors.Is(err, context.DeadlineExceeded) {
 			timeouts++
 			return timeouts < readTimeouts
@@ -47,12 +47,22 @@ func (p *Project) read(ctx context.Context, try func() error) error {
 	}))
 }
 
-func retry(ctx context.Context, attempts int, try func() error, worthRetrying func(error) bool) error {
-	for attempt := 1; ; attempt++ {
+// retry does not count an attempt that found the rate limit used up. It waits for that to refill.
+func (p *Project) retry(ctx context.Context, attempts int, try func() error, worthRetrying func(error) bool) error {
+	for attempt, deadline := 1, time.Now().Add(patience); ; {
 		err := try()
+		if left := p.budget.left(); rateLimited(err) && left.remaining < min(requestsToResume, left.limit-1) {
+			if err := p.awaitRequests(ctx, requestsToResume, "going on takes", deadline); err != nil {
+				return err
+			}
+			if time.Now().Before(deadline) {
+				continue
+			}
+		}
 		if err == nil || attempt == attempts || !worthRetrying(err) || Sleep(ctx, backoff(attempt-1)) != nil {
 			return err
 		}
+		attempt++
 	}
 }
 
@@ -97,7 +107,7 @@ func (p *Project) explain(err error) error {
 		return ErrTokenRejected
 	case readOnly(err):
 		return errors.New("the Hetzner Cloud API token is read-only: put one with Read & Write permission in " + tokenSources)
-	case hcloud.IsError(err, hcloud.ErrorCodeRateLimitExceeded):
+	case rateLimited(err):
 		return errors.New("the Hetzner project has used up its rate limit, which refills by one request a second: " +
 			"wait a minute and run again")
 	case noAnswer && !errors.Is(err, context.Canceled):

@@ -125,7 +125,7 @@ func (p *Project) deleteRecordSet(ctx context.Context, set *hcloud.ZoneRRSet) er
 	if err != nil {
 		return err
 	}
-	return p.client.Action.WaitFor(ctx, deleted.Action)
+	return awaitActions(ctx, p.client, deleted.Action)
 }
 
 // CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot

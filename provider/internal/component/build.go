@@ -29,6 +29,8 @@ type builder struct {
 	record, lbChild, lock, address, guard child
 	deployed                              spec.Deployed
 	outputs                               spec.Outputs
+	// earlierParts were the component's before this run. They are set only if the run updates the record.
+	earlierParts spec.Parts
 	// swept are the leftovers that have been dealt with.
 	swept spec.Parts
 }
@@ -58,7 +60,7 @@ func (b *builder) build() error {
 		{b.managedCertificates},
 		{b.loadBalancer},
 		{b.addLock},
-		{b.privateAddress, func() error { return b.services(false) }, b.targets, b.reverseDNS, b.attachment},
+		{b.privateAddress, func() error { return b.services(false) }, b.reverseDNS, b.targets, b.attachment},
 		// A name points only at a load balancer that is whole, and no other failure leaves a record set unrecorded.
 		{b.recordSets, func() error { return b.services(true) }},
 	} {

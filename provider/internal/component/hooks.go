@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -59,6 +60,11 @@ func (f *frame) beforeWriting(c *child, args *pulumi.ResourceHookArgs) error {
 	c.written.Store(f.ctx.DryRun())
 	if obstacle := f.blocked.Load(); obstacle != nil {
 		return *obstacle
+	}
+	if strings.HasPrefix(string(args.Type), "hcloud:") && !f.ctx.DryRun() {
+		if err := f.project.LeaveRequests(f.ctx.Context()); err != nil {
+			return err
+		}
 	}
 	run := c.beforeUpdate
 	if args.ID == "" {

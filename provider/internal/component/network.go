@@ -35,7 +35,7 @@ func (b *builder) privateAddress() error {
 		ExcludeIPs:      input.Flatten(s.ExcludeIPs),
 		Role:            s.Role,
 		PublicInterface: s.PublicInterface,
-		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}, s.PrivateTargets.Mark),
+		Targets:         b.addressTargets(),
 	}
 	if obstacles := b.plan.Obstacles.Where(spec.Part.IsTarget); len(obstacles) > 0 {
 		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.secretMemory})
@@ -97,52 +97,15 @@ func (b *builder) attachment() error {
 	if ip.Secret {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"ip"}))
 	}
-	c := b.newChild("-network", &child{})
+	imported, err := b.importAddressed(fmt.Sprintf("%s-%d", b.lbID.Value, subnet.NetworkID), input.Join(ip.Mark, s.SubnetID.Mark, s.PublicInterface.Mark))
+	if err != nil {
+		return err
+	}
+	c, options := b.newChild("-network", &child{}), append(options, imported)
 	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, c.name, &hcloud.LoadBalancerNetworkArgs{
 		LoadBalancerId:        numericID(b.lb.ID()),
 		NetworkId:             number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark)),
 		EnablePublicInterface: flag(s.PublicInterface),
 	}, b.options(c, options...))
 	return b.add(c, attachment, err)
-}
-
-var targetKeys = map[spec.TargetKind]string{spec.SelectorTarget: "selector", spec.ServerTarget: "server", spec.IPTarget: "ip"}
-
-func (b *builder) targets() error {
-	for i, target := range b.spec.Targets {
-		kind := target.Value.Kind
-		value := text(input.Of(target.Value.Value, target.Mark))
-		args := &hcloud.LoadBalancerTargetArgs{LoadBalancerId: numericID(b.lb.ID()), Type: pulumi.String(kind)}
-		key, private := spec.Digest(target.Value.Canonical()), flag(input.Of(target.Value.Private, b.spec.PrivateTargets.Mark))
-		switch kind {
-		case spec.SelectorTarget:
-			args.LabelSelector, args.UsePrivateIp = value, private
-		case spec.ServerTarget:
-			args.ServerId, args.UsePrivateIp, key = numericID(value), private, target.Value.Value
-		default:
-			args.Ip = value
-		}
-
-		c := b.newChild("-"+targetKeys[kind]+"-"+childKey(key, target.Mark, i), &child{part: target.Value.Part()})
-		registered, err := hcloud.NewLoadBalancerTarget(b.ctx, c.name, args, b.options(c,
-			after(b.address.resource),
-			b.skippedInDestroy(true),
-			// A successor that came first would adopt this very target, and lose it with its predecessor.
-			pulumi.DeleteBeforeReplace(true),
-			// The address child changes the route. Doing it again here would interrupt traffic twice.
-			pulumi.IgnoreChanges([]string{"usePrivateIp"}),
-		))
-		if err := b.add(c, registered, err); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// childKey is key, or a placeholder if a preview does not know that. The placeholder never reaches the state.
-func childKey(key string, from input.Mark, position int) string {
-	if from.Unknown {
-		return fmt.Sprintf("unknown-%d", position+1)
-	}
-	return key
 }

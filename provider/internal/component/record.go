@@ -18,6 +18,7 @@ import (
 // If the run has something to make, the record's update opens the ledger.
 func (b *builder) openRecord() (memory.Memory, error) {
 	inputs := input.Encode(record.Inputs{Declared: b.request.Inputs, Options: b.resourceOptions()})
+	b.record.beforeUpdate = b.noteLedger
 	stored, err := addStateful[record.State](b.frame, record.Token, b.newChild("-record", &b.record), inputs)
 	b.secretMemory = stored.Secret
 	return stored.Value.Memory, err

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -75,15 +76,30 @@ func (b *builder) importCertificate(part spec.Part) pulumi.ResourceOption {
 	return pulumi.Composite()
 }
 
-// importRecordSet imports only when the load balancer is taken back and the engine has had to make its lock and
-// address anew. The state has then lost its record sets too. Importing one that the state holds would delete it.
+// stateIsEmpty reports whether the engine has had to make both the lock and the address. The state then holds nothing that
+// comes after them. Only then may a target or record set be imported: importing one that the state holds would delete it.
+func (b *builder) stateIsEmpty() bool {
+	if !b.lock.created.Load() || b.plan.Own.LoadBalancer != nil && !b.importsLoadBalancer() {
+		return false
+	}
+	_, err := await[string](b.ctx, b.addressed.IP)
+	return err == nil && b.address.created.Load() && b.address.written.Load()
+}
+
+// importRecordSet imports when the load balancer is taken back.
 func (b *builder) importRecordSet(part spec.Part) pulumi.ResourceOption {
-	if b.plan.Live.Has(part) && b.importsLoadBalancer() && b.lock.created.Load() {
-		if _, err := await[string](b.ctx, b.addressed.IP); err == nil && b.address.created.Load() {
-			return pulumi.Import(pulumi.ID(fmt.Sprintf("%s/%s/%s", part.Zone, part.Key, part.Kind)))
-		}
+	if b.plan.Live.Has(part) && b.importsLoadBalancer() && b.stateIsEmpty() {
+		return pulumi.Import(pulumi.ID(fmt.Sprintf("%s/%s/%s", part.Zone, part.Key, part.Kind)))
 	}
 	return pulumi.Composite()
+}
+
+// importAddressed imports what the address child has just made, which saves requests. An import would show a secret in its ID.
+func (b *builder) importAddressed(id string, from input.Mark) (pulumi.ResourceOption, error) {
+	if b.ctx.DryRun() || from.Secret || !b.stateIsEmpty() {
+		return pulumi.Composite(), nil
+	}
+	return pulumi.Import(pulumi.ID(id)), b.project.LeaveRequests(b.ctx.Context()) // No hook comes before an import.
 }
 
 // clearStandalone runs when the engine is about to create a record set or certificate.

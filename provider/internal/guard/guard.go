@@ -118,6 +118,9 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 		}
 	}
 	state.Revision = want.Revision.Value
+	if len(retired) > 0 && !step.Preview {
+		return state, step.Project.LeaveRequests(ctx) // The engine deletes them next.
+	}
 	return state, nil
 }
 
@@ -148,7 +151,10 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	if err != nil && !errors.Is(err, cloud.ErrGone) {
 		return err
 	}
-	return checkRecordSets(ctx, step)
+	if err := checkRecordSets(ctx, step); err != nil {
+		return err
+	}
+	return step.Project.LeaveRequests(ctx) // No hook comes before the deletions that follow.
 }
 
 // checkRecordSets fails if one has passed to another owner since the last run. The hcloud provider would delete it all the same.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -33,6 +34,27 @@ func (l load) with(lb *hcloud.LoadBalancer, parts spec.Parts) load {
 		}
 	}
 	return l
+}
+
+const noTypeFits = "No type is large enough: declare fewer, or split them over several load balancers."
+
+// refuseTooManyTargets comes before anything reads the targets, each of which costs a request. Those of a list that
+// no type can hold count as unknown from here on.
+func (p *Plan) refuseTooManyTargets(ctx context.Context, project *cloud.Project, report *input.Report) error {
+	s, declared := p.Spec, len(p.Spec.KnownTargets())
+	if lb := p.Own.LoadBalancer; lb != nil && declared <= lb.LoadBalancerType.MaxTargets {
+		return nil
+	}
+	types, err := project.Types(ctx)
+	if len(types) == 0 {
+		return err
+	}
+	if largest := slices.MaxFunc(types, func(a, b *hcloud.LoadBalancerType) int { return a.MaxTargets - b.MaxTargets }); declared > largest.MaxTargets {
+		report.Refuse(s.Type.Meta, "%s allows %d targets, and this load balancer would have %d or more. "+noTypeFits,
+			largest.Name, largest.MaxTargets, declared)
+		s.Targets = []input.Field[spec.Target]{input.Of(spec.Target{}, input.Mark{Unknown: true})}
+	}
+	return nil
 }
 
 // capacity checks that the type exists and can carry the services and the matching servers.
@@ -107,7 +129,7 @@ func (c check) largerType(ctx context.Context, need load) (string, error) {
 	if fitting := cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return !t.IsDeprecated() && need.fits(limitsOf(t)) }); fitting != nil {
 		return fmt.Sprintf("Set type to %q, or declare fewer.", fitting.Name), nil
 	}
-	return "No type is large enough: declare fewer, or split them over several load balancers.", err
+	return noTypeFits, err
 }
 
 // need counts a server once for each target that reaches it, as Hetzner lists it that often.

@@ -78,6 +78,9 @@ func zoneOf(ctx context.Context, project *cloud.Project, s *spec.Spec) (hcloud.N
 
 // targetServers lists a server once for each target that reaches it.
 func targetServers(ctx context.Context, project *cloud.Project, s *spec.Spec) ([]*hcloud.Server, error) {
+	if err := project.ExpectServers(ctx, serverIDs(s.KnownTargets())); err != nil {
+		return nil, err
+	}
 	var reads errgroup.Group
 	servers := make([][]*hcloud.Server, len(s.Targets))
 	for i, target := range s.Targets {
@@ -85,6 +88,15 @@ func targetServers(ctx context.Context, project *cloud.Project, s *spec.Spec) ([
 	}
 	err := reads.Wait()
 	return slices.Concat(servers...), err
+}
+
+func serverIDs(targets []spec.Target) (ids []int64) {
+	for _, target := range targets {
+		if target.Kind == spec.ServerTarget {
+			ids = append(ids, spec.ID(target.Value))
+		}
+	}
+	return ids
 }
 
 func serversOf(ctx context.Context, project *cloud.Project, target input.Field[spec.Target]) ([]*hcloud.Server, error) {

@@ -103,6 +103,9 @@ func Observe(ctx context.Context, request Request) (Plan, *input.Report, error) 
 	}
 	plan.forgetDroppedTargets()
 	report = plan.parse(request)
+	if err := plan.refuseTooManyTargets(ctx, project, report); err != nil {
+		return plan, report, err
+	}
 	if err := plan.decideSubnet(ctx, request, report); err != nil {
 		return plan, report, err
 	}

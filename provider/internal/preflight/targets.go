@@ -21,6 +21,9 @@ func (c check) targets(ctx context.Context) error {
 		}
 	}
 	c.route()
+	if err := c.project.ExpectServers(ctx, serverIDs(slices.DeleteFunc(c.Spec.KnownTargets(), c.reaches))); err != nil {
+		return err
+	}
 	for _, target := range c.Spec.Targets {
 		var err error
 		switch {

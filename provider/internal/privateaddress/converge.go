@@ -28,7 +28,7 @@ func (u *update) run(ctx context.Context) error {
 	case listed == nil && u.id != u.previousID:
 		return u.Project.EditNew(ctx, u.Inputs.Owner.Value, u.id, func(lb *cloud.Editor) error { return u.converge(ctx, lb) })
 	case listed != nil && u.dropsTargets(listed):
-		if err := u.Project.AwaitRequests(ctx, u.id, requestsToMove+len(listed.Targets)+len(u.Inputs.Targets.Value)); err != nil {
+		if err := u.Project.AwaitRequests(ctx, requestsToMove+len(listed.Targets)+len(u.Inputs.Targets.Value)); err != nil {
 			return err
 		}
 		u.interrupting = true

@@ -110,8 +110,8 @@ func prepare(ctx context.Context, step step, plan preflight.Plan, owner string) 
 	case own.Proof == memory.Adopting:
 		// The engine deletes whatever it has imported, so the load balancer must be ours by then.
 		return step.Project.Adopt(ctx, owner, own.LoadBalancer)
-	case len(plan.Replacing) > 0:
-		return step.Project.AwaitRequests(ctx, own.ID, requestsToReplace+3*len(plan.Declared.Value))
+	case len(plan.Replacing)+len(plan.Obstacles) > 0:
+		return step.Project.AwaitRequests(ctx, requestsToReplace+3*len(plan.Declared.Value))
 	}
 	return nil
 }
