@@ -49,8 +49,8 @@ func TestRequestsAreFewHoweverManyServersTheProjectHas(t *testing.T) {
 
 				"POST /load_balancers":                             1,
 				"POST /load_balancers/N/actions/add_service":       1,
-				"POST /load_balancers/N/actions/attach_to_network": 2, // The second of these two is hcloud's resource recording the first.
-				"POST /load_balancers/N/actions/add_target":        2,
+				"POST /load_balancers/N/actions/attach_to_network": 1,
+				"POST /load_balancers/N/actions/add_target":        1,
 				"GET /load_balancers/N":                            6,
 			}, c.requestsDuring(func() { s.up() }), "create")
 			assert.Equal(t, map[string]int{"GET /load_balancers": 2, "GET /servers": 2},
@@ -79,6 +79,6 @@ func TestTheComponentsOfAStackShareTheirLookUps(t *testing.T) {
 	} {
 		assert.Equal(t, 1, created[shared], shared)
 	}
-	assert.Equal(t, 2*components, created["POST /load_balancers/N/actions/attach_to_network"], "none may lose a race to another")
+	assert.Equal(t, components, created["POST /load_balancers/N/actions/attach_to_network"], "none may lose a race to another")
 	assert.Equal(t, map[string]int{"GET /load_balancers": 1, "GET /servers": 1}, c.requestsDuring(func() { s.up() }), "unchanged")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -94,9 +95,10 @@ func (b *builder) importRecordSet(part spec.Part) pulumi.ResourceOption {
 	return pulumi.Composite()
 }
 
-// importAddressed imports what the address child has just made, which saves requests. An import would show a secret in its ID.
+// importAddressed imports what the address child has just made, which saves requests. An import would show a secret in its ID,
+// and break an update plan, whose preview cannot know the ID. The engine tells nobody of a plan, but plans are an experimental feature.
 func (b *builder) importAddressed(id string, from input.Mark) (pulumi.ResourceOption, error) {
-	if b.ctx.DryRun() || from.Secret || !b.stateIsEmpty() {
+	if b.ctx.DryRun() || from.Secret || env.Experimental.Value() || !b.stateIsEmpty() {
 		return pulumi.Composite(), nil
 	}
 	return pulumi.Import(pulumi.ID(id)), b.project.LeaveRequests(b.ctx.Context()) // No hook comes before an import.

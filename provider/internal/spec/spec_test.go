@@ -35,7 +35,7 @@ func TestEachMistakeIsRefusedOnceByItsPath(t *testing.T) {
 	for members, want := range map[string]string{
 		`"clusterName": " "`:                         "clusterName: is required",
 		`"clusterName": "prod,role=worker"`:          `clusterName: "prod,role=worker" is not a valid Hetzner label value`,
-		`"role": "ingres"`:                           `role: "ingres" is not valid. Use one of: control-plane, ingress.`,
+		`"role": "ingres"`:                           `role: "ingres" is not valid. Use one of: control-plane, ingress, combined.`,
 		`"name": "` + strings.Repeat("n", 129) + `"`: "at most 128 characters",
 		`"subnetId": "10.0.1.0/24"`:                  `subnetId: "10.0.1.0/24" is not a subnet ID`,
 		`"privateIp": "10.0.1.5"`:                    "privateIp: 10.0.1.5 needs a network",
