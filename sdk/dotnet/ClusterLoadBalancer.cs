@@ -31,7 +31,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<ImmutableDictionary<string, string>> ControlPlaneNodeLabels { get; private set; } = null!;
 
         /// <summary>
-        /// The URL for clients: `https://&lt;host&gt;:6443` for a control plane, `https://&lt;host&gt;` for ingress. The host is `hostname`, else the public IPv4 address, else the private address.
+        /// The URL for clients: `https://&lt;host&gt;:6443` for the Kubernetes API, and `https://&lt;host&gt;` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
         /// </summary>
         [Output("endpoint")]
         public Output<string> Endpoint { get; private set; } = null!;
@@ -149,7 +149,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string> ClusterName { get; set; } = null!;
 
         /// <summary>
-        /// Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+        /// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         /// </summary>
         [Input("defaultServices")]
         public Input<bool>? DefaultServices { get; set; }
@@ -197,7 +197,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Hostname { get; set; }
 
         /// <summary>
-        /// Ingress only: whether control planes take ingress traffic too. Defaults to false.
+        /// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
         /// </summary>
         [Input("includeControlPlanes")]
         public Input<bool>? IncludeControlPlanes { get; set; }
@@ -206,7 +206,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _labelSelectors;
 
         /// <summary>
-        /// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+        /// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         /// </summary>
         public InputList<string> LabelSelectors
         {
@@ -239,6 +239,12 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Name { get; set; }
 
         /// <summary>
+        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        /// </summary>
+        [Input("network")]
+        public Input<string>? Network { get; set; }
+
+        /// <summary>
         /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
         /// </summary>
         [Input("overwriteDns")]
@@ -263,13 +269,19 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? PrivateIp { get; set; }
 
         /// <summary>
-        /// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+        /// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        /// </summary>
+        [Input("privateTargets")]
+        public Input<bool>? PrivateTargets { get; set; }
+
+        /// <summary>
+        /// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         /// </summary>
         [Input("publicInterface")]
         public Input<bool>? PublicInterface { get; set; }
 
         /// <summary>
-        /// What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+        /// What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         /// </summary>
         [Input("role")]
         public InputUnion<string, Pulumihcloudx.HCloudX.Role>? Role { get; set; }
@@ -299,7 +311,7 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
-        /// The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+        /// The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         /// </summary>
         [Input("subnetId")]
         public Input<string>? SubnetId { get; set; }

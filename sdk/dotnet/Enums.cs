@@ -155,6 +155,10 @@ namespace Pulumihcloudx.HCloudX
         /// Serves HTTP and HTTPS from the worker nodes.
         /// </summary>
         public static Role Ingress { get; } = new Role("ingress");
+        /// <summary>
+        /// Serves both. Each port's traffic goes to the nodes that pass its health check.
+        /// </summary>
+        public static Role Combined { get; } = new Role("combined");
 
         public static bool operator ==(Role left, Role right) => left.Equals(right);
         public static bool operator !=(Role left, Role right) => !left.Equals(right);

@@ -82,7 +82,9 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
             resourceInputs["labels"] = args?.labels;
             resourceInputs["locations"] = args?.locations;
             resourceInputs["name"] = args?.name;
+            resourceInputs["network"] = args?.network;
             resourceInputs["overwriteDns"] = args?.overwriteDns;
+            resourceInputs["privateTargets"] = args?.privateTargets;
             resourceInputs["publicInterface"] = args?.publicInterface;
             resourceInputs["role"] = (args?.role) ?? "control-plane";
             resourceInputs["serverIds"] = args?.serverIds;
@@ -127,7 +129,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     clusterName: pulumi.Input<string>;
     /**
-     * Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+     * Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
      */
     defaultServices?: pulumi.Input<boolean | undefined>;
     /**
@@ -155,11 +157,11 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     hostname?: pulumi.Input<string | undefined>;
     /**
-     * Ingress only: whether control planes take ingress traffic too. Defaults to false.
+     * Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
      */
     includeControlPlanes?: pulumi.Input<boolean | undefined>;
     /**
-     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
      */
     labelSelectors?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -175,15 +177,23 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     */
+    network?: pulumi.Input<string | undefined>;
+    /**
      * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
      */
     overwriteDns?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+     * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     */
+    privateTargets?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
      */
     publicInterface?: pulumi.Input<boolean | undefined>;
     /**
-     * What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+     * What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
      */
     role?: pulumi.Input<string | enums.Role | undefined>;
     /**
@@ -195,7 +205,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     services?: pulumi.Input<pulumi.Input<inputs.ServiceArgs>[] | undefined>;
     /**
-     * The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+     * The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
      */
     subnetId?: pulumi.Input<string | undefined>;
     /**

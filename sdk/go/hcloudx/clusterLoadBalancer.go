@@ -67,7 +67,7 @@ type ClusterLoadBalancer struct {
 	CertSans pulumi.StringArrayOutput `pulumi:"certSans"`
 	// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
 	ControlPlaneNodeLabels pulumi.StringMapOutput `pulumi:"controlPlaneNodeLabels"`
-	// The URL for clients: `https://<host>:6443` for a control plane, `https://<host>` for ingress. The host is `hostname`, else the public IPv4 address, else the private address.
+	// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
 	Endpoint pulumi.StringOutput `pulumi:"endpoint"`
 	// The public IPv4 address. Empty while `publicInterface` is false.
 	Ipv4 pulumi.StringOutput `pulumi:"ipv4"`
@@ -129,7 +129,7 @@ type clusterLoadBalancerArgs struct {
 	CloudControllerManaged *bool `pulumi:"cloudControllerManaged"`
 	// The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
 	ClusterName string `pulumi:"clusterName"`
-	// Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices *bool `pulumi:"defaultServices"`
 	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
 	DeleteProtection *bool `pulumi:"deleteProtection"`
@@ -143,9 +143,9 @@ type clusterLoadBalancerArgs struct {
 	ExcludeIps []string `pulumi:"excludeIps"`
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname *string `pulumi:"hostname"`
-	// Ingress only: whether control planes take ingress traffic too. Defaults to false.
+	// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
 	IncludeControlPlanes *bool `pulumi:"includeControlPlanes"`
-	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
 	LabelSelectors []string `pulumi:"labelSelectors"`
 	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
 	Labels map[string]string `pulumi:"labels"`
@@ -153,6 +153,8 @@ type clusterLoadBalancerArgs struct {
 	Location *string `pulumi:"location"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	Network *string `pulumi:"network"`
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
@@ -161,15 +163,17 @@ type clusterLoadBalancerArgs struct {
 	PrimaryIpv6Id *string `pulumi:"primaryIpv6Id"`
 	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
 	PrivateIp *string `pulumi:"privateIp"`
-	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	PrivateTargets *bool `pulumi:"privateTargets"`
+	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface *bool `pulumi:"publicInterface"`
-	// What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+	// What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
 	Role *string `pulumi:"role"`
 	// IDs of servers that become targets. At most 500.
 	ServerIds []string `pulumi:"serverIds"`
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services []Service `pulumi:"services"`
-	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId *string `pulumi:"subnetId"`
 	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
 	TargetIps []string `pulumi:"targetIps"`
@@ -191,7 +195,7 @@ type ClusterLoadBalancerArgs struct {
 	CloudControllerManaged pulumi.BoolPtrInput
 	// The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
 	ClusterName pulumi.StringInput
-	// Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices pulumi.BoolPtrInput
 	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
 	DeleteProtection pulumi.BoolPtrInput
@@ -205,9 +209,9 @@ type ClusterLoadBalancerArgs struct {
 	ExcludeIps pulumi.StringArrayInput
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname pulumi.StringPtrInput
-	// Ingress only: whether control planes take ingress traffic too. Defaults to false.
+	// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
 	IncludeControlPlanes pulumi.BoolPtrInput
-	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
 	LabelSelectors pulumi.StringArrayInput
 	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
 	Labels pulumi.StringMapInput
@@ -215,6 +219,8 @@ type ClusterLoadBalancerArgs struct {
 	Location pulumi.StringPtrInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	Network pulumi.StringPtrInput
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
 	OverwriteDns pulumi.BoolPtrInput
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
@@ -223,15 +229,17 @@ type ClusterLoadBalancerArgs struct {
 	PrimaryIpv6Id pulumi.StringPtrInput
 	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
 	PrivateIp pulumi.StringPtrInput
-	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	PrivateTargets pulumi.BoolPtrInput
+	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface pulumi.BoolPtrInput
-	// What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+	// What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
 	Role pulumi.StringPtrInput
 	// IDs of servers that become targets. At most 500.
 	ServerIds pulumi.StringArrayInput
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services ServiceArrayInput
-	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId pulumi.StringPtrInput
 	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
 	TargetIps pulumi.StringArrayInput
@@ -288,7 +296,7 @@ func (o ClusterLoadBalancerOutput) ControlPlaneNodeLabels() pulumi.StringMapOutp
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringMapOutput { return v.ControlPlaneNodeLabels }).(pulumi.StringMapOutput)
 }
 
-// The URL for clients: `https://<host>:6443` for a control plane, `https://<host>` for ingress. The host is `hostname`, else the public IPv4 address, else the private address.
+// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
 func (o ClusterLoadBalancerOutput) Endpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.Endpoint }).(pulumi.StringOutput)
 }

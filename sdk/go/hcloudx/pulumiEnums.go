@@ -534,6 +534,8 @@ const (
 	RoleControlPlane = Role("control-plane")
 	// Serves HTTP and HTTPS from the worker nodes.
 	RoleIngress = Role("ingress")
+	// Serves both. Each port's traffic goes to the nodes that pass its health check.
+	RoleCombined = Role("combined")
 )
 
 func (Role) ElementType() reflect.Type {
@@ -660,6 +662,7 @@ func (o RolePtrOutput) ToStringPtrOutputWithContext(ctx context.Context) pulumi.
 //
 //	RoleControlPlane
 //	RoleIngress
+//	RoleCombined
 type RoleInput interface {
 	pulumi.Input
 

@@ -88,3 +88,7 @@ class Role(_builtins.str, Enum):
     """
     Serves HTTP and HTTPS from the worker nodes.
     """
+    COMBINED = "combined"
+    """
+    Serves both. Each port's traffic goes to the nodes that pass its health check.
+    """

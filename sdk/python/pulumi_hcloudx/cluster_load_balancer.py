@@ -38,10 +38,12 @@ class ClusterLoadBalancerArgs:
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  location: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
@@ -58,27 +60,29 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
-        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Ingress only: whether control planes take ingress traffic too. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
-        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
-        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
+        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
         :param pulumi.Input[Sequence[pulumi.Input['ServiceArgs']]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
-        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
         :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
@@ -122,6 +126,8 @@ class ClusterLoadBalancerArgs:
             pulumi.set(__self__, "location", location)
         if name is not None:
             pulumi.set(__self__, "name", name)
+        if network is not None:
+            pulumi.set(__self__, "network", network)
         if overwrite_dns is not None:
             pulumi.set(__self__, "overwrite_dns", overwrite_dns)
         if primary_ipv4_id is not None:
@@ -130,6 +136,8 @@ class ClusterLoadBalancerArgs:
             pulumi.set(__self__, "primary_ipv6_id", primary_ipv6_id)
         if private_ip is not None:
             pulumi.set(__self__, "private_ip", private_ip)
+        if private_targets is not None:
+            pulumi.set(__self__, "private_targets", private_targets)
         if public_interface is not None:
             pulumi.set(__self__, "public_interface", public_interface)
         if role is None:
@@ -213,7 +221,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="defaultServices")
     def default_services(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+        Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         """
         return pulumi.get(self, "default_services")
 
@@ -297,7 +305,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="includeControlPlanes")
     def include_control_planes(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Ingress only: whether control planes take ingress traffic too. Defaults to false.
+        Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
         """
         return pulumi.get(self, "include_control_planes")
 
@@ -309,7 +317,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="labelSelectors")
     def label_selectors(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         """
         return pulumi.get(self, "label_selectors")
 
@@ -352,6 +360,18 @@ class ClusterLoadBalancerArgs:
     @name.setter
     def name(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def network(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        """
+        return pulumi.get(self, "network")
+
+    @network.setter
+    def network(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "network", value)
 
     @_builtins.property
     @pulumi.getter(name="overwriteDns")
@@ -402,10 +422,22 @@ class ClusterLoadBalancerArgs:
         pulumi.set(self, "private_ip", value)
 
     @_builtins.property
+    @pulumi.getter(name="privateTargets")
+    def private_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        """
+        return pulumi.get(self, "private_targets")
+
+    @private_targets.setter
+    def private_targets(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "private_targets", value)
+
+    @_builtins.property
     @pulumi.getter(name="publicInterface")
     def public_interface(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+        Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         """
         return pulumi.get(self, "public_interface")
 
@@ -417,7 +449,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def role(self) -> pulumi.Input[Optional[Union[_builtins.str, 'Role']]]:
         """
-        What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+        What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         """
         return pulumi.get(self, "role")
 
@@ -453,7 +485,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="subnetId")
     def subnet_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+        The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         """
         return pulumi.get(self, "subnet_id")
 
@@ -521,10 +553,12 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  location: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
@@ -567,27 +601,29 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
-        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Ingress only: whether control planes take ingress traffic too. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
-        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
-        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
+        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
-        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
         :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
@@ -656,10 +692,12 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  location: pulumi.Input[Optional[_builtins.str]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
@@ -704,10 +742,12 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
             __props__.__dict__["labels"] = labels
             __props__.__dict__["location"] = location
             __props__.__dict__["name"] = name
+            __props__.__dict__["network"] = network
             __props__.__dict__["overwrite_dns"] = overwrite_dns
             __props__.__dict__["primary_ipv4_id"] = primary_ipv4_id
             __props__.__dict__["primary_ipv6_id"] = primary_ipv6_id
             __props__.__dict__["private_ip"] = private_ip
+            __props__.__dict__["private_targets"] = private_targets
             __props__.__dict__["public_interface"] = public_interface
             if role is None:
                 role = 'control-plane'
@@ -753,7 +793,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     @pulumi.getter
     def endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        The URL for clients: `https://<host>:6443` for a control plane, `https://<host>` for ingress. The host is `hostname`, else the public IPv4 address, else the private address.
+        The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
         """
         return pulumi.get(self, "endpoint")
 

@@ -36,7 +36,9 @@ class ClusterLoadBalancerPoolArgs:
                  label_selectors: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
+                 private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
@@ -52,23 +54,25 @@ class ClusterLoadBalancerPoolArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] locations: The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
-        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Ingress only: whether control planes take ingress traffic too. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
-        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
-        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
+        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
         :param pulumi.Input[Sequence[pulumi.Input['ServiceArgs']]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
-        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
         :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
@@ -105,8 +109,12 @@ class ClusterLoadBalancerPoolArgs:
             pulumi.set(__self__, "labels", labels)
         if name is not None:
             pulumi.set(__self__, "name", name)
+        if network is not None:
+            pulumi.set(__self__, "network", network)
         if overwrite_dns is not None:
             pulumi.set(__self__, "overwrite_dns", overwrite_dns)
+        if private_targets is not None:
+            pulumi.set(__self__, "private_targets", private_targets)
         if public_interface is not None:
             pulumi.set(__self__, "public_interface", public_interface)
         if role is None:
@@ -178,7 +186,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="defaultServices")
     def default_services(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+        Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         """
         return pulumi.get(self, "default_services")
 
@@ -262,7 +270,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="includeControlPlanes")
     def include_control_planes(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Ingress only: whether control planes take ingress traffic too. Defaults to false.
+        Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
         """
         return pulumi.get(self, "include_control_planes")
 
@@ -274,7 +282,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="labelSelectors")
     def label_selectors(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         """
         return pulumi.get(self, "label_selectors")
 
@@ -307,6 +315,18 @@ class ClusterLoadBalancerPoolArgs:
         pulumi.set(self, "name", value)
 
     @_builtins.property
+    @pulumi.getter
+    def network(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        """
+        return pulumi.get(self, "network")
+
+    @network.setter
+    def network(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "network", value)
+
+    @_builtins.property
     @pulumi.getter(name="overwriteDns")
     def overwrite_dns(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
@@ -319,10 +339,22 @@ class ClusterLoadBalancerPoolArgs:
         pulumi.set(self, "overwrite_dns", value)
 
     @_builtins.property
+    @pulumi.getter(name="privateTargets")
+    def private_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        """
+        return pulumi.get(self, "private_targets")
+
+    @private_targets.setter
+    def private_targets(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "private_targets", value)
+
+    @_builtins.property
     @pulumi.getter(name="publicInterface")
     def public_interface(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+        Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         """
         return pulumi.get(self, "public_interface")
 
@@ -334,7 +366,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter
     def role(self) -> pulumi.Input[Optional[Union[_builtins.str, 'Role']]]:
         """
-        What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+        What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         """
         return pulumi.get(self, "role")
 
@@ -370,7 +402,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="subnetId")
     def subnet_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+        The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         """
         return pulumi.get(self, "subnet_id")
 
@@ -436,7 +468,9 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  locations: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
+                 private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
@@ -455,24 +489,26 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
-        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports, or 80 and 443 for ingress. Defaults to true.
+        :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Ingress only: whether control planes take ingress traffic too. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, or `role=worker` for ingress.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] locations: The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
-        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
-        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
+        :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
-        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+        :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
         :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
@@ -517,7 +553,9 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
                  locations: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  name: pulumi.Input[Optional[_builtins.str]] = None,
+                 network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
+                 private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
@@ -560,7 +598,9 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                 raise TypeError("Missing required property 'locations'")
             __props__.__dict__["locations"] = locations
             __props__.__dict__["name"] = name
+            __props__.__dict__["network"] = network
             __props__.__dict__["overwrite_dns"] = overwrite_dns
+            __props__.__dict__["private_targets"] = private_targets
             __props__.__dict__["public_interface"] = public_interface
             if role is None:
                 role = 'control-plane'

@@ -75,6 +75,10 @@ export const Role = {
      * Serves HTTP and HTTPS from the worker nodes.
      */
     Ingress: "ingress",
+    /**
+     * Serves both. Each port's traffic goes to the nodes that pass its health check.
+     */
+    Combined: "combined",
 } as const;
 
 /**

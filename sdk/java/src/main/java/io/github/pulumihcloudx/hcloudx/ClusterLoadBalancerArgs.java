@@ -103,14 +103,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+     * Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
      * 
      */
     @Import(name="defaultServices")
     private @Nullable Output<Boolean> defaultServices;
 
     /**
-     * @return Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+     * @return Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
      * 
      */
     public Optional<Output<Boolean>> defaultServices() {
@@ -208,14 +208,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Ingress only: whether control planes take ingress traffic too. Defaults to false.
+     * Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
      * 
      */
     @Import(name="includeControlPlanes")
     private @Nullable Output<Boolean> includeControlPlanes;
 
     /**
-     * @return Ingress only: whether control planes take ingress traffic too. Defaults to false.
+     * @return Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
      * 
      */
     public Optional<Output<Boolean>> includeControlPlanes() {
@@ -223,14 +223,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
      * 
      */
     @Import(name="labelSelectors")
     private @Nullable Output<List<String>> labelSelectors;
 
     /**
-     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
      * 
      */
     public Optional<Output<List<String>>> labelSelectors() {
@@ -280,6 +280,21 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
      */
     public Optional<Output<String>> name() {
         return Optional.ofNullable(this.name);
+    }
+
+    /**
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * 
+     */
+    @Import(name="network")
+    private @Nullable Output<String> network;
+
+    /**
+     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * 
+     */
+    public Optional<Output<String>> network() {
+        return Optional.ofNullable(this.network);
     }
 
     /**
@@ -343,14 +358,29 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+     * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * 
+     */
+    @Import(name="privateTargets")
+    private @Nullable Output<Boolean> privateTargets;
+
+    /**
+     * @return Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * 
+     */
+    public Optional<Output<Boolean>> privateTargets() {
+        return Optional.ofNullable(this.privateTargets);
+    }
+
+    /**
+     * Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
      * 
      */
     @Import(name="publicInterface")
     private @Nullable Output<Boolean> publicInterface;
 
     /**
-     * @return Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+     * @return Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
      * 
      */
     public Optional<Output<Boolean>> publicInterface() {
@@ -358,14 +388,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+     * What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
      * 
      */
     @Import(name="role")
     private @Nullable Output<Either<String,Role>> role;
 
     /**
-     * @return What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+     * @return What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
      * 
      */
     public Optional<Output<Either<String,Role>>> role() {
@@ -403,14 +433,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+     * The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
      * 
      */
     @Import(name="subnetId")
     private @Nullable Output<String> subnetId;
 
     /**
-     * @return The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+     * @return The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
      * 
      */
     public Optional<Output<String>> subnetId() {
@@ -482,10 +512,12 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         this.labels = $.labels;
         this.location = $.location;
         this.name = $.name;
+        this.network = $.network;
         this.overwriteDns = $.overwriteDns;
         this.primaryIpv4Id = $.primaryIpv4Id;
         this.primaryIpv6Id = $.primaryIpv6Id;
         this.privateIp = $.privateIp;
+        this.privateTargets = $.privateTargets;
         this.publicInterface = $.publicInterface;
         this.role = $.role;
         this.serverIds = $.serverIds;
@@ -650,7 +682,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
          * 
          * @return builder
          * 
@@ -661,7 +693,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
          * 
          * @return builder
          * 
@@ -827,7 +859,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param includeControlPlanes Ingress only: whether control planes take ingress traffic too. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -838,7 +870,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param includeControlPlanes Ingress only: whether control planes take ingress traffic too. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -848,7 +880,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
          * 
          * @return builder
          * 
@@ -859,7 +891,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
          * 
          * @return builder
          * 
@@ -869,7 +901,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
          * 
          * @return builder
          * 
@@ -939,6 +971,27 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
          */
         public Builder name(String name) {
             return name(Output.of(name));
+        }
+
+        /**
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder network(@Nullable Output<String> network) {
+            $.network = network;
+            return this;
+        }
+
+        /**
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder network(String network) {
+            return network(Output.of(network));
         }
 
         /**
@@ -1026,7 +1079,28 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateTargets(@Nullable Output<Boolean> privateTargets) {
+            $.privateTargets = privateTargets;
+            return this;
+        }
+
+        /**
+         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateTargets(Boolean privateTargets) {
+            return privateTargets(Output.of(privateTargets));
+        }
+
+        /**
+         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
          * 
          * @return builder
          * 
@@ -1037,7 +1111,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
          * 
          * @return builder
          * 
@@ -1047,7 +1121,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -1058,7 +1132,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -1068,7 +1142,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -1078,7 +1152,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -1150,7 +1224,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
          * 
          * @return builder
          * 
@@ -1161,7 +1235,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
          * 
          * @return builder
          * 

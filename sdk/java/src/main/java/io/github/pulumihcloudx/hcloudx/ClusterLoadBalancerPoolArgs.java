@@ -73,14 +73,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+     * Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
      * 
      */
     @Import(name="defaultServices")
     private @Nullable Output<Boolean> defaultServices;
 
     /**
-     * @return Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+     * @return Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
      * 
      */
     public Optional<Output<Boolean>> defaultServices() {
@@ -178,14 +178,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Ingress only: whether control planes take ingress traffic too. Defaults to false.
+     * Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
      * 
      */
     @Import(name="includeControlPlanes")
     private @Nullable Output<Boolean> includeControlPlanes;
 
     /**
-     * @return Ingress only: whether control planes take ingress traffic too. Defaults to false.
+     * @return Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
      * 
      */
     public Optional<Output<Boolean>> includeControlPlanes() {
@@ -193,14 +193,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
      * 
      */
     @Import(name="labelSelectors")
     private @Nullable Output<List<String>> labelSelectors;
 
     /**
-     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
      * 
      */
     public Optional<Output<List<String>>> labelSelectors() {
@@ -253,6 +253,21 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * 
+     */
+    @Import(name="network")
+    private @Nullable Output<String> network;
+
+    /**
+     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * 
+     */
+    public Optional<Output<String>> network() {
+        return Optional.ofNullable(this.network);
+    }
+
+    /**
      * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
      * 
      */
@@ -268,14 +283,29 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+     * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * 
+     */
+    @Import(name="privateTargets")
+    private @Nullable Output<Boolean> privateTargets;
+
+    /**
+     * @return Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * 
+     */
+    public Optional<Output<Boolean>> privateTargets() {
+        return Optional.ofNullable(this.privateTargets);
+    }
+
+    /**
+     * Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
      * 
      */
     @Import(name="publicInterface")
     private @Nullable Output<Boolean> publicInterface;
 
     /**
-     * @return Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+     * @return Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
      * 
      */
     public Optional<Output<Boolean>> publicInterface() {
@@ -283,14 +313,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+     * What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
      * 
      */
     @Import(name="role")
     private @Nullable Output<Either<String,Role>> role;
 
     /**
-     * @return What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+     * @return What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
      * 
      */
     public Optional<Output<Either<String,Role>>> role() {
@@ -328,14 +358,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+     * The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
      * 
      */
     @Import(name="subnetId")
     private @Nullable Output<String> subnetId;
 
     /**
-     * @return The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+     * @return The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
      * 
      */
     public Optional<Output<String>> subnetId() {
@@ -405,7 +435,9 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         this.labels = $.labels;
         this.locations = $.locations;
         this.name = $.name;
+        this.network = $.network;
         this.overwriteDns = $.overwriteDns;
+        this.privateTargets = $.privateTargets;
         this.publicInterface = $.publicInterface;
         this.role = $.role;
         this.serverIds = $.serverIds;
@@ -528,7 +560,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
          * 
          * @return builder
          * 
@@ -539,7 +571,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports, or 80 and 443 for ingress. Defaults to true.
+         * @param defaultServices Whether to include the role&#39;s default services: 6443 and the distribution&#39;s other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
          * 
          * @return builder
          * 
@@ -705,7 +737,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param includeControlPlanes Ingress only: whether control planes take ingress traffic too. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -716,7 +748,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param includeControlPlanes Ingress only: whether control planes take ingress traffic too. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -726,7 +758,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
          * 
          * @return builder
          * 
@@ -737,7 +769,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
          * 
          * @return builder
          * 
@@ -747,7 +779,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, or `role=worker` for ingress.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
          * 
          * @return builder
          * 
@@ -830,6 +862,27 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder network(@Nullable Output<String> network) {
+            $.network = network;
+            return this;
+        }
+
+        /**
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder network(String network) {
+            return network(Output.of(network));
+        }
+
+        /**
          * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
          * 
          * @return builder
@@ -851,7 +904,28 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateTargets(@Nullable Output<Boolean> privateTargets) {
+            $.privateTargets = privateTargets;
+            return this;
+        }
+
+        /**
+         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateTargets(Boolean privateTargets) {
+            return privateTargets(Output.of(privateTargets));
+        }
+
+        /**
+         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
          * 
          * @return builder
          * 
@@ -862,7 +936,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId`.
+         * @param publicInterface Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
          * 
          * @return builder
          * 
@@ -872,7 +946,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -883,7 +957,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -893,7 +967,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -903,7 +977,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`. Defaults to `control-plane`.
+         * @param role What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
          * 
          * @return builder
          * 
@@ -975,7 +1049,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
          * 
          * @return builder
          * 
@@ -986,7 +1060,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without it the load balancer has no private address and reaches its targets over their public addresses.
+         * @param subnetId The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
          * 
          * @return builder
          * 

@@ -23,7 +23,12 @@ import java.util.StringJoiner;
          * Serves HTTP and HTTPS from the worker nodes.
          * 
          */
-        Ingress("ingress");
+        Ingress("ingress"),
+        /**
+         * Serves both. Each port&#39;s traffic goes to the nodes that pass its health check.
+         * 
+         */
+        Combined("combined");
 
         private final String value;
 
