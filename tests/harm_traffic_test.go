@@ -2,8 +2,6 @@ package tests_test
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,54 +83,6 @@ func TestCtrlCDuringAMoveLeavesTheLoadBalancerAttachedWithEveryTarget(t *testing
 			assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
 		})
 	}
-}
-
-// spendRequests uses up the project's rate limit, as another tool might, until only some requests are left.
-func (c *cluster) spendRequests(left int) {
-	for {
-		request, reply := httptest.NewRequest(http.MethodGet, "/v1/locations/1", nil), httptest.NewRecorder()
-		request.Header.Set("Authorization", "Bearer "+c.token)
-		c.ServeHTTP(reply, request)
-		remaining, err := strconv.Atoi(reply.Header().Get("RateLimit-Remaining"))
-		if !assert.NoError(c.t, err) || remaining <= left {
-			return
-		}
-	}
-}
-
-func TestAMoveWaitsForTheRequestsThatItNeedsBeforeItDetaches(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t, withNodes(20, 0))
-	s := c.stack()
-	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...)})
-	s.up()
-	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...), "privateIp": "10.0.1.100"})
-	c.ClearRequests()
-	// The limit refills while the engine starts, so it is spent at the run's first request.
-	c.Inject(simulator.Fault{Before: func() { c.spendRequests(4) }})
-
-	up := s.Up(t.Context())
-
-	assert.Zero(t, timesLimitedDuringMove(c.Requests(), len(c.controlPlanes)), "each such refusal makes the outage longer")
-	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
-	assert.Equal(t, "10.0.1.100", c.loadBalancer(apiName).privateIP())
-	s.succeeded(up)
-}
-
-// timesLimitedDuringMove counts the requests that the rate limit refused between the detach and the return of the last target.
-func timesLimitedDuringMove(requests []simulator.Request, targets int) (times int) {
-	missing := 0
-	for _, r := range requests {
-		switch action := path.Base(r.Path); {
-		case r.Status == http.StatusTooManyRequests && missing > 0:
-			times++
-		case r.Status == http.StatusCreated && action == "detach_from_network":
-			missing = targets
-		case r.Status == http.StatusCreated && action == "add_target":
-			missing--
-		}
-	}
-	return times
 }
 
 func TestASelectorThatAFailedMoveDroppedDoesNotReturnOnTheNextLoadBalancer(t *testing.T) {

@@ -82,3 +82,37 @@ func TestTheComponentsOfAStackShareTheirLookUps(t *testing.T) {
 	assert.Equal(t, components, created["POST /load_balancers/N/actions/attach_to_network"], "none may lose a race to another")
 	assert.Equal(t, map[string]int{"GET /load_balancers": 1, "GET /servers": 1}, c.requestsDuring(func() { s.up() }), "unchanged")
 }
+
+func TestSixtyServersCostThreeRequestsEach(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withNodes(60, 0))
+	s := c.stack()
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...), "type": "lb21"})
+
+	assert.Equal(t, map[string]int{
+		"GET /load_balancers": 1, "GET /load_balancer_types": 1, "GET /networks/N": 1, "GET /networks/N/members": 1, tokenProbe: 1,
+		"GET /servers":         2,
+		"POST /load_balancers": 1,
+		"POST /load_balancers/N/actions/add_service":       1,
+		"POST /load_balancers/N/actions/attach_to_network": 1,
+		"POST /load_balancers/N/actions/add_target":        60,
+		"GET /load_balancers/N":                            4 + 2*60, // An import reads twice.
+	}, c.requestsDuring(func() { s.up() }), "create")
+	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
+	assert.Equal(t, map[string]int{"GET /load_balancers": 1}, c.requestsDuring(func() { s.up() }), "unchanged")
+}
+
+func TestMoreTargetsThanAnyTypeHoldsAreRefusedUnread(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	selectors := make([]string, 400)
+	for i := range selectors {
+		selectors[i] = fmt.Sprint("pool=", i)
+	}
+	s.declare(inputs{"labelSelectors": selectors})
+
+	// A refusal is confirmed by a second look.
+	assert.Equal(t, map[string]int{"GET /load_balancers": 2, "GET /load_balancer_types": 2, "GET /networks/N": 2, "GET /networks/N/members": 2},
+		c.requestsDuring(func() { s.failed(s.Up(t.Context()), "400 or more", "No type is large enough") }))
+}

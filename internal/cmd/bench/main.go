@@ -17,7 +17,7 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 3, "how often each contender runs; the median is reported")
-	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stack and the outages use the first")
+	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stacks and the outages use the first")
 	onlyOutages := flag.Bool("only-outages", false, "print only the table of traffic lost")
 	flag.Parse()
 
@@ -50,25 +50,22 @@ func run(ctx context.Context, rounds int, actionTexts []string, onlyOutages bool
 
 func printSpeeds(ctx context.Context, rounds int, actionTimes []time.Duration) error {
 	fmt.Printf("Medians of %d rounds on %d cores, against a simulated cloud.\n", rounds, runtime.NumCPU())
-	for i, actionTime := range actionTimes {
-		contenders := []contender{components(1), byHand(), openTofu()}
-		if i == 0 {
-			contenders = append(contenders, components(largeStack), components(largeStack, "--parallel", "64"))
-		}
-
-		// Taking turns spreads the machine's moods over all of them.
-		results := make([][]trial, len(contenders))
-		for round := range rounds {
-			fmt.Fprintf(os.Stderr, "Actions of %s: round %d of %d.\n", actionTime, round+1, rounds)
-			for j, c := range contenders {
-				result, err := c.try(ctx, actionTime)
-				if err != nil {
-					return fmt.Errorf("%s: %w", c.name, err)
-				}
-				results[j] = append(results[j], result)
-			}
-		}
-		printTable(actionTime, contenders, results)
+	three := func(n nodes) []contender { return []contender{components(1, n), byHand(n), openTofu(n)} }
+	first := actionTimes[0]
+	tables := []table{
+		{"One selector", first, append(three(threeNodes), components(largeStack, threeNodes), components(largeStack, threeNodes, "--parallel", "64"))},
+		{"60 servers by ID", first, three(sixtyNodes)},
+		{"Public servers by ID", first, []contender{components(1, publicNodes(150)), components(1, publicNodes(75))}},
 	}
-	return nil
+	for _, actionTime := range actionTimes[1:] {
+		tables = append(tables, table{"One selector", actionTime, three(threeNodes)})
+	}
+	for _, t := range tables {
+		results, err := t.measure(ctx, rounds)
+		if err != nil {
+			return err
+		}
+		t.print(results)
+	}
+	return printRefusal(ctx)
 }

@@ -5,10 +5,12 @@ terraform {
 }
 
 variable "subnet_id" { type = string }
+variable "type" { type = string }
+variable "server_ids" { type = list(number) }
 
 resource "hcloud_load_balancer" "api" {
   name               = "api"
-  load_balancer_type = "lb11"
+  load_balancer_type = var.type
   location           = "fsn1"
 }
 
@@ -39,7 +41,17 @@ resource "hcloud_load_balancer_service" "api" {
   }
 }
 
-resource "hcloud_load_balancer_target" "api" {
+resource "hcloud_load_balancer_target" "server" {
+  count            = length(var.server_ids)
+  load_balancer_id = hcloud_load_balancer.api.id
+  type             = "server"
+  server_id        = var.server_ids[count.index]
+  use_private_ip   = true
+  depends_on       = [hcloud_load_balancer_network.api]
+}
+
+resource "hcloud_load_balancer_target" "selector" {
+  count            = length(var.server_ids) == 0 ? 1 : 0
   load_balancer_id = hcloud_load_balancer.api.id
   type             = "label_selector"
   label_selector   = "cluster=prod,role=control-plane"

@@ -5,38 +5,49 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
 type object = map[string]any
 
-// components is a stack of default control plane components.
-func components(count int, flags ...string) contender {
+// components is a stack of control plane components.
+func components(count int, n nodes, flags ...string) contender {
 	name := "hcloudx"
 	if count > 1 {
 		name = strings.Join(append([]string{fmt.Sprint(count, " × hcloudx")}, flags...), " ")
+	} else if n.public {
+		name = fmt.Sprint("hcloudx, ", n.count, " servers")
 	}
-	return inPulumi(name, count, flags, func(p project) map[string]sandbox.Resource {
+	return inPulumi(name, count, n, flags, func(p project) map[string]sandbox.Resource {
 		all := map[string]sandbox.Resource{}
 		for i := range count {
 			name := fmt.Sprint("api", i)
-			all[name] = sandbox.Resource{Type: sandbox.ComponentType, Properties: object{"clusterName": "prod", "subnetId": p.subnetID(), "name": name}}
+			properties := object{"clusterName": "prod", "name": name, "type": n.loadBalancerType}
+			if !n.public {
+				properties["subnetId"] = p.subnetID()
+			}
+			if n.byID {
+				properties["serverIds"] = slice.Map(p.serverIDs, func(id int64) string { return fmt.Sprint(id) })
+			}
+			all[name] = sandbox.Resource{Type: sandbox.ComponentType, Properties: properties}
 		}
 		return all
 	})
 }
 
-// byHand is the four resources that the component stands for, with none of its checks.
-func byHand() contender {
-	return inPulumi("Pulumi by hand", 1, nil, func(p project) map[string]sandbox.Resource {
+// byHand is the resources that the component stands for, with none of its checks.
+func byHand(n nodes) contender {
+	return inPulumi("Pulumi by hand", 1, n, nil, func(p project) map[string]sandbox.Resource {
 		// The YAML host refuses a string ID where hcloud wants a number. The same scene gives the same
 		// IDs, so a twin tells which one is coming.
-		twin := newProject(0)
+		twin := newProject(0, n)
 		defer twin.Close()
 		id := twin.AddLoadBalancer(simulator.LoadBalancer{Name: "api"})
-		return map[string]sandbox.Resource{
-			"lb": {Type: "hcloud:LoadBalancer", Properties: object{"name": "api", "loadBalancerType": "lb11", "location": "fsn1"}},
+		all := map[string]sandbox.Resource{
+			"lb": {Type: "hcloud:LoadBalancer", Properties: object{"name": "api", "loadBalancerType": n.loadBalancerType, "location": "fsn1"}},
 			"network": {Type: "hcloud:LoadBalancerNetwork", Options: object{"dependsOn": []string{"${lb}"}}, Properties: object{
 				"loadBalancerId": id, "subnetId": p.subnetID(), "ip": "10.0.1.254",
 			}},
@@ -47,15 +58,23 @@ func byHand() contender {
 					"http": object{"path": "/readyz", "tls": true, "statusCodes": []string{"200", "401"}},
 				},
 			}},
-			"target": {Type: "hcloud:LoadBalancerTarget", Options: object{"dependsOn": []string{"${network}"}}, Properties: object{
-				"loadBalancerId": id, "type": "label_selector", "labelSelector": "cluster=prod,role=control-plane", "usePrivateIp": true,
-			}},
 		}
+		target := func(name string, properties object) {
+			properties["loadBalancerId"], properties["usePrivateIp"] = id, true
+			all[name] = sandbox.Resource{Type: "hcloud:LoadBalancerTarget", Options: object{"dependsOn": []string{"${network}"}}, Properties: properties}
+		}
+		for _, server := range p.serverIDs {
+			target(fmt.Sprint("server", server), object{"type": "server", "serverId": server})
+		}
+		if !n.byID {
+			target("selector", object{"type": "label_selector", "labelSelector": "cluster=prod,role=control-plane"})
+		}
+		return all
 	})
 }
 
-func inPulumi(name string, loadBalancers int, flags []string, resources func(project) map[string]sandbox.Resource) contender {
-	return contender{name, loadBalancers, func(dir string, p project) (runner, error) {
+func inPulumi(name string, loadBalancers int, n nodes, flags []string, resources func(project) map[string]sandbox.Resource) contender {
+	return contender{name, loadBalancers, n, func(dir string, p project) (runner, error) {
 		stack, err := newStack(dir, p)
 		if err != nil {
 			return nil, err

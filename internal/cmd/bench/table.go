@@ -1,14 +1,39 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 )
 
-// printTable compares each contender with the first.
-func printTable(actionTime time.Duration, contenders []contender, results [][]trial) {
-	fmt.Printf("\nActions of %s. Each cell: time, requests.\n\n", actionTime)
+// A table compares contenders with its first.
+type table struct {
+	title      string
+	actionTime time.Duration
+	contenders []contender
+}
+
+// measure lets the contenders take turns, which spreads the machine's moods over all of them.
+func (t table) measure(ctx context.Context, rounds int) ([][]trial, error) {
+	results := make([][]trial, len(t.contenders))
+	for round := range rounds {
+		fmt.Fprintf(os.Stderr, "%s, actions of %s: round %d of %d.\n", t.title, t.actionTime, round+1, rounds)
+		for i, c := range t.contenders {
+			result, err := c.try(ctx, t.actionTime)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.name, err)
+			}
+			results[i] = append(results[i], result)
+		}
+	}
+	return results, nil
+}
+
+func (t table) print(results [][]trial) {
+	contenders := t.contenders
+	fmt.Printf("\n%s, actions of %s. Each cell: time, requests.\n\n", t.title, t.actionTime)
 	fmt.Println("| | Create | Unchanged | Destroy | Plugin memory |\n| --- | --- | --- | --- | --- |")
 	for i, c := range contenders {
 		fmt.Print("| ", c.name)

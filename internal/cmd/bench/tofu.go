@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
@@ -15,9 +16,9 @@ import (
 //go:embed main.tf
 var tofuProgram []byte
 
-// openTofu is the same four resources with Hetzner's own provider, which is taken from bin/.
-func openTofu() contender {
-	return contender{"OpenTofu", 1, func(dir string, p project) (runner, error) {
+// openTofu is the same resources with Hetzner's own provider, which is taken from bin/.
+func openTofu(n nodes) contender {
+	return contender{"OpenTofu", 1, n, func(dir string, p project) (runner, error) {
 		bin, err := filepath.Abs("bin")
 		if err != nil {
 			return nil, err
@@ -26,6 +27,7 @@ func openTofu() contender {
 		config := fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n    \"hetznercloud/hcloud\" = %q\n  }\n}\n", bin)
 		env := []string{
 			"HOME=" + dir, "TF_CLI_CONFIG_FILE=" + configFile, "CHECKPOINT_DISABLE=1", "TF_VAR_subnet_id=" + p.subnetID(),
+			"TF_VAR_type=" + n.loadBalancerType, "TF_VAR_server_ids=" + strings.ReplaceAll(fmt.Sprint(p.serverIDs), " ", ","),
 			"HCLOUD_ENDPOINT=" + p.Endpoint(), "HCLOUD_TOKEN=" + simulator.Token,
 		}
 		return tofuRunner{dir, env}, errors.Join(

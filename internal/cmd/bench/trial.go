@@ -11,7 +11,6 @@ import (
 
 const (
 	subnetRange = "10.0.1.0/24"
-	nodes       = 3
 	largeStack  = 20
 )
 
@@ -25,10 +24,31 @@ const (
 	phases
 )
 
+// nodes are a project's servers, and how they become targets.
+type nodes struct {
+	count int
+	// byID lists each one, in place of a selector.
+	byID bool
+	// public leaves them outside the network, which holds only 100.
+	public bool
+	// loadBalancerType is large enough for them.
+	loadBalancerType string
+}
+
+var (
+	threeNodes = nodes{count: 3, loadBalancerType: "lb11"}
+	sixtyNodes = nodes{count: 60, byID: true, loadBalancerType: "lb21"}
+)
+
+func publicNodes(count int) nodes {
+	return nodes{count: count, byID: true, public: true, loadBalancerType: "lb31"}
+}
+
 // A contender is one way to declare the load balancer.
 type contender struct {
 	name          string
 	loadBalancers int
+	nodes         nodes
 	// prepare writes the program into dir. What it returns runs one phase, and is all that is timed.
 	prepare func(dir string, p project) (runner, error)
 }
@@ -42,14 +62,21 @@ type runner interface {
 type project struct {
 	*simulator.Cloud
 	network, certificate int64
+	// serverIDs are those of the nodes that are targets by ID.
+	serverIDs []int64
 }
 
-func newProject(actionTime time.Duration) project {
+func newProject(actionTime time.Duration, n nodes) project {
 	p := project{Cloud: simulator.Start(simulator.Options{ActionTime: actionTime})}
 	p.network = p.AddNetwork(simulator.Network{Name: "prod", IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: subnetRange}}})
-	for i := range nodes {
-		labels := map[string]string{"cluster": "prod", "role": "control-plane"}
-		p.AddServer(simulator.Server{Name: fmt.Sprint("cp-", i), Network: p.network, Labels: labels})
+	for i := range n.count {
+		server := simulator.Server{Name: fmt.Sprint("cp-", i), Labels: map[string]string{"cluster": "prod", "role": "control-plane"}}
+		if !n.public {
+			server.Network = p.network
+		}
+		if id := p.AddServer(server); n.byID {
+			p.serverIDs = append(p.serverIDs, id)
+		}
 	}
 	return p
 }
@@ -64,7 +91,7 @@ type trial struct {
 }
 
 func (c contender) try(ctx context.Context, actionTime time.Duration) (result trial, err error) {
-	p := newProject(actionTime)
+	p := newProject(actionTime, c.nodes)
 	defer p.Close()
 	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {
@@ -104,7 +131,11 @@ func (c contender) verify(p project, after phase) error {
 		return fmt.Errorf("there are %d load balancers instead of %d", len(all), want)
 	}
 	for _, lb := range all {
-		if len(lb.PrivateNet) != 1 || len(lb.Services) != 1 || len(lb.Targets) != 1 || len(lb.Targets[0].Targets) != nodes {
+		reached := 0
+		for _, target := range lb.Targets {
+			reached += max(1, len(target.Targets))
+		}
+		if (len(lb.PrivateNet) == 0) != c.nodes.public || len(lb.Services) != 1 || reached != c.nodes.count {
 			return fmt.Errorf("load balancer %s is not whole", lb.Name)
 		}
 	}
