@@ -17,6 +17,17 @@ const checkout = "../.."
 
 var codeBlock = regexp.MustCompile("(?ms)^[ \t]*```(?:ts|typescript|go|py|python|ya?ml)\n(.*?)^[ \t]*```")
 
+// firstTask is the page that every other task starts from, directly or not.
+const firstTask = "first-stack.md"
+
+// startsFrom captures the page, and perhaps the section, whose end a task builds on.
+var startsFrom = regexp.MustCompile(`(?m)^Start from \[.*?\]\(([^#)]+)#?(.*?)\)`)
+
+func isTask(t *testing.T, page string) bool {
+	t.Helper()
+	return filepath.Base(page) == firstTask || startsFrom.MatchString(read(t, page))
+}
+
 func TestDocumentedCodeComesFromTheExamples(t *testing.T) {
 	files, err := sourceFiles("examples")
 	require.NoError(t, err)
@@ -31,6 +42,9 @@ func TestDocumentedCodeComesFromTheExamples(t *testing.T) {
 	require.NoError(t, err)
 	checked := 0
 	for _, page := range append(pages, checkout+"/README.md") {
+		if isTask(t, page) {
+			continue // TestEachTaskOfTheManualWorks runs its code.
+		}
 		for _, match := range codeBlock.FindAllStringSubmatch(read(t, page), -1) {
 			block := match[1]
 			if !strings.Contains(block, "ClusterLoadBalancer") {
