@@ -16,6 +16,12 @@ const subnet = new hcloud.NetworkSubnet("nodes", {
 });
 const sshKey = new hcloud.SshKey("admin", { publicKey: config.require("sshPublicKey") });
 
+// It filters only the servers' public interfaces. The API stays open to all at the load balancer, which no firewall can cover.
+const adminCidrs = config.require("adminCidrs").split(",").map((cidr) => cidr.trim());
+const firewall = new hcloud.Firewall("nodes", {
+    rules: [{ description: "SSH", direction: "in", protocol: "tcp", port: "22", sourceIps: adminCidrs }],
+});
+
 // It finds the servers by their labels, so it can exist before them and they can boot from its outputs.
 const api = new hcloudx.ClusterLoadBalancer("api", {
     clusterName,
@@ -52,6 +58,7 @@ const nodes = nodeIps.map((ip, index) => {
             serverType: "cx23",
             image: "ubuntu-24.04",
             sshKeys: [sshKey.id],
+            firewallIds: [firewall.id.apply(Number)],
             labels: { cluster: clusterName, role: "control-plane" },
             networks: [{ networkId: subnet.networkId, ip, aliasIps: [] }],
             userData: cloudInit(ip, index === 0),

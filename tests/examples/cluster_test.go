@@ -3,16 +3,19 @@
 package examples
 
 import (
-	"encoding/json"
-	"strings"
+	"fmt"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/visitor"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
+
+const sshPublicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
 
 func exampleStack(t *testing.T, project, source string) *stack {
 	t.Helper()
@@ -23,14 +26,20 @@ func TestK3sNodesBootFromTheLoadBalancer(t *testing.T) {
 	t.Parallel()
 	s := exampleStack(t, "k3s", "index.ts")
 	s.config("joinToken", "open-sesame", "--secret")
-	s.config("sshPublicKey", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA")
+	s.config("sshPublicKey", sshPublicKey)
+	s.config("adminCidrs", "203.0.113.7/32")
+	s.cloud.AddBackend(simulator.Backend{Selector: "cluster=prod", Port: 6443})
 	s.deploy()
+
+	s.assertOnlySSHIsOpen("203.0.113.7/32")
+	assert.NoError(t, visitor.Await(t.Context(), s.cloud.DialContext, s.outputs()["endpoint"].(string),
+		"prod-control-plane-1", "prod-control-plane-2", "prod-control-plane-3"))
 
 	lb := s.loadBalancer()
 	joinsAt := map[string]string{}
 	var nodes []int64
 	for _, server := range s.cloud.Servers() {
-		config := k3sConfigIn(t, s.cloud.UserData(server.ID))
+		config := s.cloudInit(server.ID).k3sConfig(t)
 		assert.Subset(t, config.SANs, []string{"10.0.1.254", lb.PublicNet.IPv4.IP})
 		assert.Equal(t, server.PrivateNet[0].IP, config.NodeIP)
 		assert.Equal(t, "open-sesame", config.Token)
@@ -49,25 +58,20 @@ func TestK3sNodesBootFromTheLoadBalancer(t *testing.T) {
 	assert.Empty(t, s.cloud.Servers())
 }
 
-type k3sConfig struct {
-	ClusterInit bool     `json:"cluster-init"`
-	Server      string   `json:"server"`
-	SANs        []string `json:"tls-san"`
-	NodeIP      string   `json:"node-ip"`
-	Token       string   `json:"token"`
-}
-
-func k3sConfigIn(t *testing.T, userData string) (config k3sConfig) {
-	t.Helper()
-	document, ok := strings.CutPrefix(userData, "#cloud-config\n")
-	require.True(t, ok, userData)
-	var cloudInit struct {
-		Files []struct{ Content string } `json:"write_files"`
+// assertOnlySSHIsOpen checks that the project's one firewall covers every server, and lets in only SSH from the ranges.
+func (s *stack) assertOnlySSHIsOpen(ranges ...string) {
+	s.t.Helper()
+	firewalls, err := s.cloud.Client().Firewall.All(s.t.Context())
+	require.NoError(s.t, err)
+	require.Len(s.t, firewalls, 1)
+	require.Len(s.t, firewalls[0].Rules, 1)
+	rule := hcloud.SchemaFromFirewall(firewalls[0]).Rules[0]
+	require.NotNil(s.t, rule.Port)
+	assert.Equal(s.t, "in tcp 22", fmt.Sprintf("%s %s %s", rule.Direction, rule.Protocol, *rule.Port))
+	assert.ElementsMatch(s.t, ranges, rule.SourceIPs)
+	for _, server := range s.cloud.Servers() {
+		assert.Equal(s.t, []schema.ServerFirewall{{ID: firewalls[0].ID, Status: "applied"}}, server.PublicNet.Firewalls, server.Name)
 	}
-	require.NoError(t, json.Unmarshal([]byte(document), &cloudInit))
-	require.Len(t, cloudInit.Files, 1)
-	require.NoError(t, json.Unmarshal([]byte(cloudInit.Files[0].Content), &config))
-	return config
 }
 
 func TestIngressIsLeftToTheCloudController(t *testing.T) {

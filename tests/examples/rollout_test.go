@@ -34,10 +34,7 @@ func TestControlPlanesRollWithNoFailedRequest(t *testing.T) {
 
 	s.config("version", "1.34")
 	s.cloud.SetActionTime(100 * time.Millisecond)
-	targetsAtDeletion := make(chan []string, 10)
-	s.cloud.Inject(simulator.Fault{Method: http.MethodDelete, Path: "/servers/*", Times: cap(targetsAtDeletion), Before: func() {
-		targetsAtDeletion <- s.targetHealth()
-	}})
+	targetsAtDeletion := s.healthBeforeEach(http.MethodDelete, "/servers/*")
 	v := visitor.Start(s.cloud.DialContext, url)
 	t.Cleanup(func() { v.Stop() })
 	s.apply("up")
@@ -160,6 +157,13 @@ func (s *stack) targetHealth() (all []string) {
 	}
 	slices.Sort(all)
 	return all
+}
+
+// healthBeforeEach notes [stack.targetHealth] before each of the next ten such requests, or until the faults are cleared.
+func (s *stack) healthBeforeEach(method, path string) chan []string {
+	seen := make(chan []string, 10)
+	s.cloud.Inject(simulator.Fault{Method: method, Path: path, Times: cap(seen), Before: func() { seen <- s.targetHealth() }})
+	return seen
 }
 
 func (s *stack) networkNames() (names []string) {

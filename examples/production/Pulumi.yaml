@@ -1,0 +1,33 @@
+name: hcloudx-production
+description: A k3s cluster with a private API, HTTPS ingress, and nodes that are replaced with no failed request.
+runtime: nodejs
+config:
+  zone:
+    type: string
+    description: A zone in Hetzner DNS, such as example.com. Ingress answers at app.<zone>.
+  adminCidrs:
+    type: string
+    description: The ranges that may connect over SSH, with commas between them, such as 203.0.113.7/32.
+  sshPublicKey:
+    type: string
+    description: The key that may log in as root.
+  serverToken:
+    type: string
+    secret: true
+    description: The secret with which control planes join. Keep it, since restoring an etcd snapshot needs it.
+  agentToken:
+    type: string
+    secret: true
+    description: Another secret, with which workers join.
+  controlPlanes:
+    type: string
+    default: cp-1,cp-2,cp-3
+    description: The control planes' names. A new cluster needs cp-1 first. Change one name at a time.
+  workers:
+    type: string
+    default: worker-1,worker-2,worker-3
+    description: The workers' names.
+  k3sVersion:
+    type: string
+    default: v1.34.1+k3s1
+    description: The release that new nodes install.
