@@ -88,6 +88,9 @@ func (p *Plan) noteUndeclared(services []spec.Service) {
 func (c check) adoption() {
 	adopt, own := c.Spec.Adopt, c.Own
 	switch {
+	case adopt.Unknown && own.LoadBalancer == nil:
+		c.Warn(adopt.Meta, "is not known yet, so this preview cannot name the ports and targets that adopting adds. "+
+			"Give the load balancer's name or ID as a plain value to see them.")
 	case !adopt.Known():
 	case c.Memory.Adopt != adopt.Value && own.Proof >= memory.Unlabelled:
 		c.Refuse(adopt.Meta, "%q is not this component's %s. Remove adopt, and declare another component to adopt it.",

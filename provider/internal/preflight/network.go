@@ -50,22 +50,25 @@ func (p *Plan) decideSubnet(ctx context.Context, request Request, report *input.
 
 func (c check) pickSubnet(ctx context.Context) (picked spec.Subnet, err error) {
 	declared := c.Spec.Network
-	refuse := func(format string, args ...any) {
+	refuseMissing := func(format string, args ...any) {
 		if !c.request.NetworkFromStack {
 			c.refuseIf(!c.request.Early, declared.Meta, format, args...)
 		}
 	}
 	networks, err := c.project.Networks(ctx)
+	if err != nil {
+		return picked, err
+	}
 	network := findNetwork(networks, declared.Value)
 	if network == nil {
-		refuse("the project has no network with the name or ID %q. Create it, or use one that it has (%s).",
+		refuseMissing("the project has no network with the name or ID %q. Create it, or use one that it has (%s).",
 			declared.Value, orNone(cloud.Names(networks, func(n *hcloud.Network) string { return n.Name })))
-		return picked, err
+		return picked, nil
 	}
 	subnets := usableSubnets(network)
 	switch len(subnets) {
 	case 0:
-		refuse("network %q has no subnet that can hold a load balancer. Add a cloud subnet. "+
+		refuseMissing("network %q has no subnet that can hold a load balancer. Add a cloud subnet. "+
 			"If this stack makes it, give its id as subnetId in place of network.", network.Name)
 		return picked, nil
 	case 1:
@@ -74,23 +77,27 @@ func (c check) pickSubnet(ctx context.Context) (picked spec.Subnet, err error) {
 	if i := c.settledSubnet(subnets); i >= 0 {
 		return subnets[i], nil
 	}
-	if c.Spec.PrivateIP.Unknown || c.Spec.Adopt.Unknown || input.Flatten(input.Of(c.Spec.Targets)).Unknown {
+	if c.Spec.PrivateIP.Unknown || c.Spec.Adopt.Unknown || c.Spec.CloudControllerManaged.Unknown || c.Spec.ClusterName.Unknown ||
+		input.Flatten(input.Of(c.Spec.Targets)).Unknown {
 		return picked, nil
 	}
 	servers, err := targetServers(ctx, c.project, c.Spec)
+	if c.Spec.CloudControllerManaged.Value { // It makes the cluster's nodes the targets.
+		servers, err = c.project.Servers(ctx, c.Spec.ClusterSelector())
+	}
 	if picked = busiestSubnet(subnets, servers); err == nil && !picked.Range.IsValid() {
-		refuse("network %q has several subnets, and none has more targets than the others. "+
+		c.refuseIf(!c.request.Early, declared.Meta, "network %q has several subnets, and none has more targets than the others. "+
 			"Set subnetId in place of network, to one of: %s.", network.Name, listSubnets(network))
 	}
 	return picked, err
 }
 
-// findNetwork prefers a name as it is spelt, since two may differ in case alone.
+// findNetwork takes a name in another case only if that leaves no doubt, since two may differ in case alone.
 func findNetwork(networks []*hcloud.Network, nameOrID string) *hcloud.Network {
+	alike := slices.DeleteFunc(slices.Clone(networks), func(n *hcloud.Network) bool { return !strings.EqualFold(n.Name, nameOrID) })
 	return cmp.Or(
 		cloud.Find(networks, func(n *hcloud.Network) bool { return n.ID == spec.ID(nameOrID) }),
-		cloud.Find(networks, func(n *hcloud.Network) bool { return n.Name == nameOrID }),
-		cloud.Find(networks, func(n *hcloud.Network) bool { return strings.EqualFold(n.Name, nameOrID) }),
+		cloud.Find(alike, func(n *hcloud.Network) bool { return n.Name == nameOrID || len(alike) == 1 }),
 	)
 }
 

@@ -49,6 +49,9 @@ func (c check) takeover() {
 // openedPorts names each port that the adoption opens, or sends elsewhere.
 func (c check) openedPorts() {
 	s, lb := c.Spec, c.Own.LoadBalancer
+	// An input that is not known yet may turn out to be one of the remedies.
+	roleForgotten := spec.Is(s.Role, spec.ControlPlane) && spec.Is(s.PublicInterface, true) && servesOtherThanAPI(lb) &&
+		s.DefaultServices.Known() && !slices.ContainsFunc(s.Listeners, func(service spec.Service) bool { return service.ListenPort.Unknown })
 	for _, service := range s.Listeners {
 		port, destination := service.ListenPort, service.DestinationPort
 		live, byDefault := cloud.ServiceOn(lb, port.Value), port.Path == ""
@@ -59,7 +62,7 @@ func (c check) openedPorts() {
 				c.Warn(destination.Meta, "adopting sends the traffic of port %d to port %d of the targets, and no longer to %d.",
 					port.Value, destination.Value, live.DestinationPort)
 			}
-		case byDefault && port.Value == spec.APIPort && spec.Is(s.Role, spec.ControlPlane) && spec.Is(s.PublicInterface, true) && servesOtherThanAPI(lb):
+		case byDefault && port.Value == spec.APIPort && roleForgotten:
 			c.Refuse(s.Role.Meta, `%q, the default, would publish the Kubernetes API on port 6443 of %s, which does not look like `+
 				`the API's. Set role to "ingress", or defaultServices to false. To publish the API, list port 6443 in services.`,
 				s.Role.Value, cloud.DescribeLoadBalancer(lb))

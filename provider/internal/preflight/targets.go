@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -21,6 +22,7 @@ func (c check) targets(ctx context.Context) error {
 		}
 	}
 	c.route()
+	c.controllerRoute()
 	if err := c.project.ExpectServers(ctx, serverIDs(slices.DeleteFunc(c.Spec.KnownTargets(), c.reaches))); err != nil {
 		return err
 	}
@@ -59,6 +61,19 @@ func (c check) route() {
 			c.Refuse(private.Meta, "%t removes the targets and adds them again, which the "+option+" option forbids. "+
 				"Remove that option and run `pulumi up` before this change.", private.Value)
 		}
+	}
+}
+
+// controllerRoute warns if privateTargets or an adoption has the annotations ask for another route than the live one.
+func (c check) controllerRoute() {
+	s, lb, private := c.Spec, c.Kept(), c.Spec.ControllerRoute()
+	if lb == nil || !spec.Is(s.CloudControllerManaged, true) || private.Unknown || !s.PrivateTargets.Set && c.Own.Proof != memory.Adopting {
+		return
+	}
+	moved := slices.DeleteFunc(spec.TargetsOf(lb), func(t spec.Target) bool { return t.Kind == spec.IPTarget || t.Private == private.Value })
+	if len(moved) > 0 {
+		c.Warn(private.Meta, "once its Service has serviceAnnotations, the cloud controller removes these targets and adds them again "+
+			"over the other route, which interrupts traffic: %s. Set privateTargets to %t to keep their route.", input.Enumerate(moved), !private.Value)
 	}
 }
 

@@ -108,7 +108,7 @@ func (s *Spec) serviceAnnotations(d Deployed) input.Field[map[string]string] {
 	if !s.CloudControllerManaged.Value {
 		return annotations
 	}
-	private := s.privateRoute(s.adopted.reachedPublicly())
+	private := s.ControllerRoute()
 	for name, value := range map[string]input.Field[string]{
 		"name":                   s.Name,
 		"location":               d.Location,

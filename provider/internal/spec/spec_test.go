@@ -51,7 +51,10 @@ func TestEachMistakeIsRefusedOnceByItsPath(t *testing.T) {
 		`"includeControlPlanes": true`:               "includeControlPlanes: true is for ingress only",
 		`"defaultServices": false`:                   "with no service",
 		`"waitForHealthy": {"timeout": "300"}`:       `waitForHealthy.timeout: "300" is not a positive duration`,
+		`"privateTargets": true`:                     "privateTargets: true needs a network",
 		`"services": [{}]`:                           "services[0].listenPort: is required",
+
+		`"network": "prod", "publicInterface": false, "privateTargets": false`: "privateTargets: false needs the public interface",
 
 		service(`"protocol": "https"`):                              `services[0].protocol: "https" needs a certificate`,
 		service(`"certificateIds": ["1"]`):                          "services[0].certificateIds: has no meaning",

@@ -99,6 +99,11 @@ func (s *Spec) privateRoute(adoptedPublic bool) input.Field[bool] {
 	return s.PrivateTargets.Or(s.SubnetID.Set && !staysPublic)
 }
 
+// ControllerRoute says whether the annotations have the cloud controller reach servers over the network.
+func (s *Spec) ControllerRoute() input.Field[bool] {
+	return s.privateRoute(s.adopted.reachedPublicly())
+}
+
 func (s *Spec) targets() []input.Field[Target] {
 	if Is(s.CloudControllerManaged, true) {
 		return nil
