@@ -22,8 +22,11 @@ func (w *world) addAdoptee() {
 	for _, port := range []int{6443, undeclaredPort} {
 		w.must(client.AddService(ctx, lb, hcloud.LoadBalancerAddServiceOpts{Protocol: "tcp", ListenPort: &port, DestinationPort: &port}))
 	}
+	if w.adoptedPublic = w.chance(3); w.adoptedPublic {
+		w.tally.add("lives: adopted with a public target")
+	}
 	w.must(client.AddLabelSelectorTarget(ctx, lb, hcloud.LoadBalancerAddLabelSelectorTargetOpts{
-		Selector: "cluster=prod,role=control-plane", UsePrivateIP: new(true),
+		Selector: controlPlanes, UsePrivateIP: new(!w.adoptedPublic),
 	}))
 	w.addresses, w.adopting = []string{address}, true
 	w.adoptee = w.liveParts()
@@ -38,7 +41,7 @@ func (w *world) mendAdoption(d *declaration) {
 	}
 	if w.adopting {
 		d.subnet, d.pin, d.location = &w.subnets[0], "", ""
-		d.ingress, d.dedicated, d.selectors, d.servers = false, false, nil, nil
+		d.role, d.dedicated, d.selectors, d.servers = onlyIf(d.role == combined, combined), false, nil, nil
 	}
 }
 

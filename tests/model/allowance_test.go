@@ -26,6 +26,15 @@ const stateEdit = "an edit of the state"
 // oweRefresh notes that convergence may now take --refresh.
 func (w *world) oweRefresh(reason string) { w.refreshOwed = cmp.Or(w.refreshOwed, reason) }
 
+// oweRefreshForHand owes none for a setting that is ignored, until it no longer is.
+func (w *world) oweRefreshForHand() {
+	for setting := range w.handSet {
+		if !w.declared.ignores(setting) {
+			w.oweRefresh("a setting made by hand")
+		}
+	}
+}
+
 func (w *world) refreshIfOwed() []string {
 	if w.refreshOwed == "" {
 		return nil
@@ -277,7 +286,7 @@ func (w *world) removeAllowedLeftovers() {
 // mendSharedLabels follows the warning about labels beside the cloud controller's, which no refresh puts back.
 func (w *world) mendSharedLabels() {
 	lb, _ := w.own()
-	if lb.Labels["hcloud-ccm/service-uid"] == "" || lb.Labels[harm.HandLabel] == "" && lb.Labels["team"] == w.declared.team {
+	if lb.Labels[controllerLabel] == "" || w.declared.ignores(harm.Labels) || lb.Labels[harm.HandLabel] == "" && lb.Labels["team"] == w.declared.team {
 		return
 	}
 	require.Contains(w.t, w.preview().Output, "change them back by hand")

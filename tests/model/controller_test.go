@@ -18,7 +18,7 @@ const (
 func (w *world) handOver() {
 	w.handedOver = true
 	w.declared.subnet = pick(w, nil, &w.subnets[0], &w.subnets[0])
-	w.declared.protected = w.chance(2)
+	w.declared.protected, w.declared.route = w.chance(2), pick(w, "", "", harm.Private, harm.Public)
 	w.tally.add("lives: handed to the controller")
 }
 
@@ -27,10 +27,13 @@ func (w *world) mendHandover(d *declaration) {
 	if !w.handedOver {
 		return
 	}
-	d.ingress, d.dedicated, d.waiting, d.selectors, d.servers = true, false, false, nil, nil
+	d.role, d.dedicated, d.waiting, d.selectors, d.servers = ingress, false, false, nil, nil
 	clear(d.services)
 	if was := w.settled; was != nil && (d.subnet == nil) != (was.subnet == nil) {
 		d.subnet, d.pin = was.subnet, was.pin
+	}
+	if was := w.settled; was != nil {
+		d.route, d.private = was.route, d.private && was.route != harm.Public
 	}
 }
 
@@ -49,7 +52,7 @@ func (w *world) serveAsController() {
 	}
 	for _, id := range w.nodes[:2] {
 		if !live.Has(harm.Target.Of(id)) {
-			target := hcloud.LoadBalancerAddServerTargetOpts{Server: &hcloud.Server{ID: id}, UsePrivateIP: new(live.Has(attachmentPart))}
+			target := hcloud.LoadBalancerAddServerTargetOpts{Server: &hcloud.Server{ID: id}, UsePrivateIP: new(w.declared.reachesPrivately())}
 			w.must(client.AddServerTarget(ctx, lb, target))
 		}
 	}

@@ -1,23 +1,37 @@
 package model_test
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 )
 
-const dedicatedServer = "203.0.113.7"
+const (
+	dedicatedServer = "203.0.113.7"
+
+	controlPlanes = "cluster=prod,role=control-plane"
+	workers       = "cluster=prod,role=worker"
+)
+
+// The roles besides the default.
+const (
+	ingress  = "ingress"
+	combined = "combined"
+)
 
 // A declaration is the model's idea of the inputs. A zero value is an input that is left out.
 type declaration struct {
-	name, location, lbType, algorithm, pin, hostname, team string
+	name, role, location, lbType, algorithm, pin, hostname, team string
 
-	option string // A resource option that is set to true.
+	option  string   // A resource option that is set to true.
+	ignored []string // The ignoreChanges option.
+
+	networkBy string // If set, network is given in place of subnetId, and subnet is the one that must be picked.
+	route     string // privateTargets, as harm.Private or harm.Public.
 
 	subnet                           *subnet
 	private, protected, dns, waiting bool
-	excluding, dedicated, ingress    bool
+	excluding, dedicated             bool
 	services                         map[int]service
 	selectors                        []string
 	servers                          []int64
@@ -40,7 +54,7 @@ type edit struct {
 	apply func(w *world, d *declaration)
 }
 
-var edits = slices.Concat(nameEdits, []edit{
+var edits = slices.Concat(nameEdits, settingEdits, []edit{
 	{"subnet", func(w *world, d *declaration) {
 		d.subnet, d.pin = pick(w, nil, &w.subnets[0], &w.subnets[1], &w.subnets[2], &w.subnets[3]), ""
 	}},
@@ -54,17 +68,20 @@ var edits = slices.Concat(nameEdits, []edit{
 			d.pin = hostOf(d.subnet, 100+w.random.IntN(20))
 		}
 	}},
+	{"subnet and pin", func(w *world, d *declaration) {
+		d.subnet = &w.subnets[w.random.IntN(len(w.subnets))]
+		d.pin = hostOf(d.subnet, 100+w.random.IntN(20))
+	}},
+	{"network", editNetwork},
+	{"privateTargets", editRoute},
+	{"privateTargets", editRoute},
 	{"public interface", func(_ *world, d *declaration) { d.private = !d.private }},
 	{"selectors", func(w *world, d *declaration) { d.selectors = someOf(w, "pool=a", "pool=b", "pool=none") }},
 	{"servers", func(w *world, d *declaration) { d.servers = someOf(w, w.nodes...) }},
 	{"services", editServices},
 	{"services", editServices},
 	{"service fields", editServiceFields},
-	{"name", func(w *world, d *declaration) { d.name = pick(w, "", "kube", "kube api") }},
-	{"role", func(_ *world, d *declaration) { d.ingress = !d.ingress }},
-	{"type", func(w *world, d *declaration) { d.lbType = pick(w, "", "lb21") }},
-	{"algorithm", func(w *world, d *declaration) { d.algorithm = pick(w, "", "least_connections") }},
-	{"labels", func(w *world, d *declaration) { d.team = pick(w, "", "red", "blue") }},
+	{"role", func(w *world, d *declaration) { d.role = pickOther(w, d.role, "", ingress, combined) }},
 	{"exclusions", func(_ *world, d *declaration) { d.excluding = !d.excluding }},
 	{"dedicated server", func(_ *world, d *declaration) { d.dedicated = !d.dedicated }},
 	{"protection", func(w *world, d *declaration) { d.protected = !d.protected && w.chance(2) }},
@@ -115,6 +132,7 @@ func (w *world) applySome(choices []edit, count int) {
 func (d *declaration) clone() declaration {
 	copied := *d
 	copied.services, copied.additional, copied.locations = maps.Clone(d.services), slices.Clone(d.additional), slices.Clone(d.locations)
+	copied.ignored = slices.Clone(d.ignored)
 	return copied
 }
 
@@ -132,14 +150,12 @@ func (w *world) mend(d *declaration) {
 	if d.pin != "" && w.heldByStranger(d.subnet.network, d.pin) {
 		d.pin = ""
 	}
+	w.mendRoute(d)
+	w.mendNetwork(d)
 	w.mendNames(d)
 	d.mendRedirects()
-	if w.portsNeeded(d) > portsOfSmallestType {
-		d.lbType = "lb21"
-	}
+	w.mendType(d, w.portsNeeded(d))
 }
-
-const portsOfSmallestType = 5
 
 // mendRedirects leaves port 80 to one service.
 func (d *declaration) mendRedirects() {
@@ -153,10 +169,7 @@ func (d *declaration) mendRedirects() {
 
 // listeners are the declared services with the role's defaults.
 func (d *declaration) listeners() map[int]service {
-	all := map[int]service{6443: {}}
-	if d.ingress {
-		all = map[int]service{80: {}, 443: {}}
-	}
+	all := map[string]map[int]service{"": {6443: {}}, ingress: {80: {}, 443: {}}, combined: {80: {}, 443: {}, 6443: {}}}[d.role]
 	maps.Copy(all, d.services)
 	return all
 }
@@ -166,7 +179,7 @@ func (d *declaration) targets() []string {
 	if all := slices.Concat(d.selectors, formatIDs(d.servers...), onlyIf(d.dedicated, []string{dedicatedServer})); len(all) > 0 {
 		return all
 	}
-	return []string{"cluster=prod,role=" + cmp.Or(onlyIf(d.ingress, "worker"), "control-plane")}
+	return slices.Concat(onlyIf(d.role != ingress, []string{controlPlanes}), onlyIf(d.role != "", []string{workers}))
 }
 
 // portsNeeded counts the services that the load balancer's type must have room for.

@@ -16,7 +16,8 @@ const componentURN = "urn:pulumi:" + sandbox.StackName + "::" + sandbox.ProjectN
 // drawUp picks the flags of an `up`.
 func (w *world) drawUp() command {
 	c := up
-	if w.chance(6) || w.refreshOwed != "" && w.byHand == nil && w.chance(2) {
+	tempted := w.refreshOwed != "" && w.byHand == nil || len(w.declared.ignored) > 0
+	if w.chance(6) || tempted && w.chance(2) {
 		c = c.with("--refresh")
 	}
 	children := w.children()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
@@ -13,8 +14,23 @@ import (
 // setByHand changes a setting at the console, as in an emergency.
 func (w *world) setByHand() {
 	own, _ := w.own()
+	setting, value := w.changeSetting(own)
+	w.byHand = harm.Settings{setting: value}
+	if w.chance(2) {
+		w.declared.ignore(setting)
+	}
+
+	switch pick(w, "typo", "label", "") {
+	case "typo":
+		w.mistype()
+	case "label":
+		w.declared.team = w.uniqueName("team") // It updates the load balancer, which must not undo the rest.
+	}
+}
+
+func (w *world) changeSetting(own schema.LoadBalancer) (setting, value string) {
 	ctx, client, lb := w.t.Context(), &w.cloud.Client().LoadBalancer, &hcloud.LoadBalancer{ID: own.ID}
-	setting, value := pick(w, harm.Type, harm.Type, harm.Algorithm, harm.Name, harm.Labels), "by-hand"
+	setting, value = pick(w, harm.Type, harm.Type, harm.Algorithm, harm.Name, harm.Labels), w.uniqueName("by-hand")
 	var err error
 	switch setting {
 	case harm.Type:
@@ -34,19 +50,15 @@ func (w *world) setByHand() {
 	require.NoError(w.t, err)
 	w.note("by hand: %s %s", setting, value)
 	w.tally.add("by hand: " + setting)
-	w.byHand = harm.Settings{setting: value}
-	w.oweRefresh("a setting made by hand")
-
-	switch pick(w, "typo", "label", "") {
-	case "typo":
-		w.mistype()
-	case "label":
-		w.declared.team = w.uniqueName("team") // It updates the load balancer, which must not undo the rest.
-	}
+	w.handSet[setting] = true
+	return setting, value
 }
 
 // mistype runs a program that is refused, and mends it.
 func (w *world) mistype() {
+	if w.declared.ignores(harm.Type) {
+		return
+	}
 	w.tally.add("typos")
 	inputs := w.declaredInputs()
 	inputs["type"] = "lb99"
@@ -57,8 +69,11 @@ func (w *world) mistype() {
 
 // settings has, for each setting, the inputs that decide it.
 func (d *declaration) settings() harm.Settings {
-	role := onlyIf(d.ingress, " ingress")
-	return harm.Settings{harm.Type: d.lbType, harm.Algorithm: d.algorithm, harm.Name: d.name + role, harm.Labels: d.team + role}
+	inputs := harm.Settings{harm.Type: d.lbType, harm.Algorithm: d.algorithm, harm.Name: d.name + d.role, harm.Labels: d.team + d.role}
+	for _, setting := range d.ignored {
+		inputs[setting] += " ignored"
+	}
+	return inputs
 }
 
 // stillByHand returns the settings that this run must leave. The engine puts one back when its input changes, or after a refresh.
@@ -82,8 +97,11 @@ func (w *world) forgetHandIfRead(writes []harm.Write) {
 	}
 }
 
-// checkResizeIsMentioned requires a run that leaves a type set by hand to say so.
+// checkResizeIsMentioned requires a run that leaves a type set by hand to say so, unless it was told to.
 func (w *world) checkResizeIsMentioned(c command, o outcome) {
+	if w.declared.ignores(harm.Type) {
+		return
+	}
 	if lb, _ := w.own(); lb.LoadBalancerType.Name == w.byHand[harm.Type] && lb.ID != 0 && c.has("up") && !c.partial() && o.finished() {
 		require.Contains(w.t, o.Output, lb.LoadBalancerType.Name, "the run leaves another type than the declared one in silence")
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
@@ -23,21 +24,7 @@ func (w *world) checkCloud() {
 	lb, exists := w.own()
 	require.True(t, exists, "there is no load balancer")
 
-	role := "control-plane"
-	if d.ingress {
-		role = "ingress"
-	}
-	labels := map[string]string{"cluster": "prod", "role": role, ownerLabel: lb.Labels[ownerLabel]}
-	if lb.ID == w.servedID {
-		labels[controllerLabel] = controllerService
-	}
-	if d.team != "" {
-		labels["team"] = d.team
-	}
-	require.Equal(t, labels, lb.Labels)
-	require.Equal(t, cmp.Or(d.name, onlyIf(w.adoptedID != 0, adoptedName), "prod-"+role), lb.Name)
-	require.Equal(t, cmp.Or(d.lbType, "lb11"), lb.LoadBalancerType.Name)
-	require.Equal(t, cmp.Or(d.algorithm, "round_robin"), lb.Algorithm.Type)
+	w.checkSettings(lb)
 	require.Equal(t, !d.private, lb.PublicNet.Enabled, "the public interface")
 	require.Equal(t, d.protected, lb.Protection.Delete, "protection")
 	require.Contains(t, w.locations, lb.Location.Name)
@@ -57,8 +44,18 @@ func (w *world) checkCloud() {
 	w.checkPointers(lb)
 	w.checkRecords(lb)
 	w.checkGate(lb)
-	outputs := w.outputsBesideNames()
-	require.Equal(t, map[string]any{"privateIp": address, "loadBalancerId": fmt.Sprint(lb.ID)}, outputs)
+	w.checkOutputs(lb, address)
+}
+
+func (w *world) checkOutputs(lb schema.LoadBalancer, address string) {
+	t, d, outputs := w.t, w.declared, w.outputsBesideNames()
+	require.Equal(t, []any{address, fmt.Sprint(lb.ID), lb.Name}, []any{outputs["privateIp"], outputs["loadBalancerId"], outputs["name"]})
+	require.Equal(t, d.role != ingress, strings.HasSuffix(fmt.Sprint(outputs["endpoint"]), ":6443"), "endpoint is %v", outputs["endpoint"])
+	if w.handedOver {
+		annotations, _ := outputs["serviceAnnotations"].(map[string]any)
+		require.Equal(t, lb.Name, annotations["load-balancer.hetzner.cloud/name"])
+		require.Equal(t, d.reachesPrivately(), annotations["load-balancer.hetzner.cloud/use-private-ip"] == "true", "%v", annotations)
+	}
 }
 
 // checkAddress allows a move only for a new pin or subnet, or away from a stranger.
@@ -95,7 +92,7 @@ func (w *world) bestFreeAddress() string {
 	if d.excluding {
 		top = firstExcluded - 1
 	}
-	if d.ingress {
+	if d.role == ingress {
 		top--
 	}
 	for w.heldByStranger(d.subnet.network, hostOf(d.subnet, top)) {

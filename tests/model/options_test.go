@@ -50,9 +50,12 @@ func (w *world) mendRetention(d *declaration) {
 	}
 	was := w.settled
 	lb, _ := w.own()
-	d.location, d.private = was.location, was.private
+	d.location, d.private, d.route = was.location, was.private, was.route
 	if (d.subnet == nil) != (was.subnet == nil) {
 		d.subnet, d.pin = was.subnet, was.pin
+	}
+	if w.adoptedPublic && was.route == "" { // Or the route would have to be given.
+		d.role, d.selectors, d.servers, d.dedicated = was.role, was.selectors, was.servers, was.dedicated
 	}
 	holders := was.listeners()
 	for _, live := range lb.Services {
@@ -62,7 +65,7 @@ func (w *world) mendRetention(d *declaration) {
 	}
 	redirected := slices.ContainsFunc(slices.Collect(maps.Values(holders)), func(s service) bool { return s.redirect })
 	if redirected {
-		d.ingress = was.ingress
+		d.role = was.role
 		delete(d.services, 80)
 	}
 	for port, s := range d.listeners() {

@@ -33,7 +33,7 @@ func (w *world) declaredParts() harm.Parts {
 		parts[harm.Service.Of(port)] = cmp.Or(s.protocol, "tcp")
 	}
 	for _, target := range d.targets() {
-		parts[harm.Target.Of(target)] = route(d.subnet != nil && target != dedicatedServer)
+		parts[harm.Target.Of(target)] = w.routeOf(target)
 	}
 	return parts
 }

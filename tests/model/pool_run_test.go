@@ -19,6 +19,7 @@ func (p *pool) run(c command, f fault) outcome {
 			p.resolvers.Assume(set, address)
 		}
 	}
+	before := p.ours()
 	o := p.execute(p.stack, c, f)
 
 	violations := p.resolvers.Judge(harm.PoolRun{Declared: names.Declared, Addresses: o.addresses, Sick: p.sick, Writes: o.writes})
@@ -28,6 +29,7 @@ func (p *pool) run(c command, f fault) outcome {
 		p.noteUnrecordedServices(member, o)
 	}
 	p.requireNoHarm(c, append(violations, o.judge(c, names)...), began)
+	p.checkIgnored(c, before)
 
 	if slices.ContainsFunc(o.Messages("info"), func(line string) bool { return strings.Contains(line, "resolvers may still") }) {
 		p.tally.add("runs that waited for the TTL")
@@ -60,6 +62,7 @@ func (p *pool) aboutNames(c command) harm.Run {
 func (p *pool) aboutMembers(c command) (runs []harm.Run) {
 	for _, lb := range p.ours() {
 		run := harm.Run{ID: lb.ID, Live: partsOf(lb), HalfMade: !slices.Contains(p.settledMembers, lb.ID), Unrecorded: maps.Clone(p.unrecorded)}
+		run.ByHand = p.ignoredValues(lb)
 		if c.has("up") && slices.Contains(p.declared.locations, lb.Location.Name) {
 			run.Declared = p.declaredParts()
 		}

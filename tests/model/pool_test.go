@@ -25,12 +25,13 @@ type pool struct {
 func newPool(w *world) *pool {
 	d := &w.declared
 	d.hostname, d.dns, d.ttl = "api."+zoneName, true, 60
+	d.subnet, d.role, d.networkBy = pick(w, w.nodeSubnets()...), pick(w, "", combined), pick(w, "", byName, byID)
 	editLocations(w, d)
 	w.edits = poolEdits
 	return &pool{world: w}
 }
 
-var poolEdits = []edit{
+var poolEdits = slices.Concat(settingEdits, []edit{
 	{"locations", editLocations},
 	{"locations", editLocations},
 	{"hostname", editHostname},
@@ -41,7 +42,11 @@ var poolEdits = []edit{
 	{"services", editServices},
 	{"service fields", editServiceFields},
 	{"waiting", func(_ *world, d *declaration) { d.waiting = !d.waiting }},
-}
+	{"role", func(w *world, d *declaration) { d.role = pickOther(w, d.role, "", combined) }}, // No server is a worker.
+	{"network", editNetwork},
+	{"privateTargets", editRoute},
+	{"privateTargets", editRoute},
+})
 
 func editLocations(w *world, d *declaration) {
 	if d.locations = someOf(w, poolLocations...); len(d.locations) == 0 {
@@ -68,21 +73,20 @@ func (p *pool) declare() {
 	d.waiting = d.waiting || p.sick // Or a name would wait for five minutes.
 	p.mendNames(d)
 	d.mendRedirects()
-	if len(d.listeners()) > portsOfSmallestType {
-		d.lbType = "lb21"
-	}
+	p.mendType(d, len(d.listeners()))
+	p.oweRefreshForHand()
 
 	inputs := p.declaredInputs()
 	inputs["locations"] = slices.Clone(d.locations)
 	if d.waiting {
 		inputs["waitForHealthy"] = map[string]any{"timeout": "2s"}
 	}
-	program := programOf(inputs, nil)
+	program := programOf(inputs, d.resourceOptions())
 	component := program.Resources["api"]
 	component.Type += "Pool"
 	program.Resources["api"] = component
 	program.Outputs = map[string]any{"certSans": "${api.certSans}", "loadBalancerIds": "${api.loadBalancerIds}"}
-	p.setProgram(program)
+	p.setProgram(program, component.Options)
 }
 
 // step is [world.step] for a pool. Its servers may be sick for the first runs.
@@ -97,7 +101,7 @@ func (p *pool) step(leaving bool) {
 		attempts, drawFault = 2, p.drawFatalFault
 	}
 	for attempt := range attempts {
-		if p.attempt(up.with(onlyIf(p.chance(4), []string{"--refresh"})...), p.aim(drawFault())) {
+		if p.attempt(up.with(onlyIf(p.chance(4) || len(p.handSet) > 0 && p.chance(2), []string{"--refresh"})...), p.aim(drawFault())) {
 			p.settle()
 			return
 		}
@@ -111,6 +115,10 @@ func (p *pool) step(leaving bool) {
 
 func (p *pool) stir(leaving bool) {
 	p.mayLeave = leaving
+	if p.settled != nil && p.chance(3) {
+		setting, _ := p.changeSetting(pick(p.world, p.ours()...))
+		p.declared.ignore(setting)
+	}
 	p.applySome(p.edits, pick(p.world, 1, 2, 3)-onlyIf(leaving, 1))
 	if leaving {
 		p.dropLocation()
@@ -181,8 +189,7 @@ func (p *pool) settle() {
 	ids := map[string]any{}
 	for _, lb := range members {
 		locations, ids[lb.Location.Name] = append(locations, lb.Location.Name), fmt.Sprint(lb.ID)
-		require.Equal(p.t, "prod-control-plane-"+lb.Location.Name, lb.Name)
-		require.Equal(p.t, cmp.Or(d.lbType, "lb11"), lb.LoadBalancerType.Name)
+		p.checkSettings(lb)
 		require.Len(p.t, lb.PrivateNet, 1)
 		require.Equal(p.t, d.subnet, p.subnetOf(lb.PrivateNet[0].IP))
 		p.checkServices(lb, nil)
@@ -195,6 +202,7 @@ func (p *pool) settle() {
 	p.checkRecords(members...)
 	p.checkStrangers()
 	p.maybeCheckPreview()
+	p.noteSettledInputs()
 
 	p.settled, p.settledMembers, p.unsettled = new(d.clone()), idsOf(members), unsettled{}
 }

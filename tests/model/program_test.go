@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
 // declare mends the declaration, notes what it may lead to, and writes it out.
@@ -27,6 +28,7 @@ func (w *world) declare() {
 	if !w.adopting && (w.settled == nil || d.subnet != w.settled.subnet) {
 		w.mayMove = true
 	}
+	w.oweRefreshForHand()
 	w.options = append(w.options, d.option)
 	w.writeProgram(w.declaredInputs())
 }
@@ -37,7 +39,7 @@ func (w *world) declaredInputs() map[string]any {
 		"clusterName": "prod", "name": d.name, "location": d.location, "type": d.lbType, "algorithm": d.algorithm,
 		"privateIp": d.pin, "hostname": d.hostname, "deleteProtection": d.protected, "labelSelectors": d.selectors,
 		"adopt":     onlyIf(w.adoptedID != 0, adoptedName),
-		"role":      onlyIf(d.ingress, "ingress"),
+		"role":      d.role,
 		"dnsZone":   onlyIf(d.dns, zoneName),
 		"labels":    onlyIf(d.team != "", map[string]string{"team": d.team}),
 		"targetIps": onlyIf(d.dedicated, []string{dedicatedServer}),
@@ -49,12 +51,16 @@ func (w *world) declaredInputs() map[string]any {
 		"waitForHealthy": onlyIf(d.waiting && w.hasTargets(), map[string]any{"minTargets": 1, "timeout": "10s"}),
 	}
 	if d.subnet != nil {
-		inputs["subnetId"] = fmt.Sprintf("%d-%s", d.subnet.network, d.subnet.cidr)
+		inputs["subnetId"] = onlyIf(d.networkBy == "", fmt.Sprintf("%d-%s", d.subnet.network, d.subnet.cidr))
+		inputs["network"] = map[string]string{byName: d.subnet.networkName, byID: fmt.Sprint(d.subnet.network)}[d.networkBy]
 		inputs["excludeIps"] = onlyIf(d.excluding, []string{hostOf(d.subnet, firstExcluded) + "-" + hostOf(d.subnet, 255)})
 	}
 	inputs = withoutZeros(inputs)
 	if d.private {
 		inputs["publicInterface"] = false
+	}
+	if d.route != "" {
+		inputs["privateTargets"] = d.route == harm.Private
 	}
 	if w.handedOver {
 		inputs["cloudControllerManaged"], inputs["deleteProtection"] = true, d.protected
@@ -66,13 +72,17 @@ func (w *world) declaredInputs() map[string]any {
 }
 
 func (w *world) writeProgram(inputs map[string]any) {
-	options := onlyIf(w.declared.option != "", map[string]any{w.declared.option: true})
+	options := w.declared.resourceOptions()
 	program := programOf(inputs, options)
 	gate := w.gateInputs()
 	if gate != nil {
 		program.Resources["gate"] = sandbox.Resource{Type: gateType, Properties: gate}
 	}
 	w.setProgram(program, options, onlyIf(gate != nil, map[string]any{"gate": gate}))
+}
+
+func (d *declaration) resourceOptions() map[string]any {
+	return withoutZeros(map[string]any{d.option: d.option != "", "ignoreChanges": onlyIf(len(d.ignored) > 0, slices.Clone(d.ignored))})
 }
 
 // setProgram notes how the component's inputs have changed, along with the rest of what is given.
@@ -94,7 +104,10 @@ func programOf(inputs, options map[string]any) sandbox.Program {
 		// The default of half a second would be most of the time that a run with slow actions takes.
 		Config:    map[string]any{"hcloud:pollInterval": map[string]any{"value": "50ms"}},
 		Resources: map[string]sandbox.Resource{"api": {Type: sandbox.ComponentType, Properties: inputs, Options: options}},
-		Outputs:   map[string]any{"privateIp": "${api.privateIp}", "loadBalancerId": "${api.loadBalancerId}", "certSans": "${api.certSans}"},
+		Outputs: map[string]any{
+			"privateIp": "${api.privateIp}", "loadBalancerId": "${api.loadBalancerId}", "certSans": "${api.certSans}",
+			"name": "${api.name}", "endpoint": "${api.endpoint}", "serviceAnnotations": "${api.serviceAnnotations}",
+		},
 	}
 }
 
@@ -121,7 +134,7 @@ const firstExcluded = 121
 // hasTargets is true only where the model can be sure, so that no step waits in vain.
 func (w *world) hasTargets() bool {
 	d := w.declared
-	return len(d.servers) > 0 || d.dedicated || len(d.selectors) == 0 && !d.ingress
+	return len(d.servers) > 0 || d.dedicated || len(d.selectors) == 0 && d.role != ingress
 }
 
 func (w *world) serviceInputs() (all []map[string]any) {

@@ -51,7 +51,10 @@ func (o outcome) errors() string { return oneLine(strings.Join(o.Messages("error
 // run runs a command on the stack, judges its writes, and notes what follows from it for later runs.
 func (w *world) run(c command, f fault) outcome {
 	run := w.aboutToRun(c)
+	before := w.ours()
 	o := w.runJudged(w.stack, c, f, run)
+	w.checkIgnored(c, before)
+	w.tried = append(w.tried, onlyIf(c.has("up"), w.declared.clone()))
 
 	if lb, _ := w.own(); len(lb.PrivateNet) > 0 {
 		w.addresses = append(w.addresses, lb.PrivateNet[0].IP)
@@ -85,7 +88,9 @@ func (w *world) aboutToRun(c command) harm.Run {
 		run.Replace = w.noteReplacement(c)
 	}
 	w.addStrangersRecords(&run, c)
-	run.ByHand, run.Unrecorded = w.stillByHand(c), maps.Clone(w.unrecorded)
+	lb, _ := w.own()
+	run.ByHand, run.Unrecorded = w.ignoredValues(lb), maps.Clone(w.unrecorded)
+	maps.Copy(run.ByHand, w.stillByHand(c))
 	run.UnderProtect, run.UnderRetain = w.stillKept(c, run.Live)
 	return run
 }

@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 
 	"github.com/stretchr/testify/require"
@@ -109,9 +110,24 @@ func (w *world) settle() {
 	w.checkCloud()
 	w.checkStrangers()
 	w.maybeCheckPreview()
+	w.noteSettledInputs()
 	lb, _ := w.own()
 	w.settled, w.settledID = new(w.declared.clone()), lb.ID
 	w.unsettled = unsettled{options: []string{w.declared.option}, kept: w.liveParts()}
+}
+
+// noteSettledInputs tallies inputs that mending may have taken back, and forgets what was set by hand and is now undone.
+func (w *world) noteSettledInputs() {
+	d := &w.declared
+	maps.DeleteFunc(w.handSet, func(setting string, _ bool) bool { return !d.ignores(setting) })
+	for input, given := range map[string]bool{
+		"role combined": d.role == combined, "network by " + d.networkBy: d.networkBy != "", d.route + " targets": d.route != "",
+		"ignoreChanges": len(d.ignored) > 0, "ignoreChanges and a value set by hand": len(w.handSet) > 0,
+	} {
+		if given {
+			w.tally.add("settled with " + input)
+		}
+	}
 }
 
 func (w *world) maybeCheckPreview() {

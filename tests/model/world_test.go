@@ -3,6 +3,7 @@ package model_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -54,12 +55,16 @@ type world struct {
 	settled   *declaration
 	settledID int64
 	unsettled
+	// handSet has the settings that may still hold a value set by hand, which ignoreChanges makes last.
+	handSet map[string]bool
 
 	// adoptedID is zero if the component made its first load balancer itself.
 	adoptedID int64
 	adopting  bool
 	// adoptee has the parts that it came with.
 	adoptee harm.Parts
+	// adoptedPublic is true if its target is reached publicly, and leftAdoptedRoute once a declaration has said otherwise.
+	adoptedPublic, leftAdoptedRoute bool
 	// takenBackID is a load balancer that was adopted after it had been deleted from the state.
 	takenBackID int64
 	// handedOver is true if the cloud controller owns services and targets. It last served servedID.
@@ -73,10 +78,12 @@ type world struct {
 type unsettled struct {
 	refreshOwed string // The reason, if the next `up` may need --refresh.
 	mayMove     bool   // The address may have been chosen anew.
-	replaced    []harm.Part
-	byHand      harm.Settings
-	unrecorded  harm.Parts
-	removed     []harm.Part
+	// tried are the declarations that have been run. An empty one stands for a destroy.
+	tried      []declaration
+	replaced   []harm.Part
+	byHand     harm.Settings
+	unrecorded harm.Parts
+	removed    []harm.Part
 	// mayHaveDroppedParts is true if the state may have let go of a service or target that is still there.
 	mayHaveDroppedParts bool
 	// options are the resource options that the state may hold. It surely holds the settled one for kept.
@@ -85,8 +92,9 @@ type unsettled struct {
 }
 
 type subnet struct {
-	network int64
-	cidr    netip.Prefix
+	network     int64
+	networkName string
+	cidr        netip.Prefix
 }
 
 // newWorld returns a project that has nothing of the stack's yet.
@@ -109,7 +117,7 @@ func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen 
 		}
 		id := w.cloud.AddNetwork(network)
 		for _, cidr := range cidrs {
-			w.subnets = append(w.subnets, subnet{id, netip.MustParsePrefix(cidr)})
+			w.subnets = append(w.subnets, subnet{id, network.Name, netip.MustParsePrefix(cidr)})
 		}
 	}
 	for range 4 {
@@ -126,7 +134,7 @@ func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen 
 	w.stack = w.newStack()
 
 	w.declared = declaration{subnet: &w.subnets[0], services: map[int]service{}}
-	w.strangersRecords = harm.Parts{}
+	w.strangersRecords, w.handSet = harm.Parts{}, map[string]bool{}
 	return w
 }
 
@@ -144,6 +152,7 @@ func (w *world) drawBeginning() {
 	if w.chance(4) {
 		editGate(w, &w.declared)
 	}
+	w.declared.role, w.declared.networkBy = pick(w, "", "", "", combined), pick(w, "", "", byName, byID)
 }
 
 func (w *world) newStack() *sandbox.Stack {
@@ -153,14 +162,14 @@ func (w *world) newStack() *sandbox.Stack {
 	return stack
 }
 
-// addNode adds a server that is in both networks, so that any subnet reaches it.
+// addNode adds a server that is in both networks, so that any subnet reaches it. It is in those of [world.nodeSubnets].
 func (w *world) addNode() {
 	id := w.cloud.AddServer(simulator.Server{
 		Name:    w.uniqueName("node"),
 		Network: w.subnets[0].network,
 		Labels:  map[string]string{"cluster": "prod", "role": "control-plane", "pool": pick(w, "a", "b")},
 	})
-	second := hcloud.ServerAttachToNetworkOpts{Network: &hcloud.Network{ID: w.subnets[2].network}}
+	second := hcloud.ServerAttachToNetworkOpts{Network: &hcloud.Network{ID: w.subnets[3].network}, IP: net.ParseIP(hostOf(&w.subnets[3], 1+w.serial))}
 	w.must(w.cloud.Client().Server.AttachToNetwork(w.t.Context(), &hcloud.Server{ID: id}, second))
 	w.nodes = append(w.nodes, id)
 }
@@ -207,6 +216,10 @@ func (w *world) uniqueName(prefix string) string {
 func (w *world) chance(n int) bool { return w.random.IntN(n) == 0 }
 
 func pick[T any](w *world, choices ...T) T { return choices[w.random.IntN(len(choices))] }
+
+func pickOther[T comparable](w *world, current T, choices ...T) T {
+	return pick(w, slices.DeleteFunc(slices.Clone(choices), func(choice T) bool { return choice == current })...)
+}
 
 // someOf returns a few of choices, in any order.
 func someOf[T any](w *world, choices ...T) []T {
