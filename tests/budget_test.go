@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
@@ -131,14 +133,16 @@ func TestCtrlCEndsTheWaitForRequests(t *testing.T) {
 			c.spendRequests(left)
 			c.ClearRequests()
 
-			up := s.runStoppedAfter("up", simulator.Fault{Path: "/locations/*"}, func(up *sandbox.Command) error {
-				time.AfterFunc(time.Second, func() { assert.NoError(t, up.Interrupt()) })
-				return nil
-			})
+			looksAtTheLimit := func(r simulator.Request) bool { return r.Path == "/locations/1" }
+			up, err := s.Start(t.Context(), sandbox.Unattended("up")...)
+			require.NoError(t, err)
+			require.Eventually(t, func() bool { return slices.ContainsFunc(c.Requests(), looksAtTheLimit) }, time.Minute, 50*time.Millisecond)
+			c.ClearRequests()
 
-			s.failed(up)
-			requests := c.Requests()
-			assert.Equal(t, "/locations/1", requests[len(requests)-1].Path, "the look before the wait is the last request")
+			require.NoError(t, up.Interrupt())
+
+			s.failed(up.Wait())
+			assert.Empty(t, c.Requests(), "a wait that runs out ends with another look")
 			assert.Empty(t, c.LoadBalancers())
 		})
 	}

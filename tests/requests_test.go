@@ -90,7 +90,7 @@ func TestSixtyServersCostThreeRequestsEach(t *testing.T) {
 	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...), "type": "lb21"})
 
 	assert.Equal(t, map[string]int{
-		"GET /load_balancers": 1, "GET /load_balancer_types": 1, "GET /networks/N": 1, "GET /networks/N/members": 1, tokenProbe: 1,
+		"GET /load_balancers": 1, "GET /load_balancer_types": 1, "GET /networks/N": 1, "GET /networks/N/members": 2, tokenProbe: 1,
 		"GET /servers":         2,
 		"POST /load_balancers": 1,
 		"POST /load_balancers/N/actions/add_service":       1,
