@@ -47,19 +47,20 @@ func (c check) targets(ctx context.Context) error {
 
 // route checks privateTargets. The address child warns of each target whose route is known to change.
 func (c check) route() {
-	private, lb := c.Spec.PrivateTargets, c.Kept()
-	if lb == nil || !private.Set {
+	s, private, lb := c.Spec, c.Spec.PrivateTargets, c.Kept()
+	// Removing the input changes the route too. Without it, joining or leaving a network or the internet is another input's doing.
+	if lb == nil || !private.Set && (len(lb.PrivateNet) == 0 || !s.SubnetID.Known() || s.PrivateOnly()) {
 		return
 	}
 	live := spec.TargetsOf(lb)
-	for _, target := range c.Spec.KnownTargets() {
+	for _, target := range s.KnownTargets() {
 		switch option := c.request.Keeping(); {
 		case !target.In(live) || target.Kind == spec.IPTarget:
 		case private.Unknown:
 			c.Warn(private.Meta, "is not known yet. If it changes the route, the targets are removed and added again, which interrupts traffic.")
 		case option != "" && !slices.Contains(live, target):
-			c.Refuse(private.Meta, "%t removes the targets and adds them again, which the "+option+" option forbids. "+
-				"Remove that option and run `pulumi up` before this change.", private.Value)
+			c.Refuse(private.Meta, "a new route removes the targets and adds them again, which the "+option+" option forbids. "+
+				"Set privateTargets to %t to keep the route, or remove that option and run `pulumi up` before this change.", !target.Private)
 		}
 	}
 }
