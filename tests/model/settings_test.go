@@ -22,9 +22,18 @@ var settingEdits = []edit{
 	{"type", func(w *world, d *declaration) { d.lbType = pick(w, "", "lb21") }},
 	{"algorithm", func(w *world, d *declaration) { d.algorithm = pick(w, "", "least_connections") }},
 	{"labels", func(w *world, d *declaration) { d.team = pick(w, "", "red", "blue") }},
-	{"ignoreChanges", func(w *world, d *declaration) {
-		d.ignored = onlyIf(!w.chance(3), someOf(w, harm.Type, harm.Algorithm, harm.Name, harm.Labels))
-	}},
+	{"ignoreChanges", editIgnored},
+}
+
+func editIgnored(w *world, d *declaration) {
+	d.ignored = onlyIf(!w.chance(3), someOf(w, harm.Type, harm.Algorithm, harm.Name, harm.Labels))
+}
+
+// dwellOnSettings makes a life ignore settings from its start, and edit them, by hand too, more often than all else.
+func (w *world) dwellOnSettings() {
+	w.tally.add("lives: mostly about settings")
+	w.edits, w.oftenByHand = slices.Concat(w.edits, slices.Repeat(settingEdits, 4)), true
+	editIgnored(w, &w.declared)
 }
 
 func (d *declaration) ignores(setting string) bool { return slices.Contains(d.ignored, setting) }

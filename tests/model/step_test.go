@@ -47,7 +47,7 @@ func (w *world) stir() bool {
 		return false // What is in neither the state nor the program is nobody's to remove.
 	case kind < 2 && w.settled.option == "" && w.adoptedID == 0:
 		w.destroyByMistake()
-	case kind < 4:
+	case kind < 4, w.oftenByHand && w.chance(3):
 		w.setByHand()
 	case kind < 7:
 		w.editOutside()

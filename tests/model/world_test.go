@@ -56,7 +56,8 @@ type world struct {
 	settledID int64
 	unsettled
 	// handSet has the settings that may still hold a value set by hand, which ignoreChanges makes last.
-	handSet map[string]bool
+	handSet     map[string]bool
+	oftenByHand bool
 
 	// adoptedID is zero if the component made its first load balancer itself.
 	adoptedID int64
@@ -148,6 +149,8 @@ func (w *world) drawBeginning() {
 	}
 	if w.edits = edits; w.chance(3) {
 		w.dwellOnNames()
+	} else if w.chance(3) {
+		w.dwellOnSettings()
 	}
 	if w.chance(4) {
 		editGate(w, &w.declared)

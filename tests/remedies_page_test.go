@@ -1,0 +1,121 @@
+package tests_test
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// remediesFollowedElsewhere names the tests that provoke a message of docs/errors.md and follow its remedy, beside [remedyCases].
+var remediesFollowedElsewhere = map[string][]string{
+	"reaches another Hetzner project than HCLOUD_TOKEN does": {"TestMappedEnvironmentVariablesThatLeadToAnotherProjectAreRefused"},
+
+	"rate limit has … left": {"TestARunWaitsForTheRateLimitThatAnotherClientSpends"},
+	"run again in":          {"TestARunThatCannotGetItsRequestsSaysWhenToTryAgain"},
+
+	"does not serve port":           {"TestAGateThatCouldNeverOpenIsRefusedAtOnce"},
+	"targets needed are healthy":    {"TestATimeOutExplainsAndRemovesNothing", "TestAFirstRunThatTimesOutFailsAndKeepsTheLoadBalancer"},
+	"keeps its old addresses until": {"TestANewLocationJoinsANameOnlyOnceItIsHealthy"},
+
+	"belongs to load balancer":                        {"TestARefusedRunLeavesNothingForTheNextToActOn", "TestAStrangerThatTookTheNameMeanwhileIsLeftAlone"},
+	"to adopt is in no network":                       {"TestAdoptingIntoANetworkIsRefusedIfTargetsWouldBeRerouted"},
+	"was begun by another ClusterLoadBalancer":        {"TestWhatAnotherStackHasOnlyBegunIsNotAdopted"},
+	"has been adopted by another ClusterLoadBalancer": {"TestAFormerOwnerWritesNothingAndSaysWhy"},
+
+	"that is not this component's, and points to":       {"TestANamePassesToAnotherComponentAndBackInOneRunEach"},
+	"is protected against changes":                      {"TestAChangeThatAProtectedRecordWouldStopIsRefused"},
+	"keeps records for … too":                           {"TestANamePassesToAnotherComponentAndBackInOneRunEach"},
+	"declares the name and has not taken it":            {"TestRevertingAHandoverDeletesNoRecord"},
+	"has passed to another owner, and would be deleted": {"TestANamePassesToAnotherStack"},
+
+	"to lift: set deleteProtection to false": {"TestProtectionStopsADestroyBeforeAnythingIsRemoved"},
+	"option forbids":                         {"TestARetainedLoadBalancerIsNotReplacedOnRequest"},
+
+	"is this component's, but is missing from the stack's state": {
+		"TestALoadBalancerThatTheStateHasLostIsTakenBack", "TestAReplacementWhoseDeletionFailsCanBeCalledOff",
+	},
+	"exists, but is missing from the stack's state": {"TestARecordSetThatTheStateHasLostIsLeftUntilItIsDeleted"},
+	"stops before it deletes anything old":          {"TestAFailureUnderContinueOnErrorKeepsTheOldTargets"},
+
+	"violates plan": {"TestAPlanWithoutTheExperimentalSwitchStopsOnlyTheFirstRun", "TestEveryRunKeepsToItsSavedPlan"},
+	"replaced without its address, services and targets": {"TestReplacingTheLoadBalancerWithoutItsPartsIsNotPreviewedInSilence"},
+	"cannot be replaced on request: run":                 {"TestReplacingAServiceOrACertificateWorksOrSaysWhatToDo"},
+	"cannot be made twice":                               {"TestReplacingAServiceOrACertificateWorksOrSaysWhatToDo"},
+
+	"interrupts traffic": {"TestAReplacedLoadBalancerKeepsItsPrivateAddress"},
+	"will be lost":       {"TestAReplacedLoadBalancerKeepsItsPrivateAddress"},
+	"has passed to another owner, so it is left alone": {"TestANamePassesToAnotherStack"},
+	"is in none of the project's primary DNS zones":    {"TestACertificateForAZoneInAnotherProjectGetsAWarning"},
+	"in Hetzner and … here":                            {"TestAResizeByHandOutlastsAMistypedTypeUntilARefresh"},
+	"in Hetzner, and this run changes it":              {"TestAResizeByHandOutlastsALabelEditAndCanBeDeclared"},
+	"missing in Hetzner":                               {"TestARevertBringsBackWhatAKilledRunRemoved"},
+	"is no longer in the stack, and stays":             {"TestALeftoverThatSomeoneHasProtectedStays"},
+	"the live checks wait":                             {"TestLiveChecksWaitForATokenThatIsUnknown"},
+	"rejects the token in the state":                   {"TestAComponentCanBeRemovedInTheRunThatChangesTheToken"},
+}
+
+func TestEveryMessageOnTheErrorsPageHasATest(t *testing.T) {
+	t.Parallel()
+	tested := slices.Collect(maps.Keys(remediesFollowedElsewhere))
+	for _, tc := range slices.Concat(remedyCases...) {
+		tested = append(tested, tc.quotes...)
+	}
+	quoted := remedyQuotes(t)
+	for _, quote := range quoted {
+		assert.True(t, slices.Contains(tested, quote), "no test follows the remedy for %q", quote)
+	}
+	for _, quote := range tested {
+		assert.True(t, slices.Contains(quoted, quote), "the page no longer quotes %q", quote)
+	}
+
+	const saidByTheEngine = "violates plan"
+	tests := remedySources(t, ".", true)
+	messages := regexp.MustCompile(`["\x60]\s*\+\s*["\x60]`).ReplaceAllString(remedySources(t, checkout+"/provider", false), "")
+	for quote, names := range remediesFollowedElsewhere {
+		// These tests may match other words of the message, so they would not notice that the page misquotes it.
+		assert.True(t, quote == saidByTheEngine || remedyPattern(quote).MatchString(messages), "the provider no longer says %q", quote)
+		for _, name := range names {
+			assert.True(t, strings.Contains(tests, "\nfunc "+name+"("), "%s, the test for %q, does not exist", name, quote)
+		}
+	}
+}
+
+// remedyQuotes returns what the first column of the page's tables quotes.
+func remedyQuotes(t *testing.T) (quotes []string) {
+	t.Helper()
+	page, err := os.ReadFile(checkout + "/docs/errors.md")
+	require.NoError(t, err)
+	code := regexp.MustCompile("`([^`]+)`")
+	for _, row := range regexp.MustCompile(`(?m)^\| (.*?) \|`).FindAllStringSubmatch(string(page), -1) {
+		if cell := row[1]; cell != "The message says" && cell != "---" {
+			assert.Regexp(t, code, cell, "the row quotes no message")
+			for _, quote := range code.FindAllStringSubmatch(cell, -1) {
+				quotes = append(quotes, quote[1])
+			}
+		}
+	}
+	return quotes
+}
+
+// remedySources joins either the test files or the other Go files under dir.
+func remedySources(t *testing.T, dir string, tests bool) string {
+	t.Helper()
+	var all strings.Builder
+	require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") != tests {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		all.Write(source)
+		return err
+	}))
+	return all.String()
+}
