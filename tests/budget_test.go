@@ -20,10 +20,13 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
+// limitProbe is what the component reads to learn how many requests are left.
+const limitProbe = "/locations/1"
+
 // spendRequests uses up the project's rate limit, as another tool might, until only some requests are left.
 func (c *cluster) spendRequests(left int) {
 	for {
-		request, reply := httptest.NewRequest(http.MethodGet, "/v1/locations/1", nil), httptest.NewRecorder()
+		request, reply := httptest.NewRequest(http.MethodGet, "/v1"+limitProbe, nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer "+c.token)
 		c.ServeHTTP(reply, request)
 		remaining, err := strconv.Atoi(reply.Header().Get("RateLimit-Remaining"))
@@ -42,10 +45,14 @@ func TestAMoveWaitsForTheRequestsThatItNeedsBeforeItDetaches(t *testing.T) {
 	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...), "privateIp": "10.0.1.100"})
 	c.ClearRequests()
 	// The limit refills while the engine starts, so it is spent at the run's first request.
-	c.Inject(simulator.Fault{Before: func() { c.spendRequests(4) }})
+	c.Inject(simulator.Fault{Before: func() {
+		c.spendRequests(4)
+		c.Inject(simulator.Fault{Path: limitProbe, Code: "unavailable"}) // A look that fails shows no requests.
+	}})
 
 	up := s.Up(t.Context())
 
+	assert.Equal(t, 2, c.FaultsStruck())
 	assert.Zero(t, timesLimitedDuringMove(c.Requests(), len(c.controlPlanes)), "each such refusal makes the outage longer")
 	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
 	assert.Equal(t, "10.0.1.100", c.loadBalancer(apiName).privateIP())
@@ -131,19 +138,43 @@ func TestCtrlCEndsTheWaitForRequests(t *testing.T) {
 			s := c.stack()
 			s.declare(nil)
 			c.spendRequests(left)
-			c.ClearRequests()
 
-			looksAtTheLimit := func(r simulator.Request) bool { return r.Path == "/locations/1" }
-			up, err := s.Start(t.Context(), sandbox.Unattended("up")...)
-			require.NoError(t, err)
-			require.Eventually(t, func() bool { return slices.ContainsFunc(c.Requests(), looksAtTheLimit) }, time.Minute, 50*time.Millisecond)
-			c.ClearRequests()
+			s.interruptWaitForRequests()
 
-			require.NoError(t, up.Interrupt())
-
-			s.failed(up.Wait())
-			assert.Empty(t, c.Requests(), "a wait that runs out ends with another look")
 			assert.Empty(t, c.LoadBalancers())
 		})
 	}
+}
+
+func TestCtrlCEndsTheWaitOfAnUpdateThatOnlyAddsTargets(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withNodes(15, 0), withSimulator(simulator.Options{RateLimit: 120}))
+	s := c.stack()
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes[0])})
+	s.up()
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...)})
+	c.spendRequests(12)
+
+	s.interruptWaitForRequests()
+
+	servers := c.loadBalancer(apiName).servers()
+	assert.Contains(t, servers, c.controlPlanes[0])
+	assert.Greater(t, len(servers), 1, "the wait began among the new targets")
+}
+
+// interruptWaitForRequests runs `up` until it waits, and asserts that it then ends on Ctrl-C with no further request.
+func (s *stack) interruptWaitForRequests() {
+	s.t.Helper()
+	c := s.cluster
+	c.ClearRequests()
+	looksAtTheLimit := func(r simulator.Request) bool { return r.Path == limitProbe }
+	up, err := s.Start(s.t.Context(), sandbox.Unattended("up")...)
+	require.NoError(s.t, err)
+	require.Eventually(s.t, func() bool { return slices.ContainsFunc(c.Requests(), looksAtTheLimit) }, time.Minute, 50*time.Millisecond)
+	c.ClearRequests()
+
+	require.NoError(s.t, up.Interrupt())
+
+	s.failed(up.Wait())
+	assert.Empty(s.t, c.Requests(), "a wait that runs out ends with another look")
 }

@@ -130,3 +130,22 @@ func TestSettingsAreIgnoredInAnAdoptionUnderTheControllerAndInAPool(t *testing.T
 	}, "or the controller would undo them")
 	s.settled()
 }
+
+func TestWhatAnIgnoredTypeStandsInTheWayOfIsNamed(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withNodes(26, 0))
+	s := c.stack()
+	few, all := inputs{"serverIds": idTexts(c.controlPlanes[0])}, inputs{"serverIds": idTexts(c.controlPlanes...), "type": "lb21"}
+	s.declareAll(resources{"api": ignoring(c.component(few), "type")})
+	s.up()
+
+	s.declareAll(resources{"api": ignoring(c.component(all), "type")})
+	s.refused(`Set type to "lb21" and remove it from ignoreChanges`)
+	s.declare(all)
+	s.up()
+	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
+
+	c.editSettings(apiName, apiName)
+	s.declareAll(resources{"api": ignoring(c.component(all), "type")})
+	assert.Contains(t, warningsOf(s.preview("--replace", apiURN)), "does not get the type that Hetzner has now")
+}

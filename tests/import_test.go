@@ -99,6 +99,21 @@ func TestATargetThatAKilledRunRemovedReturnsWhenItIsDeclaredAgain(t *testing.T) 
 	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
 }
 
+func TestReplacingTheLockAndTheAddressOfAnAdoptedLoadBalancerKeepsItsTargets(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.AddLoadBalancer(simulator.LoadBalancer{Name: apiName, Network: c.network})
+	s := c.stack()
+	s.declare(inputs{"adopt": apiName, "serverIds": idTexts(c.controlPlanes[0])})
+	s.up()
+	s.declare(inputs{"adopt": apiName, "serverIds": idTexts(c.controlPlanes...)})
+	s.up()
+
+	assertNothingTakenOff(t, c.effectsOf(func() { s.up("--replace", "**::api-lock", "--replace", "**::api-address") }))
+
+	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
+}
+
 func TestAPlanWithoutTheExperimentalSwitchStopsOnlyTheFirstRun(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

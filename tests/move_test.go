@@ -69,6 +69,28 @@ func TestAFailedMoveGoesBackToTheOldAddress(t *testing.T) {
 	s.settled()
 }
 
+func TestAFailedMoveGoesBackWithTheTargetsThatTheLastRunAdded(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	for _, server := range c.controlPlanes[:2] {
+		s.declare(inputs{"serverIds": idTexts(server)})
+		s.up()
+	}
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes[1]), "privateIp": "10.0.1.100"})
+	c.Inject(simulator.Fault{Path: anyAttach, Code: "invalid_input"})
+
+	s.failed(s.Up(t.Context()), "back at 10.0.1.254")
+	assert.Equal(t, c.controlPlanes[1:2], c.loadBalancer(apiName).servers())
+
+	c.Inject(simulator.Fault{Path: anyAttach, Code: "invalid_input", Times: 2})
+	s.failed(s.Up(t.Context()), "could not be undone")
+
+	s.up()
+	assert.Equal(t, "10.0.1.100", c.loadBalancer(apiName).privateIP())
+	assert.Equal(t, c.controlPlanes[1:2], c.loadBalancer(apiName).servers())
+}
+
 func TestThePublicInterfaceGoesOnAndOff(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

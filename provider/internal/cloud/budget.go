@@ -99,9 +99,8 @@ func (p *Project) awaitRequests(ctx context.Context, needed int, purpose string,
 	needed = min(needed, p.budget.left().limit-1)
 	// A look costs a request, and other clients take some of the refill, so each wait allows for more of that.
 	for extra := 1; p.budget.left().remaining < needed; extra *= 2 {
-		// Only the headers count. Any other failure is for the step itself to meet.
-		if _, _, err := p.client.Location.GetByID(ctx, 1); err != nil && !rateLimited(err) {
-			return ctx.Err()
+		if err := p.lookAtLimit(ctx); err != nil {
+			return err
 		}
 		left := p.budget.left()
 		if left.remaining >= needed {
@@ -109,7 +108,7 @@ func (p *Project) awaitRequests(ctx context.Context, needed int, purpose string,
 		}
 		shortage := fmt.Sprintf("%s %d requests, and the project's rate limit has %d left", purpose, needed, left.remaining)
 		if refill := left.refill(needed - left.remaining); time.Until(deadline) < refill {
-			return fmt.Errorf("%s: that step was not begun, so run again in %s, or later if other tools use the project", shortage, refill)
+			return fmt.Errorf("%s: run again in %s, or later if other tools use the project", shortage, refill)
 		}
 		wait := min(left.refill(needed-left.remaining+extra), time.Until(deadline))
 		provider.GetLogger(ctx).Infof("waiting %s: %s", wait.Round(time.Second), shortage)
@@ -118,6 +117,16 @@ func (p *Project) awaitRequests(ctx context.Context, needed int, purpose string,
 		}
 	}
 	return nil
+}
+
+// lookAtLimit makes a request for its reply's headers, which a refusal by the rate limit has too.
+func (p *Project) lookAtLimit(ctx context.Context) error {
+	return p.read(ctx, func() error {
+		if _, _, err := p.client.Location.GetByID(ctx, 1); !rateLimited(err) {
+			return err
+		}
+		return nil
+	})
 }
 
 func rateLimited(err error) bool { return hcloud.IsError(err, hcloud.ErrorCodeRateLimitExceeded) }

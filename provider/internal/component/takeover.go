@@ -80,7 +80,9 @@ func (b *builder) importCertificate(part spec.Part) pulumi.ResourceOption {
 // stateIsEmpty reports whether the engine has had to make both the lock and the address. The state then holds nothing that
 // comes after them. Only then may a target or record set be imported: importing one that the state holds would delete it.
 func (b *builder) stateIsEmpty() bool {
-	if !b.lock.created.Load() || b.plan.Own.LoadBalancer != nil && !b.importsLoadBalancer() {
+	// Both may have been replaced on request, unless the load balancer is new to the state as well.
+	arrives := b.importsLoadBalancer() && b.plan.Memory.Ledger.Entry(spec.TheLoadBalancer).Stage == memory.Making
+	if !b.lock.created.Load() || b.plan.Own.LoadBalancer != nil && !arrives {
 		return false
 	}
 	_, err := await[string](b.ctx, b.addressed.IP)
@@ -98,7 +100,8 @@ func (b *builder) importRecordSet(part spec.Part) pulumi.ResourceOption {
 // importAddressed imports what the address child has just made, which saves requests. An import would show a secret in its ID,
 // and break an update plan, whose preview cannot know the ID. The engine tells nobody of a plan, but plans are an experimental feature.
 func (b *builder) importAddressed(id string, from input.Mark) (pulumi.ResourceOption, error) {
-	if b.ctx.DryRun() || from.Secret || env.Experimental.Value() || !b.stateIsEmpty() {
+	first := b.plan.Own.LoadBalancer == nil || b.record.created.Load()
+	if !first || b.ctx.DryRun() || from.Secret || env.Experimental.Value() || !b.stateIsEmpty() {
 		return pulumi.Composite(), nil
 	}
 	return pulumi.Import(pulumi.ID(id)), b.project.LeaveRequests(b.ctx.Context()) // No hook comes before an import.

@@ -56,8 +56,12 @@ func (b *builder) targets() error {
 	left := b.leftToChildren()
 	for i, target := range b.spec.Targets {
 		c, err := b.target(target, i)
-		if err == nil && left.Has(c.part) && !b.ctx.DryRun() {
+		switch {
+		case err != nil, b.ctx.DryRun():
+		case left.Has(c.part):
 			err = b.awaitTarget(c, target.Value)
+		case b.project.ShortOfRequests(): // The rate limit's headers show what a child spends only once it has.
+			_, err = await[pulumi.ID](b.ctx, c.resource.ID())
 		}
 		if err != nil {
 			return err

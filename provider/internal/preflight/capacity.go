@@ -126,10 +126,14 @@ func (c check) declaredType(ctx context.Context) (*hcloud.LoadBalancerType, erro
 
 func (c check) largerType(ctx context.Context, need load) (string, error) {
 	types, err := c.project.Types(ctx)
-	if fitting := cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return !t.IsDeprecated() && need.fits(limitsOf(t)) }); fitting != nil {
+	switch fitting := cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return !t.IsDeprecated() && need.fits(limitsOf(t)) }); {
+	case fitting == nil:
+		return noTypeFits, err
+	case slices.Contains(c.Ignored, spec.TypeSetting):
+		return fmt.Sprintf("Set type to %q and remove it from ignoreChanges, or declare fewer.", fitting.Name), nil
+	default:
 		return fmt.Sprintf("Set type to %q, or declare fewer.", fitting.Name), nil
 	}
-	return noTypeFits, err
 }
 
 // need counts a server once for each target that reaches it, as Hetzner lists it that often.

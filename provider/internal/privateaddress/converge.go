@@ -19,8 +19,11 @@ const maxRaces = 100
 // requestsToMove is enough to detach, attach and go back, polling included. Each target takes more.
 const requestsToMove = 20
 
-// run starts on a load balancer that serves only if it can finish, and is then deaf to Ctrl-C.
+// run interrupts traffic only if it can finish, and is then deaf to Ctrl-C.
 func (u *update) run(ctx context.Context) error {
+	if u.interrupting {
+		return u.edit(context.WithoutCancel(ctx))
+	}
 	listed, err := u.Project.LoadBalancer(ctx, u.id)
 	switch {
 	case err != nil:
@@ -31,9 +34,9 @@ func (u *update) run(ctx context.Context) error {
 		if err := u.Project.AwaitRequests(ctx, requestsToMove+len(listed.Targets)+len(u.Inputs.Targets.Value)); err != nil {
 			return err
 		}
-		u.interrupting = true
+		ctx, u.interrupting = context.WithoutCancel(ctx), true
 	}
-	return u.edit(context.WithoutCancel(ctx))
+	return u.edit(ctx)
 }
 
 func (u *update) edit(ctx context.Context) error {
@@ -109,8 +112,8 @@ func (u *update) place(ctx context.Context, lb *cloud.Editor) (netip.Addr, error
 // move detaches lb, and attaches it unless to is the zero address.
 func (u *update) move(ctx context.Context, lb *cloud.Editor, to netip.Addr) error {
 	if len(lb.PrivateNet) > 0 {
-		u.displace(spec.TargetsOf(lb.LoadBalancer)...)
-		u.detached = true
+		u.dropped, u.detached = append(u.dropped, spec.TargetsOf(lb.LoadBalancer)...), true
+		u.displace(u.dropped...)
 	}
 	return lb.Move(ctx, u.subnet.NetworkID, to)
 }

@@ -104,10 +104,12 @@ func lacksAny(lb *hcloud.LoadBalancer, targets []spec.Target) bool {
 
 // Apply puts the load balancer where it belongs, or says what that would do.
 func (r Resource) Apply(ctx context.Context, step step) (State, error) {
-	if vacated, ok := r.Vacating.Get(r.Owner(step)); ok {
-		step.State = vacated
+	state, vacated := r.Vacating.Get(r.Owner(step))
+	if vacated {
+		step.State = state
 	}
 	u := newUpdate(step)
+	u.interrupting = vacated
 	if step.Preview {
 		return u.preview(ctx)
 	}
@@ -128,6 +130,9 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 		return nil
 	}
 	u := newUpdate(step)
+	if err := step.Project.AwaitRequests(ctx, 2*requestsToMove+len(step.Inputs.Targets.Value)); err != nil {
+		return err
+	}
 	err := step.Project.Edit(ctx, r.Owner(step), u.id, func(lb *cloud.Editor) error { return u.move(ctx, lb, netip.Addr{}) })
 	r.Vacating.Put(r.Owner(step), u.State)
 	if len(u.State.Displaced) > 0 {
@@ -146,7 +151,9 @@ type update struct {
 	// previousID is the load balancer that the state was for. It may still hold the address for a moment.
 	id, previousID int64
 	// refused are the addresses that Hetzner would not attach at.
-	refused                []netip.Addr
+	refused []netip.Addr
+	// dropped are the targets that the detach took off.
+	dropped                []spec.Target
 	detached, interrupting bool
 }
 
@@ -169,10 +176,15 @@ func (u *update) moveBack(ctx context.Context, original step) {
 	original.Inputs.PublicInterface = input.Of(was.PublicInterface)
 	original.Inputs.Targets, original.Inputs.Obstacles = original.OldInputs.Targets, input.Field[spec.Parts]{}
 	original.Report = original.Report.Branch()
-	if back := newUpdate(original); was.SubnetID != "" && back.edit(ctx) == nil {
-		u.State = back.State
-		u.Report.Warn(input.Meta{}, "the move failed, so the load balancer is back at %s with its targets.", was.IP.Value)
+	back := newUpdate(original)
+	back.displace(u.dropped...) // The old inputs lack those that were left to their own children.
+	if was.SubnetID == "" || back.edit(ctx) != nil {
+		u.Report.Warn(input.Meta{}, "the move failed and could not be undone, so the load balancer may be out of its network "+
+			"or lack targets until `pulumi up` succeeds.")
+		return
 	}
+	u.State = back.State
+	u.Report.Warn(input.Meta{}, "the move failed, so the load balancer is back at %s with its targets.", was.IP.Value)
 }
 
 // attachedAt reports whether lb is at addr in subnet or, for the zero address, in no network.
