@@ -75,7 +75,7 @@ func TestANetworkThatLeavesTheSubnetOpenIsRefusedWithTheChoices(t *testing.T) {
 	s.declare(inNetwork(clusterName))
 	c.Inject(simulator.Fault{Method: http.MethodGet, Path: "/networks", Code: "unauthorized", Times: -1})
 	unread := s.Preview(t.Context())
-	s.failed(unread, "API token")
+	s.failed(unread, "rejects the token")
 	assert.NotContains(t, unread.Output, "has no network")
 }
 

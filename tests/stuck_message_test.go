@@ -33,9 +33,10 @@ func TestAZoneThatTheSameRunMakesIsNotReportedMissing(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	s := c.stack()
+	https := []inputs{{"listenPort": 443, "destinationPort": 80, "protocol": "https", "managedCertificateDomains": []string{"example.com"}}}
 	s.declareAll(resources{
 		"zone": {Type: "hcloud:index/zone:Zone", Properties: inputs{"name": "example.com", "mode": "primary"}},
-		"api":  c.component(inputs{"hostname": "api.example.com", "dnsZone": "${zone.name}", "services": secured["services"]}),
+		"api":  c.component(inputs{"hostname": "api.example.com", "dnsZone": "${zone.name}", "services": https}),
 	})
 
 	assert.Empty(t, warningsOf(s.preview()))

@@ -42,7 +42,7 @@ func TestRecordingARelease(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(tc.parent, *newRelease+"-"+name)
 			require.NoDirExists(t, dir, "a recorded release is never overwritten")
-			r := &recording{stack: newCluster(t, withNodes(3, 2)).stack(), files: map[string][]byte{}}
+			r := &recording{stack: newCluster(t, withNodes(3, 2)).fixtureStack(), files: map[string][]byte{}}
 
 			tc.history(r)
 

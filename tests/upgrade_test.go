@@ -216,7 +216,7 @@ func restoreStack(t *testing.T, dir string) (*stack, sandbox.Program) {
 	t.Helper()
 	c := newCluster(t)
 	require.NoError(t, c.Restore(readJSON[json.RawMessage](t, dir, cloudFile)))
-	s := c.stack()
+	s := c.fixtureStack()
 	program := readJSON[sandbox.Program](t, dir, programFile)
 	s.program(program)
 

@@ -9,8 +9,8 @@
 // Their proxy, and their Hetzner endpoint unless one is given, is a loopback server that refuses
 // everything. That stops mistakes, not a program that ignores the proxy variables.
 //
-// Starting the CLI and deriving the passphrase's key cost about half a second, so the package reads
-// and writes the backend's files wherever that equals running a command.
+// Starting the CLI is slow, so the package reads and writes the backend's files wherever that equals
+// running a command.
 //
 // It needs a Unix system.
 package sandbox

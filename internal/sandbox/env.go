@@ -3,7 +3,6 @@ package sandbox
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,15 +31,16 @@ func (s *Stack) Environ() []string {
 }
 
 func (s *Stack) isolatedEnv() map[string]string {
+	deadEnd := s.serve(refuse)
 	env := map[string]string{
 		"HOME":   s.root,
 		"TMPDIR": s.tempDir(),
 		"PATH":   s.bin + string(os.PathListSeparator) + os.Getenv("PATH"),
 
-		"HTTP_PROXY":      s.deadEnd.URL,
-		"HTTPS_PROXY":     s.deadEnd.URL,
+		"HTTP_PROXY":      deadEnd,
+		"HTTPS_PROXY":     deadEnd,
 		"NO_PROXY":        "127.0.0.1,::1,localhost",
-		"HCLOUD_ENDPOINT": s.deadEnd.URL + "/v1",
+		"HCLOUD_ENDPOINT": deadEnd + "/v1",
 
 		"PULUMI_HOME":              filepath.Join(s.root, "home"),
 		"PULUMI_BACKEND_URL":       "file://" + s.backendDir() + "?metadata=skip",
@@ -63,11 +63,9 @@ func (s *Stack) isolatedEnv() map[string]string {
 	return env
 }
 
-// startDeadEnd starts the server that receives whatever would have left the machine.
-func startDeadEnd() *httptest.Server {
-	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "the sandbox is offline", http.StatusForbidden)
-	}))
+// refuse receives whatever would have left the machine.
+func refuse(w http.ResponseWriter, _ *http.Request) {
+	http.Error(w, "the sandbox is offline", http.StatusForbidden)
 }
 
 func findCLI(chosen, bin string) (string, error) {

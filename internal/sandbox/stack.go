@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -24,13 +25,15 @@ type Options struct {
 	CLI string
 	// Env adds to the commands' environment, or overrides it.
 	Env map[string]string
+	// KeyService takes the place of the passphrase, whose key can cost a command as much time as all its other work.
+	KeyService bool
 }
 
 // Stack is one Pulumi stack, alone in its project and its backend.
 type Stack struct {
 	root, bin, cli string
 	env            map[string]string
-	deadEnd        *httptest.Server
+	servers        []*httptest.Server
 }
 
 // New creates an empty stack in dir, which the caller removes after [Stack.Close].
@@ -52,7 +55,6 @@ func New(dir string, opts Options) (*Stack, error) {
 	if err := errors.Join(os.MkdirAll(s.tempDir(), 0o700), s.initBackend(), s.SetProgram(Program{})); err != nil {
 		return nil, fmt.Errorf("creating the stack: %w", err)
 	}
-	s.deadEnd = startDeadEnd()
 	s.env = s.isolatedEnv()
 	if opts.CLI != "" {
 		s.Setenv("PATH", filepath.Dir(cli)+string(os.PathListSeparator)+s.env["PATH"])
@@ -60,11 +62,28 @@ func New(dir string, opts Options) (*Stack, error) {
 	for name, value := range opts.Env {
 		s.Setenv(name, value)
 	}
+	if opts.KeyService {
+		if err := s.useKeyService(); err != nil {
+			s.Close()
+			return nil, err
+		}
+	}
 	return s, nil
 }
 
-// Close releases the stack's listener. It destroys no resource.
-func (s *Stack) Close() { s.deadEnd.Close() }
+// Close releases the stack's listeners. It destroys no resource.
+func (s *Stack) Close() {
+	for _, server := range s.servers {
+		server.Close()
+	}
+}
+
+// serve answers on loopback until the stack is closed, and returns the URL.
+func (s *Stack) serve(handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	s.servers = append(s.servers, server)
+	return server.URL
+}
 
 // Dir is the project's folder, in which commands run.
 func (s *Stack) Dir() string { return filepath.Join(s.root, "project") }
