@@ -131,7 +131,7 @@ func TestSettingsAreIgnoredInAnAdoptionUnderTheControllerAndInAPool(t *testing.T
 	s.settled()
 }
 
-func TestWhatAnIgnoredTypeStandsInTheWayOfIsNamed(t *testing.T) {
+func TestAnIgnoredTypeIsNamedInARemedyAndPassesToASuccessor(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t, withNodes(26, 0))
 	s := c.stack()
@@ -147,5 +147,8 @@ func TestWhatAnIgnoredTypeStandsInTheWayOfIsNamed(t *testing.T) {
 
 	c.editSettings(apiName, apiName)
 	s.declareAll(resources{"api": ignoring(c.component(all), "type")})
-	assert.Contains(t, warningsOf(s.preview("--replace", apiURN)), "does not get the type that Hetzner has now")
+	old := c.loadBalancer(apiName).ID
+	s.up("--replace", apiURN)
+	assert.NotEqual(t, old, c.loadBalancer(apiName).ID)
+	assert.Equal(t, "lb31", c.loadBalancer(apiName).LoadBalancerType.Name, "a successor on request gets the live type too")
 }

@@ -39,7 +39,6 @@ func (b *builder) loadBalancer() (err error) {
 	c.part, c.beforeUpdate = spec.TheLoadBalancer, b.beforeUpdatingLoadBalancer
 	c.beforeCreate = func(ctx context.Context, create *pulumi.ResourceHookArgs) error {
 		b.plan.Memory.Sent = settingsIn(create.NewInputs)
-		b.warnOfLostSettings(b.plan.Memory.Sent)
 		return b.clearLoadBalancer(ctx)
 	}
 	options := []pulumi.ResourceOption{

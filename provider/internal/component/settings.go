@@ -46,16 +46,6 @@ func (b *builder) ignoredSettings() pulumi.ResourceOption {
 	return pulumi.IgnoreChanges(properties)
 }
 
-// warnOfLostSettings is for a replacement on request, which preflight cannot see: the engine takes what it ignores from the state.
-func (b *builder) warnOfLostSettings(successor spec.Settings) {
-	lb := b.plan.Kept()
-	for _, setting := range b.plan.Ignored {
-		if value, known := successor[setting]; known && lb != nil && value != spec.SettingsOf(lb)[setting] {
-			b.warn("the new load balancer does not get the " + setting + " that Hetzner has now. To keep that, declare it and remove it from ignoreChanges.")
-		}
-	}
-}
-
 func (b *builder) declaredSettings() spec.Settings {
 	declared := b.spec.Args
 	declared.Labels.Value = b.wantedLabels()
