@@ -2,6 +2,7 @@ package tests_test
 
 import (
 	"net/http"
+	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
@@ -133,13 +134,20 @@ var remediesForNames = []remedyCase{
 		},
 	},
 	{
-		name: "shrink a pool without a target", quotes: []string{"still points to load balancer"}, scene: []sceneOption{withNodes(0, 1)},
+		name: "shrink a pool again after its old address came back", quotes: []string{"still points to load balancer"}, scene: []sceneOption{withNodes(0, 1)},
 		follow: func(r *remedyRun) {
 			zone := r.c.AddZone("example.com")
 			r.declarePool(nil)
 			r.up()
 			r.declarePool(inputs{"locations": []string{"nbg1"}})
-			r.failsWith(r.Up(r.Context(), "--target", "**fsn1**", "--target", "**web-name-*"))
+			old := r.c.loadBalancer("prod-ingress-fsn1")
+			// The run reads the old load balancer only once it has changed the records.
+			r.c.Inject(simulator.Fault{Method: http.MethodGet, Path: "/load_balancers/" + idText(old.ID), Times: -1, Before: sync.OnceFunc(func() {
+				back := hcloud.ZoneRRSetAddRecordsOpts{Records: []hcloud.ZoneRRSetRecord{{Value: old.PublicNet.IPv4.IP}}}
+				_, _, err := r.c.Client().Zone.AddRRSetRecords(r.Context(), &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "@", Type: "A"}, back)
+				assert.NoError(r, err)
+			})})
+			r.failsWith(r.Up(r.Context()))
 			assert.Equal(r, []int{80, 443}, r.c.loadBalancer("prod-ingress-fsn1").ports())
 			r.up()
 			assert.Len(r, r.c.LoadBalancers(), 1)

@@ -42,7 +42,7 @@ func TestMistakesInTheInputsAreListedTogether(t *testing.T) {
 				"services": []inputs{{"listenPort": 53, "protocol": computed("udp")}},
 			},
 			[]string{
-				`role: "ingres" is not valid. Use one of: control-plane, ingress.`,
+				`role: "ingres" is not valid. Use one of: control-plane, ingress, combined.`,
 				`distribution: "k8s" is not valid. Use one of: kubeadm, k3s, rke2, k0s, talos.`,
 				`algorithm: "random" is not valid. Use one of: round_robin, least_connections.`,
 				`services[0].protocol: "udp" is not valid. Use one of: tcp, http, https.`,
