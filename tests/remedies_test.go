@@ -72,10 +72,10 @@ func (r *remedyRun) mistake(in inputs) {
 	r.failsWith(r.Preview(r.Context()))
 }
 
-func (r *remedyRun) deploy(in inputs, flags ...string) sandbox.Result {
+func (r *remedyRun) deploy(in inputs) sandbox.Result {
 	r.Helper()
 	r.declare(in)
-	return r.up(flags...)
+	return r.up()
 }
 
 func (r *remedyRun) api() loadBalancer {

@@ -41,6 +41,11 @@ func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(con
 	}
 }
 
+// answered is a look-up that needs no request.
+func answered[T any](answer T) *func() (T, error) {
+	return new(func() (T, error) { return answer, nil })
+}
+
 // lookupBy looks one thing up by its ID or name.
 func lookupBy[K, T any](
 	ctx context.Context, p *Project, kind string, id K, get func(context.Context, K) (T, *hcloud.Response, error),
@@ -102,7 +107,7 @@ func (p *Project) ExpectServers(ctx context.Context, ids []int64) error {
 			}
 			for _, server := range servers {
 				if slices.Contains(ids, server.ID) {
-					p.lookups.Store(lookupKey{"server", server.ID}, new(func() (*hcloud.Server, error) { return server, nil }))
+					p.lookups.Store(lookupKey{"server", server.ID}, answered(server))
 				}
 			}
 			last = response.Meta.Pagination.LastPage
