@@ -100,16 +100,18 @@ func (c *cluster) addStranger(name, ip string) int64 {
 }
 
 // stack returns a new, empty stack whose environment selects this project.
-func (c *cluster) stack() *stack { return c.stackWith(sandbox.Options{KeyService: true}) }
+func (c *cluster) stack() *stack {
+	c.t.Helper()
+	s := c.fixtureStack()
+	require.NoError(c.t, s.UseKeyService())
+	return s
+}
 
 // fixtureStack keeps its secrets under a passphrase, as the recorded states do.
-func (c *cluster) fixtureStack() *stack { return c.stackWith(sandbox.Options{}) }
-
-func (c *cluster) stackWith(opts sandbox.Options) *stack {
+func (c *cluster) fixtureStack() *stack {
 	c.t.Helper()
 	require.NoError(c.t, watchPluginSources())
-	opts.Bin, opts.CLI, opts.Env = binDir, *chosenCLI, sandbox.Project(c.Endpoint(), c.token)
-	s, err := sandbox.New(c.t.TempDir(), opts)
+	s, err := sandbox.New(c.t.TempDir(), sandbox.Options{Bin: binDir, CLI: *chosenCLI, Env: sandbox.Project(c.Endpoint(), c.token)})
 	require.NoError(c.t, err)
 	c.t.Cleanup(s.Close)
 	return &stack{Stack: s, t: c.t, cluster: c}

@@ -7,8 +7,9 @@ import (
 	"path/filepath"
 )
 
-// useKeyService has the stack fetch its secrets' key from a stand-in for Vault, which gives every stack the same one.
-func (s *Stack) useKeyService() error {
+// UseKeyService has a new stack fetch its secrets' key from a stand-in for Vault, which gives every stack the same one.
+// Deriving a key from the passphrase can cost a command a second.
+func (s *Stack) UseKeyService() error {
 	key := base64.StdEncoding.EncodeToString([]byte("not secret, and 32 bytes in size"))
 	config := fmt.Appendf(nil, "secretsprovider: hashivault://sandbox\nencryptedkey: %s\n", key)
 	if err := writeFile(filepath.Join(s.Dir(), "Pulumi."+StackName+".yaml"), config); err != nil {

@@ -25,8 +25,6 @@ type Options struct {
 	CLI string
 	// Env adds to the commands' environment, or overrides it.
 	Env map[string]string
-	// KeyService takes the place of the passphrase, whose key can cost a command as much time as all its other work.
-	KeyService bool
 }
 
 // Stack is one Pulumi stack, alone in its project and its backend.
@@ -61,12 +59,6 @@ func New(dir string, opts Options) (*Stack, error) {
 	}
 	for name, value := range opts.Env {
 		s.Setenv(name, value)
-	}
-	if opts.KeyService {
-		if err := s.useKeyService(); err != nil {
-			s.Close()
-			return nil, err
-		}
 	}
 	return s, nil
 }

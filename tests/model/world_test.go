@@ -159,10 +159,9 @@ func (w *world) drawBeginning() {
 }
 
 func (w *world) newStack() *sandbox.Stack {
-	stack, err := sandbox.New(w.t.TempDir(), sandbox.Options{
-		Bin: checkout + "/bin", Env: sandbox.Project(w.saboteur.endpoint, simulator.Token), KeyService: true,
-	})
+	stack, err := sandbox.New(w.t.TempDir(), sandbox.Options{Bin: checkout + "/bin", Env: sandbox.Project(w.saboteur.endpoint, simulator.Token)})
 	require.NoError(w.t, err)
+	require.NoError(w.t, stack.UseKeyService())
 	w.t.Cleanup(stack.Close)
 	return stack
 }

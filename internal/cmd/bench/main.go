@@ -53,7 +53,8 @@ func printSpeeds(ctx context.Context, rounds int, actionTimes []time.Duration) e
 	three := func(n nodes) []contender { return []contender{components(1, n), byHand(n), openTofu(n)} }
 	first := actionTimes[0]
 	tables := []table{
-		{"One selector", first, append(three(threeNodes), components(largeStack, threeNodes), components(largeStack, threeNodes, "--parallel", "64"))},
+		{"One selector", first, append(three(threeNodes),
+			withKeyService(components(1, threeNodes)), components(largeStack, threeNodes), components(largeStack, threeNodes, "--parallel", "64"))},
 		{"60 servers by ID", first, three(sixtyNodes)},
 		{"Public servers by ID", first, []contender{components(1, publicNodes(150)), components(1, publicNodes(75))}},
 	}

@@ -38,6 +38,17 @@ func components(count int, n nodes, flags ...string) contender {
 	})
 }
 
+// withKeyService shows what Pulumi's passphrase costs a contender. OpenTofu does not encrypt its state.
+func withKeyService(c contender) contender {
+	return contender{c.name + ", no passphrase", c.loadBalancers, c.nodes, func(dir string, p project) (runner, error) {
+		program, err := c.prepare(dir, p)
+		if err != nil {
+			return nil, err
+		}
+		return program, program.(pulumiRunner).UseKeyService()
+	}}
+}
+
 // byHand is the resources that the component stands for, with none of its checks.
 func byHand(n nodes) contender {
 	return inPulumi("Pulumi by hand", 1, n, nil, func(p project) map[string]sandbox.Resource {
