@@ -25,6 +25,9 @@ jobs:
           go-version-file: go.mod
       - name: Check that the tag is the source's version
         run: test "$GITHUB_REF_NAME" = "v$(go run . --version)"
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Try the archives before they are published
+        run: make test-dist
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: v2.11.2
