@@ -43,7 +43,7 @@ func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(con
 
 // answered is a look-up that needs no request.
 func answered[T any](answer T) *func() (T, error) {
-	return new(func() (T, error) { return answer, nil })
+	return new(func() (T, error) { return answer, nil }) //nolint:unparam // Every stored look-up has this signature.
 }
 
 // lookupBy looks one thing up by its ID or name.
