@@ -117,6 +117,9 @@ type remedy struct {
 	follow func(w *world, c command) command
 }
 
+// The last of these is the engine's, for a child that the run's refresh has dropped.
+var replaceIsRefused = regexp.MustCompile("without --replace|remove the `import` declaration|Target .* could not be found in the stack")
+
 // remedies are tried in order, since the message of one may mention another.
 func remedies() []remedy {
 	return []remedy{
@@ -138,7 +141,7 @@ func remedies() []remedy {
 			w.oweRefresh(stateEdit)
 			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
 		}},
-		{"do without --replace", regexp.MustCompile("without --replace|remove the `import` declaration"), func(w *world, c command) command {
+		{"do without --replace", replaceIsRefused, func(w *world, c command) command {
 			if !c.has("--replace") {
 				w.stuck(c, "it blames a --replace that was not given")
 			}

@@ -40,7 +40,8 @@ func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
 // addGuard returns once the leftovers are gone, and does not wait for health.
 func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	s, name, otherName := b.spec, "-guard", "-guard"+protectedSuffix
-	options := []pulumi.ResourceOption{order}
+	// Under --replace, an old guard that outlived its successor's creation would judge by old inputs, and could refuse for ever.
+	options := []pulumi.ResourceOption{order, pulumi.DeleteBeforeReplace(true)}
 	if spec.Is(s.DeleteProtection, true) {
 		name, otherName = otherName, name
 		options = append(options, pulumi.Protect(true))
