@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -83,30 +85,32 @@ func (w *world) succeeds(add harm.Write) bool {
 }
 
 // mayBeAdoptedSafely is false where docs/changes.md says that nothing protects the second stack: the first has no lock
-// yet, or has no guard and a service with a managed certificate.
+// yet, or its guard does not cover a service with a managed certificate, or the reverse DNS of a load balancer that it adopted.
 func (w *world) mayBeAdoptedSafely() bool {
 	has := func(name string) bool {
 		return slices.ContainsFunc(w.children(), func(child string) bool { return strings.Contains(child, "::api-"+name) })
 	}
-	if !has("lock") || has("certificate") && w.guardLags() {
+	adopted := w.adoptedID != 0 || w.takenBackID != 0
+	if !has("lock") || has("certificate") && w.guardLacks("LoadBalancerService") || adopted && w.guardLacks("Rdns") {
 		w.allow("no second stack, since the first has stopped where it cannot protect one")
 		return false
 	}
 	return true
 }
 
-// guardLags reports whether the state has a service that no guard depends on.
-func (w *world) guardLags() bool {
+// guardLacks reports whether the state has a child of this type that no guard of the live load balancer depends on.
+func (w *world) guardLacks(kind tokens.TypeName) bool {
+	lb, _ := w.own()
 	state, err := w.stack.State()
 	require.NoError(w.t, err)
 	var guarded []resource.URN
 	for _, r := range state.Resources {
-		if strings.HasPrefix(r.URN.Name(), "api-guard") {
+		if strings.HasPrefix(r.URN.Name(), "api-guard") && r.Inputs["loadBalancerId"] == fmt.Sprint(lb.ID) {
 			guarded = r.Dependencies
 		}
 	}
 	return slices.ContainsFunc(state.Resources, func(r apitype.ResourceV3) bool {
-		return r.Type.Name() == "LoadBalancerService" && r.DeletedWith == "" && !slices.Contains(guarded, r.URN)
+		return r.Type.Name() == kind && r.DeletedWith == "" && !slices.Contains(guarded, r.URN)
 	})
 }
 
