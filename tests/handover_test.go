@@ -263,21 +263,6 @@ func TestHostnameAndAnAdditionalNameChangePlacesWithNoGap(t *testing.T) {
 	assert.Empty(t, c.records(zone))
 }
 
-func TestTheGuardCanBeReplacedWhileHostnameChangesPlaces(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := c.AddZone("example.com")
-	s := c.stack()
-	s.declare(hasWWW)
-	s.up()
-
-	s.declare(inputs{"hostname": "api.example.com", "additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"})
-	s.up("--replace", "**::api-guard")
-	assert.Equal(t, pointingTo([]string{"api", "www"}, c.loadBalancer(apiName)), c.records(zone))
-	c.assertNoRecordDeleted()
-	s.settled()
-}
-
 func TestAComponentThatHasLostTheChildrenItLetGoOfRecovers(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

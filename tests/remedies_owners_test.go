@@ -6,6 +6,7 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
@@ -152,6 +153,30 @@ var remediesForNames = []remedyCase{
 			r.up()
 			assert.Len(r, r.c.LoadBalancers(), 1)
 			assert.Equal(r, pointingTo(poolNames, r.c.loadBalancer("prod-ingress-nbg1")), r.c.records(zone))
+		},
+	},
+	{
+		name: "delete the records of a name that was removed after a failed move", quotes: []string{"still points to load balancer"},
+		scene: []sceneOption{withNodes(0, 1)},
+		follow: func(r *remedyRun) {
+			zone := r.c.AddZone("example.com")
+			r.declarePool(inputs{"locations": []string{"fsn1"}})
+			r.up()
+			moved := inputs{"locations": []string{"nbg1"}, "waitForHealthy": inputs{"timeout": "1s"}}
+			r.declarePool(moved)
+			r.c.setHealth("unhealthy", r.c.workers...)
+			r.failed(r.Up(r.Context()), "targets needed are healthy")
+			r.c.setHealth("healthy", r.c.workers...)
+
+			r.declarePool(merged(moved, inputs{"hostname": "www.example.com"}))
+			r.failsWith(r.Up(r.Context()))
+			for _, kind := range []hcloud.ZoneRRSetType{"A", "AAAA"} {
+				_, _, err := r.c.Client().Zone.DeleteRRSet(r.Context(), &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "@", Type: kind})
+				require.NoError(r, err)
+			}
+			r.up()
+			assert.Len(r, r.c.LoadBalancers(), 1)
+			assert.Equal(r, pointingTo([]string{"*.apps", "www"}, r.c.loadBalancer("prod-ingress-nbg1")), r.c.records(zone))
 		},
 	},
 }

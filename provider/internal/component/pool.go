@@ -113,7 +113,8 @@ func (p *pool) buildMember(member *builder) error {
 	}
 	drain := dns.DrainInputs{Names: p.names, TTL: p.spec.DNSTTL, LoadBalancerID: member.lbID}
 	c := p.newChild(strings.TrimPrefix(member.name, p.name)+"-drain", &child{})
-	if err := p.addInternal(dns.DrainToken, c, input.Encode(drain), member.afterChildren()); err != nil {
+	// Under --replace the old drain refuses, which must not leave it pending for every later run.
+	if err := p.addInternal(dns.DrainToken, c, input.Encode(drain), member.afterChildren(), pulumi.DeleteBeforeReplace(true)); err != nil {
 		return err
 	}
 	return p.requireSuccess()

@@ -41,11 +41,12 @@ func (f *frame) finish(s *spec.Spec, names dns.Names, members ...*builder) error
 
 // addNames also reports whether one of the names has records, so that the publisher may wait for health.
 func (f *frame) addNames(names dns.Names) (inUse bool, err error) {
-	order := f.afterChildren()
+	// Under --replace, an old name must go before the publisher looks, or it would take the records with it for good.
+	options := pulumi.Composite(f.afterChildren(), pulumi.DeleteBeforeReplace(true))
 	for i, hostname := range names.Hostnames.Value {
 		one := dns.Names{Owner: names.Owner, Zone: names.Zone, Hostnames: input.Of([]input.Field[string]{hostname})}
 		key := childKey(spec.Digest(hostname.Value+" "+names.Zone.Value), input.Join(hostname.Mark, names.Zone.Mark), i)
-		if err := f.addInternal(dns.NameToken, f.newChild("-name-"+key, &child{}), input.Encode(one), order); err != nil {
+		if err := f.addInternal(dns.NameToken, f.newChild("-name-"+key, &child{}), input.Encode(one), options); err != nil {
 			return false, err
 		}
 		if f.project == nil || hostname.Unknown || names.Zone.Unknown {

@@ -45,6 +45,7 @@ func (n Name) Delete(ctx context.Context, step custom.Step[Names, struct{}]) err
 				"set overwriteDns on that one, and run `pulumi up` again", sets[0].Hostname()))
 		}
 	}
+	defer step.Project.Forget() // Under --replace, the publisher looks next.
 	return step.Project.Remove(ctx, owner, 0, sets...)
 }
 
