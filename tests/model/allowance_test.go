@@ -194,12 +194,24 @@ func (w *world) followRemedies(c command, o outcome) {
 	}
 }
 
-// followRemedy knows the one remedy that a pool's sequences can need. It reports false if sick servers stopped the run.
+var stillPoints = regexp.MustCompile(`record of (\S+) still points to load balancer`)
+
+// followRemedy knows the two remedies that a pool's sequences can need. It reports false if sick servers stopped the run.
 func (p *pool) followRemedy(c command, o outcome) bool {
 	if o.Err != nil && strings.Contains(o.errors(), "--refresh") {
 		p.allow("remedy: --refresh")
 		c = c.with("--refresh")
 		o = p.run(c, fault{})
+	}
+	if named := stillPoints.FindStringSubmatch(o.errors()); named != nil && !slices.Contains(p.declared.names(), named[1]) {
+		p.allow("remedy: delete the records of a name that was removed after a failed move")
+		for _, set := range p.recordSets() {
+			if set.Name == withinZone(named[1]) {
+				_, _, err := p.cloud.Client().Zone.DeleteRRSet(p.t.Context(), set)
+				require.NoError(p.t, err)
+			}
+		}
+		return p.followRemedy(c, p.run(c, fault{}))
 	}
 	switch {
 	case o.Err == nil:

@@ -80,7 +80,7 @@ func (r Run) brokenBy(w Write, earlier []Write) Rule {
 
 func (r Run) brokenByRemoving(p Part) Rule {
 	switch {
-	case r.locked() && (r.destroying() || p == whole):
+	case r.locked() && (r.destroying() || p == whole) && r.Live[p] != Stale: // A stale record is no part of it.
 		return DeleteProtected
 	case r.UnderProtect.Has(p):
 		return OptionProtected

@@ -58,6 +58,7 @@ func underRetain(r *Run)   { r.UnderRetain = maps.Clone(r.Live) }
 func notAdopted(r *Run)    { r.Foreign = maps.Clone(r.Live) }
 func foreignTarget(r *Run) { r.Foreign = Parts{target: ""}; delete(r.Declared, target) }
 func gone(r *Run)          { r.ID, r.Live = 0, Parts{record: Stale} }
+func staleRecord(r *Run)   { r.Live[record] = Stale }
 func halfMade(r *Run)      { r.HalfMade = true }
 func empty(r *Run)         { r.Live = Parts{whole: "fsn1"} }
 func othersRecord(r *Run)  { r.OthersRecords = Parts{record: ""} }
@@ -138,6 +139,7 @@ func TestLawfulWritesPass(t *testing.T) {
 		"a half-made record made again": {given{func(r *Run) { r.Unrecorded = Parts{record: ""} }}, []string{deleteRecord, addRecord}},
 		"a creation begun anew":         {given{halfMade, empty}, []string{remove, create}},
 		"a destroy":                     {given{destroying, foreignTarget}, []string{deleteRecord, removeTarget, detach, remove}},
+		"a stale record goes":           {given{protected, destroying, staleRecord}, []string{deleteRecord, refused + remove}},
 		"a dropped port":                {given{protected, dropping(service)}, []string{deleteService}},
 		"a new protocol":                {given{declaring(service, "http")}, []string{deleteService, addService}},
 		"a new route":                   {given{dropping(attachment), declaring(target, Public)}, []string{removeTarget, detach, addTarget}},
