@@ -228,6 +228,34 @@ func TestReplacingAServiceOrACertificateWorksOrSaysWhatToDo(t *testing.T) {
 	}
 }
 
+func TestAFailedNeighbourDoesNotCutAChangeOfProtocolInTwo(t *testing.T) {
+	t.Parallel()
+	for name, neighbour := range map[string]int{"on a lower port": 7070, "on a higher port": 9090} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			s := c.stack()
+			with := func(protocol string, destination int) inputs {
+				return inputs{"services": []inputs{
+					{"listenPort": 8080, "protocol": protocol}, {"listenPort": neighbour, "destinationPort": destination},
+				}}
+			}
+			s.declare(with("tcp", 30080))
+			s.up()
+
+			// The deletion is slow, so that a neighbour which runs beside it fails in the meantime.
+			c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/delete_service", After: func() { time.Sleep(2 * time.Second) }})
+			c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/update_service", Code: "forbidden"})
+			s.declare(with("http", 30081))
+			s.failed(s.Up(t.Context()), "forbidden")
+
+			assert.Contains(t, c.loadBalancer(apiName).ports(), 8080)
+			s.up()
+			s.settled()
+		})
+	}
+}
+
 // After 3.259, the engine marks the children that go with the load balancer before anything can refuse.
 func TestTheRunAfterAStoppedReplacementIsClean(t *testing.T) {
 	t.Parallel()

@@ -98,6 +98,19 @@ func (f *frame) requireSuccess() error {
 	return nil
 }
 
+// alone is for a child that is deleted and then made. If another child failed meanwhile, the engine would stop between the two.
+func (f *frame) alone(register func() error) func() error {
+	return func() error {
+		if err := f.requireSuccess(); err != nil {
+			return err
+		}
+		if err := register(); err != nil {
+			return err
+		}
+		return f.requireSuccess()
+	}
+}
+
 // decode picks from a child's properties those that T has.
 func decode[T any](properties resource.PropertyMap) T {
 	values, _ := input.Decode[T](resource.FromResourcePropertyMap(properties))

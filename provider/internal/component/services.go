@@ -40,12 +40,19 @@ func (b *builder) services(last bool) error {
 			if takes80 {
 				options = append(options, after(givesUp80...))
 			}
-			registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, b.serviceArgs(service, i), b.options(c, options...))
-			if err := b.add(c, registered, err); err != nil {
+			register := func() error {
+				registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, b.serviceArgs(service, i), b.options(c, options...))
+				return b.add(c, registered, err)
+			}
+			live := cloud.ServiceOn(b.plan.Kept(), service.ListenPort.Value)
+			if service.ChangesProtocol(live) {
+				register = b.alone(register)
+			}
+			if err := register(); err != nil {
 				return err
 			}
-			if live := cloud.ServiceOn(b.plan.Kept(), service.ListenPort.Value); live != nil && preflight.OnPort80(*live) {
-				givesUp80 = append(givesUp80, registered)
+			if live != nil && preflight.OnPort80(*live) {
+				givesUp80 = append(givesUp80, c.resource)
 			}
 		}
 	}
