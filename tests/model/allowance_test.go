@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
@@ -299,6 +300,14 @@ func (w *world) removeAllowedLeftovers() {
 			_, err := client.Certificate.Delete(ctx, certificate)
 			require.NoError(w.t, err)
 		}
+	}
+}
+
+// allowInheritedControllerLabel accepts the label on the successor that --replace makes. The controller would put it there next.
+func (w *world) allowInheritedControllerLabel(lb schema.LoadBalancer) {
+	if w.servedID != 0 && lb.ID != w.servedID && lb.Labels[controllerLabel] != "" && slices.Contains(w.replaced, loadBalancerPart) {
+		w.allow("a load balancer that is replaced on request inherits the controller's label")
+		w.servedID = lb.ID
 	}
 }
 
