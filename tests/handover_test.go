@@ -263,6 +263,22 @@ func TestHostnameAndAnAdditionalNameChangePlacesWithNoGap(t *testing.T) {
 	assert.Empty(t, c.records(zone))
 }
 
+func TestAFormerHostnameThatWasRemovedCanBeHostnameAgain(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	for _, declared := range []inputs{
+		hasWWW, {"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"}, nil, hasWWW,
+	} {
+		s.declare(declared)
+		s.up()
+	}
+
+	assert.Equal(t, pointingTo(www, c.loadBalancer(apiName)), c.records(zone))
+	s.settled()
+}
+
 func TestAComponentThatHasLostTheChildrenItLetGoOfRecovers(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

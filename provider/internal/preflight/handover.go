@@ -68,14 +68,18 @@ func passNames(
 		_, exists := labels[part]
 		return exists && !spec.Owns(m.Owner, labels[part])
 	}
+	among := func(names []input.Field[string], part spec.Part) bool {
+		return part.Zone == zone && slices.ContainsFunc(names, func(name input.Field[string]) bool { return spec.Is(name, part.Hostname()) })
+	}
 	pass := func(published []input.Field[string]) {
 		for _, entry := range m.Ledger {
 			part := entry.Part
-			moves := spec.Owns(m.Owner, labels[part]) && part.Zone == zone &&
-				slices.ContainsFunc(published, func(name input.Field[string]) bool { return spec.Is(name, part.Hostname()) })
+			moves := spec.Owns(m.Owner, labels[part]) && among(published, part)
+			// The publisher deletes these records in this run, and a child that outlived them would pass for them later.
+			ends := spec.Owns(spec.Publisher(m.Owner), labels[part]) && !among(s.Hostnames(), part)
 			// There is one child of each kind.
 			free := !slices.ContainsFunc(passed, func(other spec.Part) bool { return other.Kind == part.Kind })
-			if free && (moves || lost(part) && inState(m, entry, labels[part])) {
+			if free && !ends && (moves || lost(part) && inState(m, entry, labels[part])) {
 				passed = append(passed, part)
 			}
 		}
