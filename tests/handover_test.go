@@ -265,18 +265,28 @@ func TestHostnameAndAnAdditionalNameChangePlacesWithNoGap(t *testing.T) {
 
 func TestAFormerHostnameThatWasRemovedCanBeHostnameAgain(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t)
-	zone := c.AddZone("example.com")
-	s := c.stack()
-	for _, declared := range []inputs{
-		hasWWW, {"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"}, nil, hasWWW,
+	for name, withoutWWW := range map[string]inputs{
+		"no name stays":      nil,
+		"another name stays": {"additionalHostnames": []string{"api.example.com"}, "dnsZone": "example.com"},
+		"a new hostname":     {"hostname": "api.example.com", "dnsZone": "example.com"},
 	} {
-		s.declare(declared)
-		s.up()
-	}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			zone := c.AddZone("example.com")
+			s := c.stack()
+			for _, names := range []inputs{hasWWW, {"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"}, withoutWWW} {
+				s.declare(names)
+				s.up()
+			}
+			assert.NotContains(t, c.records(zone), "www A")
+			s.settled()
 
-	assert.Equal(t, pointingTo(www, c.loadBalancer(apiName)), c.records(zone))
-	s.settled()
+			s.declare(hasWWW)
+			s.up()
+			assert.Equal(t, pointingTo(www, c.loadBalancer(apiName)), c.records(zone))
+		})
+	}
 }
 
 func TestAComponentThatHasLostTheChildrenItLetGoOfRecovers(t *testing.T) {
