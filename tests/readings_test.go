@@ -4,7 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
@@ -56,4 +58,25 @@ func TestEveryChangeTakesOneRunUnderEachReadingOfTheAPI(t *testing.T) {
 			s.settled()
 		})
 	}
+}
+
+func TestANewTargetDoesNotLockOutThoseThatAreOnlyRecorded(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withSimulator(simulator.Options{TargetLock: true}), withNodes(12, 0))
+	s := c.stack()
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes[0])})
+	s.up()
+	lb := &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}
+	for _, id := range c.controlPlanes[1:11] {
+		byHand := hcloud.LoadBalancerAddServerTargetOpts{Server: &hcloud.Server{ID: id}, UsePrivateIP: new(true)}
+		_, _, err := c.Client().LoadBalancer.AddServerTarget(t.Context(), lb, byHand)
+		require.NoError(t, err)
+	}
+
+	c.SetActionTime(time.Second)
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes...)})
+	s.up()
+
+	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
+	s.settled()
 }

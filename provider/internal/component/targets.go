@@ -54,17 +54,23 @@ var targetKeys = map[spec.TargetKind]string{spec.SelectorTarget: "selector", spe
 
 func (b *builder) targets() error {
 	left := b.leftToChildren()
-	for i, target := range b.spec.Targets {
-		c, err := b.target(target, i)
-		switch {
-		case err != nil, b.ctx.DryRun():
-		case left.Has(c.part):
-			err = b.awaitTarget(c, target.Value)
-		case b.project.ShortOfRequests(): // The rate limit's headers show what a child spends only once it has.
-			_, err = await[pulumi.ID](b.ctx, c.resource.ID())
-		}
-		if err != nil {
-			return err
+	// Those that are added go first: their lock would also fail a child that only records a target.
+	for _, adds := range []bool{true, false} {
+		for i, target := range b.spec.Targets {
+			if left.Has(target.Value.Part()) != adds {
+				continue
+			}
+			c, err := b.target(target, i)
+			switch {
+			case err != nil, b.ctx.DryRun():
+			case adds:
+				err = b.awaitTarget(c, target.Value)
+			case b.project.ShortOfRequests(): // The rate limit's headers show what a child spends only once it has.
+				_, err = await[pulumi.ID](b.ctx, c.resource.ID())
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
