@@ -80,3 +80,21 @@ func TestAResizeByHandOutlastsEveryRunUnderATransformThatIgnoresTheType(t *testi
 	s.up(edited, "--refresh")
 	assert.Equal(t, "lb31", c.liveType())
 }
+
+func TestARefreshThatUndoesAResizeMakesRoomForNewServices(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	serving := func(last int) inputs {
+		return inputs{"services": []inputs{{"listenPort": 81}, {"listenPort": 82}, {"listenPort": 83}, {"listenPort": last}}}
+	}
+	s.declare(serving(84))
+	s.up()
+	c.resize("lb31")
+
+	s.declare(serving(85))
+	s.up("--refresh")
+
+	assert.Equal(t, "lb11", c.liveType())
+	assert.Equal(t, []int{81, 82, 83, 85, 6443}, c.loadBalancer(apiName).ports())
+}

@@ -80,7 +80,11 @@ func (c check) capacity(ctx context.Context) error {
 	limits := limitsOf(lbType)
 	// The engine leaves a larger type that was set by hand.
 	if lb != nil && c.Memory.Sent[spec.TypeSetting] == lbType.Name && limits.fits(limitsOf(lb.LoadBalancerType)) {
+		declared := limits
 		lbType, limits = lb.LoadBalancerType, limitsOf(lb.LoadBalancerType)
+		if need.fits(declared) {
+			limits.services = declared.services // A refresh puts the declared type back, so old services cannot count on more room.
+		}
 	}
 	if need.fits(limits) {
 		c.makeRoom(need, limits)
