@@ -81,20 +81,27 @@ func TestAResizeByHandOutlastsEveryRunUnderATransformThatIgnoresTheType(t *testi
 	assert.Equal(t, "lb31", c.liveType())
 }
 
-func TestARefreshThatUndoesAResizeMakesRoomForNewServices(t *testing.T) {
+func TestAnOldServiceGoesFirstOnlyIfTheRunUndoesAResize(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
 	serving := func(last int) inputs {
 		return inputs{"services": []inputs{{"listenPort": 81}, {"listenPort": 82}, {"listenPort": 83}, {"listenPort": last}}}
 	}
-	s.declare(serving(84))
-	s.up()
-	c.resize("lb31")
+	for flag, want := range map[string][]string{
+		"--refresh=false": {"add_service", "delete_service"},
+		"--refresh":       {"delete_service", "change_type", "add_service"},
+	} {
+		t.Run(flag, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t)
+			s := c.stack()
+			s.declare(serving(84))
+			s.up()
+			c.resize("lb31")
 
-	s.declare(serving(85))
-	s.up("--refresh")
+			s.declare(serving(85))
 
-	assert.Equal(t, "lb11", c.liveType())
-	assert.Equal(t, []int{81, 82, 83, 85, 6443}, c.loadBalancer(apiName).ports())
+			assert.Equal(t, want, c.effectsOf(func() { s.up(flag) }))
+			assert.Equal(t, []int{81, 82, 83, 85, 6443}, c.loadBalancer(apiName).ports())
+		})
+	}
 }

@@ -88,12 +88,26 @@ func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi
 	if err := b.checkHeld(id); err != nil || lb == nil || lb.ID != id {
 		return err
 	}
-	if b.plan.Shrinks && lb.LoadBalancerType.Name != b.spec.Type.Value && !b.ctx.DryRun() {
-		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, b.plan.Obstacles...); err != nil {
+	if inTheWay := b.inTheWayOfType(update); len(inTheWay) > 0 && !b.ctx.DryRun() {
+		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, inTheWay...); err != nil {
 			return err
 		}
 	}
 	return b.compareSettings(ctx, update)
+}
+
+// inTheWayOfType returns what must go before an update sets a smaller type.
+func (b *builder) inTheWayOfType(update *pulumi.ResourceHookArgs) spec.Parts {
+	switch {
+	case b.plan.Kept().LoadBalancerType.Name == b.spec.Type.Value:
+		return nil
+	case b.plan.Shrinks:
+		return b.plan.Obstacles
+	case settingsIn(update.NewInputs)[spec.TypeSetting] != settingsIn(update.OldOutputs)[spec.TypeSetting]:
+		return b.plan.Surplus
+	default:
+		return nil
+	}
 }
 
 // inspectUnchanged looks at a load balancer that the engine took from the state, without asking Hetzner.

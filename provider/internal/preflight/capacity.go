@@ -80,11 +80,8 @@ func (c check) capacity(ctx context.Context) error {
 	limits := limitsOf(lbType)
 	// The engine leaves a larger type that was set by hand.
 	if lb != nil && c.Memory.Sent[spec.TypeSetting] == lbType.Name && limits.fits(limitsOf(lb.LoadBalancerType)) {
-		declared := limits
+		c.noteSurplus(need, limits)
 		lbType, limits = lb.LoadBalancerType, limitsOf(lb.LoadBalancerType)
-		if need.fits(declared) {
-			limits.services = declared.services // A refresh puts the declared type back, so old services cannot count on more room.
-		}
 	}
 	if need.fits(limits) {
 		c.makeRoom(need, limits)
@@ -171,12 +168,21 @@ func (c check) addsTargets() bool {
 	return len(c.Declared.Value.Where(spec.Part.IsTarget).Without(c.Live)) > 0
 }
 
+func (c check) removable() spec.Parts { return c.Memory.Ledger.Owned().Without(c.Declared.Value) }
+
+func (c check) noteSurplus(need, declared load) {
+	if need.fits(declared) && c.request.Keeping() == "" && !c.Spec.CloudControllerManaged.Value {
+		inTheWay, _ := obstacles(c.Spec, c.Kept(), c.removable(), need, declared)
+		c.Surplus = inTheWay.Where(spec.Part.IsService)
+	}
+}
+
 func (c check) makeRoom(need, limits load) {
 	if c.Kept() == nil || c.Spec.CloudControllerManaged.Value {
 		return
 	}
 	var crowded bool
-	c.Obstacles, crowded = obstacles(c.Spec, c.Kept(), c.Memory.Ledger.Owned().Without(c.Declared.Value), need, limits)
+	c.Obstacles, crowded = obstacles(c.Spec, c.Kept(), c.removable(), need, limits)
 	live := load{}.with(c.Kept(), spec.ServicesAndTargetsOf(c.Kept()))
 	c.Shrinks = !live.fits(limits)
 	switch option := c.request.Keeping(); {

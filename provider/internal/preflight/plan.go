@@ -37,6 +37,8 @@ type Plan struct {
 	Obstacles spec.Parts
 	// Shrinks is true if the declared type cannot be set until the obstacles are gone.
 	Shrinks bool
+	// Surplus are retired services that are in the way only if the engine undoes a resize, as it does after a refresh.
+	Surplus spec.Parts
 
 	all []*hcloud.LoadBalancer
 }
