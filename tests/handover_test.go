@@ -289,6 +289,23 @@ func TestAFormerHostnameThatWasRemovedCanBeHostnameAgain(t *testing.T) {
 	}
 }
 
+func TestAFormerHostnamePassesOnAlthoughItsChildWasExcluded(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	s.declare(hasWWW)
+	s.up()
+	s.declare(inputs{"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"})
+	s.up("--exclude", "**-dns-a")
+
+	s.declareAll(resources{"api": c.component(nil), "next": c.component(merged(hasWWW, inputs{"name": "next", "overwriteDns": true}))})
+	s.up()
+
+	assert.Equal(t, pointingTo(www, c.loadBalancer("next")), c.records(zone))
+	c.assertNoRecordDeleted()
+}
+
 func TestAComponentThatHasLostTheChildrenItLetGoOfRecovers(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

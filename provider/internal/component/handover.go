@@ -46,7 +46,7 @@ func (b *builder) forgetPassed(part spec.Part) hook {
 func (b *builder) offerRetiredNames() error {
 	offered := map[string]spec.Parts{}
 	kinds := slice.Map(b.plan.Passed, func(part spec.Part) spec.PartKind { return part.Kind })
-	for _, part := range b.plan.Retired().Parts().Where(spec.Part.IsRecordSet) {
+	for _, part := range append(b.plan.Retired().Parts().Where(spec.Part.IsRecordSet), b.plan.Ending...) {
 		if !slices.Contains(kinds, part.Kind) {
 			kinds, offered[part.Hostname()] = append(kinds, part.Kind), append(offered[part.Hostname()], part)
 		}

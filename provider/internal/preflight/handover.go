@@ -34,6 +34,9 @@ func (p *Plan) assignNames(ctx context.Context, project *cloud.Project) error {
 		p.Published, p.Declared.Value = p.Spec.Hostnames(), p.Declared.Value.Without(declared)
 	}
 	p.Declared.Value = append(p.Declared.Value.Without(p.Passed), p.Passed...)
+	p.Ending = p.Memory.Ledger.Retired(p.Declared.Value).Where(func(e memory.Entry) bool {
+		return e.Stage == memory.Recorded && spec.Owns(spec.Publisher(p.Memory.Owner), labels[e.Part])
+	}).Parts()
 	return nil
 }
 
@@ -71,12 +74,13 @@ func passNames(
 	among := func(names []input.Field[string], part spec.Part) bool {
 		return part.Zone == zone && slices.ContainsFunc(names, func(name input.Field[string]) bool { return spec.Is(name, part.Hostname()) })
 	}
+	namesKnown := !s.DNSZone.Unknown && !input.Flatten(input.Of(s.Hostnames())).Unknown
 	pass := func(published []input.Field[string]) {
 		for _, entry := range m.Ledger {
 			part := entry.Part
 			moves := spec.Owns(m.Owner, labels[part]) && among(published, part)
 			// The publisher deletes these records in this run, and a child that outlived them would pass for them later.
-			ends := spec.Owns(spec.Publisher(m.Owner), labels[part]) && !among(s.Hostnames(), part)
+			ends := namesKnown && spec.Owns(spec.Publisher(m.Owner), labels[part]) && !among(s.Hostnames(), part)
 			// There is one child of each kind.
 			free := !slices.ContainsFunc(passed, func(other spec.Part) bool { return other.Kind == part.Kind })
 			if free && !ends && (moves || lost(part) && inState(m, entry, labels[part])) {

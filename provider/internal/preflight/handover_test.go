@@ -43,3 +43,22 @@ func TestWhoKeepsTheRecordsOfHostname(t *testing.T) {
 		assert.Equal(t, tc.publishes, publishes, name)
 	}
 }
+
+func TestAFormerHostnameKeepsItsChildrenWhileTheNamesAreUnknown(t *testing.T) {
+	t.Parallel()
+	old := spec.Part{Kind: spec.ARecordPart, Key: "old", Zone: "example.com"}
+	m := memory.Memory{Owner: "us", Ledger: memory.Ledger{{Part: old, Stage: memory.Recorded}}}
+	labels := map[spec.Part]map[string]string{old: {spec.OwnerLabel: spec.Publisher("us")}}
+	unknown := input.Of("", input.Mark{Unknown: true})
+	for name, tc := range map[string]struct {
+		args   spec.Args
+		passed spec.Parts
+	}{
+		"it is not among them": {spec.Args{AdditionalHostnames: input.ListOf("new.example.com")}, nil},
+		"a name is unknown":    {spec.Args{AdditionalHostnames: input.Of([]input.Field[string]{unknown})}, spec.Parts{old}},
+		"the zone is unknown":  {spec.Args{AdditionalHostnames: input.ListOf("new.example.com"), DNSZone: unknown}, spec.Parts{old}},
+	} {
+		passed, _ := passNames(&spec.Spec{Args: tc.args}, m, "example.com", nil, labels)
+		assert.Equal(t, tc.passed, passed, name)
+	}
+}

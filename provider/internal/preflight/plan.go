@@ -26,6 +26,8 @@ type Plan struct {
 	// Passed are the record sets of those resources that have another owner now, or get one in this run. They count as
 	// declared and live, since their children stay in the state.
 	Passed spec.Parts
+	// Ending are such record sets that passed to the component's own publisher, and whose children now leave the state.
+	Ending spec.Parts
 
 	Declared input.Field[spec.Parts]
 	// Live are those of the declared and retired parts that exist.
