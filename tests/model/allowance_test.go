@@ -204,7 +204,7 @@ func (p *pool) followRemedy(c command, o outcome) bool {
 		c = c.with("--refresh")
 		o = p.run(c, fault{})
 	}
-	if named := stillPoints.FindStringSubmatch(o.errors()); named != nil && !slices.Contains(p.declared.names(), named[1]) {
+	if named := stillPoints.FindStringSubmatch(o.errors()); named != nil && !p.declared.records().Has(harm.Record.Of(withinZone(named[1])+"/A")) {
 		p.allow("remedy: delete the records of a name that was removed after a failed move")
 		for _, set := range p.recordSets() {
 			if set.Name == withinZone(named[1]) {

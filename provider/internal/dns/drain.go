@@ -52,7 +52,7 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 		case set == nil || !spec.Owns(spec.Publisher(d.Owner(step)), set.Labels):
 		case overlap(cloud.AddressesIn(set), cloud.AddressesOf(lb)):
 			return fmt.Errorf("%s still points to load balancer %d, so that stays: run a plain `pulumi up`. "+
-				"If that name is no longer declared, delete its A and AAAA records first", part, lb.ID)
+				"If that name or its dnsZone is no longer declared, delete its A and AAAA records first", part, lb.ID)
 		default:
 			inUse = true
 		}
