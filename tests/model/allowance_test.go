@@ -210,6 +210,7 @@ func (p *pool) followRemedy(c command, o outcome) bool {
 			if set.Name == withinZone(named[1]) {
 				_, _, err := p.cloud.Client().Zone.DeleteRRSet(p.t.Context(), set)
 				require.NoError(p.t, err)
+				p.resolvers.Forget(recordPart(set))
 			}
 		}
 		return p.followRemedy(c, p.run(c, fault{}))

@@ -93,9 +93,12 @@ func (r *Resolvers) Assume(set Part, address string) {
 	r.follow(Write{Part: set, Addresses: []string{address}})
 }
 
+// Forget takes note that a record set is gone.
+func (r *Resolvers) Forget(set Part) { delete(r.sets, set) }
+
 func (r *Resolvers) follow(w Write) {
 	if w.Effect == Removes {
-		delete(r.sets, w.Part)
+		r.Forget(w.Part)
 		return
 	}
 	if r.sets == nil {
