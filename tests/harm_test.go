@@ -157,6 +157,17 @@ func TestAProtectedLoadBalancerThatIsUnfinishedLosesNothingInADestroy(t *testing
 	}
 }
 
+func TestAProtectedLoadBalancerThatWasNeverRecordedKeepsItsCertificate(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.AddZone("example.com")
+	s := c.stack()
+	s.declare(merged(secured, inputs{"deleteProtection": true}))
+	s.upKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/change_protection"})
+
+	assert.Empty(t, c.writesDuring(func() { assert.Contains(t, s.destroy().Output, "stays with its DNS entries and certificates") }))
+}
+
 func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
 	t.Parallel()
 	for name, declared := range map[string]inputs{

@@ -36,7 +36,7 @@ func (b *builder) managedCertificates() error {
 			Name:        text(input.Of(spec.CertificateName(owner.Value, key), owner.Mark)),
 			DomainNames: texts(service.ManagedCertificateDomains),
 			Labels:      b.ownerLabel(),
-		}, b.options(c, after(b.record.resource), b.importCertificate(part), b.remadeIfFailed(part)))
+		}, b.options(c, after(b.record.resource), b.importCertificate(part), b.remadeIfFailed(part), b.skippedInDestroy(false)))
 		if err := b.add(c, certificate, err); err != nil {
 			return err
 		}
