@@ -163,6 +163,28 @@ func TestALeftoverCertificateThatSomeoneUsesStays(t *testing.T) {
 	assert.Empty(t, c.writesDuring(func() { s.destroy() }))
 }
 
+func TestAKeptNameLosesNoRecordWithThePublicInterface(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	public := inputs{"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"}
+	private := merged(public, inputs{"publicInterface": false})
+	s.declare(public)
+	s.up()
+
+	for _, option := range []string{"protect", "retainOnDelete"} {
+		s.declareAll(resources{"api": withOptions(c.component(private), inputs{option: true})})
+		s.refused("publicInterface: false deletes the AAAA record of www.example.com, which the " + option + " option forbids")
+	}
+
+	s.declare(private)
+	s.up()
+	assert.Len(t, c.addressRecords(zone), 1)
+	s.declareAll(resources{"api": withOptions(c.component(private), inputs{"protect": true})})
+	s.upChangesNothing()
+}
+
 func TestAProtectedComponentChangesItsReverseDNS(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

@@ -91,7 +91,12 @@ func (c check) recordSet(host input.Field[string], set *hcloud.ZoneRRSet, own []
 	needed := set.Type == hcloud.ZoneRRSetTypeA || set.Type == hcloud.ZoneRRSetTypeAAAA && (!c.Spec.PrivateOnly() || overwrite.Value)
 	foreign, ttl := dns.Foreign(set, c.Memory.Owner), c.Spec.DNSTTL
 	outdated := c.Replacing.Has(spec.TheLoadBalancer) || !dns.PointsOnlyTo(set, own) || ttl.Known() && set.TTL != nil && *set.TTL != ttl.Value
-	switch {
+	// The publisher deletes this one itself, so the engine cannot apply an option to it.
+	dropped := set.Type == hcloud.ZoneRRSetTypeAAAA && c.Spec.PrivateOnly() && !foreign && slices.Contains(c.Published, host)
+	switch option := c.request.Keeping(); {
+	case dropped && option != "":
+		c.Refuse(c.Spec.PublicInterface.Meta, "false deletes the AAAA record of %s, which the "+option+" option forbids. "+
+			"Remove that option and run `pulumi up` before this change.", host.Value)
 	case set.Type == hcloud.ZoneRRSetTypeCNAME:
 		c.Refuse(host.Meta, "%s already has a record of type CNAME, beside which DNS allows no address. Delete it, or choose another name.", host.Value)
 	case !needed:
