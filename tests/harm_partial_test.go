@@ -32,6 +32,28 @@ func TestARunAimedAtTheLoadBalancerLeavesItsPartsToTheNext(t *testing.T) {
 	assert.Equal(t, []string{"private pool=b"}, c.loadBalancer(apiName).routes())
 }
 
+func TestARunThatLeavesOutTheNamesAndADroppedTargetKeepsTheStateWhole(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.AddZone("example.com")
+	s := c.stack()
+	var hosts []string
+	for _, name := range "abcdefghijkl" {
+		hosts = append(hosts, string(name)+".example.com")
+	}
+	names := inputs{"additionalHostnames": hosts, "dnsZone": "example.com"}
+	s.declare(merged(names, inputs{"labelSelectors": []string{defaultSelector, "pool=a", "pool=b", "pool=c"}}))
+	publisher := s.up().StepsOf("hcloudx:index:DnsPublisher")
+	require.Len(t, publisher, 1)
+
+	s.declare(names)
+	s.up("--refresh", "--target", string(publisher[0].URN))
+	assert.Len(t, c.loadBalancer(apiName).Targets, 4)
+
+	s.up()
+	assert.Len(t, c.loadBalancer(apiName).Targets, 1)
+}
+
 func TestARetainedLoadBalancerIsNotReplacedOnRequest(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

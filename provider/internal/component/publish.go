@@ -49,6 +49,10 @@ func (f *frame) addNames(names dns.Names) (inUse bool, err error) {
 		if err := f.addInternal(dns.NameToken, f.newChild("-name-"+key, &child{}), input.Encode(one), options); err != nil {
 			return false, err
 		}
+		// One at a time: under --target, Pulumi 3.246 corrupts the state if two of them depend on a child that is no longer declared.
+		if err := f.requireSuccess(); err != nil {
+			return false, err
+		}
 		if f.project == nil || hostname.Unknown || names.Zone.Unknown {
 			continue
 		}
@@ -59,7 +63,7 @@ func (f *frame) addNames(names dns.Names) (inUse bool, err error) {
 		}
 		inUse = inUse || slices.ContainsFunc(sets, func(set *api.ZoneRRSet) bool { return spec.Part{Kind: spec.PartKind(set.Type)}.IsRecordSet() })
 	}
-	return inUse, f.requireSuccess()
+	return inUse, nil
 }
 
 func publisherInputs(s *spec.Spec, names dns.Names, members []*builder) dns.PublisherInputs {
