@@ -54,6 +54,27 @@ func TestARunThatLeavesOutTheNamesAndADroppedTargetKeepsTheStateWhole(t *testing
 	assert.Len(t, c.loadBalancer(apiName).Targets, 1)
 }
 
+func TestALoadBalancerThatIsMadeAgainWithoutItsAddressChildTakesNoOtherAddress(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(handedOver(inputs{"name": apiName, "deleteProtection": false}))
+	address := s.up().StepsOf("hcloudx:index:PrivateAddress")
+	require.Len(t, address, 1)
+	ip := c.loadBalancer(apiName).privateIP()
+	_, err := c.Client().LoadBalancer.Delete(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID})
+	require.NoError(t, err)
+
+	partial := []string{"--refresh", "--exclude", string(address[0].URN)}
+	s.failed(s.Preview(t.Context(), partial...), "run a plain `pulumi up`")
+	s.up(partial...)
+	assert.Empty(t, c.loadBalancer(apiName).PrivateNet)
+
+	assertNothingTakenOff(t, c.effectsOf(func() { s.up() }))
+	assert.Equal(t, ip, c.loadBalancer(apiName).privateIP())
+	s.settled()
+}
+
 func TestARetainedLoadBalancerIsNotReplacedOnRequest(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

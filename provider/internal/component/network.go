@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,17 +63,23 @@ func (b *builder) subnetResources() []pulumi.Resource {
 }
 
 // requireWholeReplacement stops a run that replaces the load balancer and leaves out its children.
-// It waits for the address, so a replacement that the inputs ask for is checked only in its preview.
+// It waits for the address, so unless --replace asks for the new one, only the preview checks.
 func (b *builder) requireWholeReplacement() error {
-	if !b.lbChild.created.Load() || b.plan.Own.LoadBalancer == nil || b.plan.Kept() == nil && !b.ctx.DryRun() {
+	if !b.lbChild.created.Load() || b.plan.Kept() == nil && !b.ctx.DryRun() {
 		return nil
 	}
-	id, err := await[string](b.ctx, b.addressed.LoadBalancerID)
-	if err == nil && !b.address.begun.Load() && id.Value != "" {
+	outdated, err := b.addressIsOutdated()
+	if outdated {
 		return errors.New("the load balancer is replaced without its address, services and targets: " +
 			"add --target-dependents, or run a plain `pulumi up`")
 	}
 	return err
+}
+
+// addressIsOutdated reports whether the run leaves out an address child that belongs to an earlier load balancer.
+func (b *builder) addressIsOutdated() (bool, error) {
+	id, err := await[string](b.ctx, b.addressed.LoadBalancerID)
+	return err == nil && !b.address.begun.Load() && id.Value != "" && id.Value != b.lbID.Value, err
 }
 
 // attachment records the attachment that the address child has made. It gives no address, since
@@ -83,8 +90,9 @@ func (b *builder) attachment() error {
 		return nil
 	}
 	// In a run that leaves out the address child, it would attach at an address of Hetzner's choice.
-	ip, err := await[string](b.ctx, b.addressed.IP)
-	if err != nil || spec.Is(ip, "") && !s.SubnetID.Unknown {
+	ip, ipErr := await[string](b.ctx, b.addressed.IP)
+	outdated, idErr := b.addressIsOutdated()
+	if err := cmp.Or(ipErr, idErr); err != nil || outdated || spec.Is(ip, "") && !s.SubnetID.Unknown {
 		return err
 	}
 	subnet, _ := s.Subnet()
