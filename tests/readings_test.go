@@ -80,3 +80,20 @@ func TestANewTargetDoesNotLockOutThoseThatAreOnlyRecorded(t *testing.T) {
 	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
 	s.settled()
 }
+
+func TestASecondDestroyDeletesTheCertificateOfAServiceThatWasNeverRecorded(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, withSimulator(simulator.Options{SlowDeletion: true}))
+	c.AddZone("example.com")
+	empty := c.snapshot()
+	s := c.stack()
+	s.declare(merged(secured, inputs{"defaultServices": false}))
+	s.upLosingReplies("/load_balancers/*/actions/add_service")
+
+	c.SetActionTime(10 * time.Second)
+	s.failed(s.Destroy(t.Context()), "certificate is used by")
+	require.Eventually(t, func() bool { return len(c.LoadBalancers()) == 0 }, time.Minute, 100*time.Millisecond)
+
+	s.destroy()
+	assert.JSONEq(t, empty, c.snapshot())
+}

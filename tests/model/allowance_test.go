@@ -171,6 +171,12 @@ func remedies() []remedy {
 			w.declare()
 			return c
 		}},
+		{"destroy again, once the deletion has freed a certificate", regexp.MustCompile("certificate is used by"), func(w *world, c command) command {
+			if _, exists := w.own(); exists || !c.has("destroy") {
+				w.stuck(c, "it deletes a certificate that a live load balancer uses")
+			}
+			return c
+		}},
 		{"--refresh", regexp.MustCompile("--refresh"), func(_ *world, c command) command { return c.with("--refresh") }},
 	}
 }
