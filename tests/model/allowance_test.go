@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-// This file has all that the model forgives a run, and each use is tallied. Only noteUnrecorded excuses a write.
+// This file has all that the model forgives a run, and each use is tallied. Only noteUnrecorded and allowMovingBack excuse a write.
 
 func (w *world) allow(what string) { w.tally.add("allowed: " + what) }
 
@@ -76,6 +77,22 @@ func (w *world) noteUnrecorded(run harm.Run, o outcome) {
 		case write.Effect != harm.Makes:
 		case part.Kind == harm.Record && !strings.HasSuffix(write.Owner, publisherSuffix), part.Kind == harm.Service && w.succeeds(write):
 			w.unrecorded[part] = ""
+		}
+	}
+}
+
+// allowMovingBack takes the removal of a pin as a revert, if the move to that pin never finished.
+// The outputs may still give the earlier address.
+func (w *world) allowMovingBack(run harm.Run) {
+	d, live := w.declared, run.Live[attachmentPart]
+	if d.pin != "" || d.subnet == nil || live == "" || !slices.ContainsFunc(w.tried, func(tried declaration) bool { return tried.pin == live }) {
+		return
+	}
+	for _, earlier := range w.addresses {
+		if earlier != live && d.subnet.cidr.Contains(netip.MustParseAddr(earlier)) {
+			w.allow("a pin that is removed after an unfinished move may be a revert")
+			run.Declared[attachmentPart] = earlier + "/32"
+			return
 		}
 	}
 }

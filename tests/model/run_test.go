@@ -86,6 +86,7 @@ func (w *world) aboutToRun(c command) harm.Run {
 	if c.has("up") {
 		run.Declared, run.WantsProtection = w.declaredParts(), w.declared.protected
 		run.Replace = w.noteReplacement(c)
+		w.allowMovingBack(run)
 	}
 	w.addStrangersRecords(&run, c)
 	lb, _ := w.own()
