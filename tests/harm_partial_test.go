@@ -54,6 +54,22 @@ func TestARunThatLeavesOutTheNamesAndADroppedTargetKeepsTheStateWhole(t *testing
 	assert.Len(t, c.loadBalancer(apiName).Targets, 1)
 }
 
+func TestARunThatLeavesOutANewNameWritesNoRecordForIt(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.stack()
+	s.declare(inputs{"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"})
+	publisher := s.up().StepsOf("hcloudx:index:DnsPublisher")
+	require.Len(t, publisher, 1)
+
+	s.declare(inputs{"additionalHostnames": []string{"new.example.com", "www.example.com"}, "dnsZone": "example.com"})
+	assert.Empty(t, c.writesDuring(func() { s.up("--target", string(publisher[0].URN)) }))
+
+	s.up()
+	assert.Equal(t, pointingTo([]string{"new", "www"}, c.loadBalancer(apiName)), c.records(zone))
+}
+
 func TestALoadBalancerThatIsMadeAgainWithoutItsAddressChildTakesNoOtherAddress(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

@@ -19,10 +19,11 @@ func (f *frame) finish(s *spec.Spec, names dns.Names, members ...*builder) error
 	if !s.DNSZone.Set {
 		names.Hostnames.Value = nil
 	}
-	inUse, err := f.addNames(names)
+	held, inUse, err := f.addNames(names)
 	if err != nil {
 		return err
 	}
+	names.Hostnames.Value = held
 	for _, member := range members {
 		if err := member.addGuard(f.afterChildren()); err != nil {
 			return err
@@ -39,31 +40,37 @@ func (f *frame) finish(s *spec.Spec, names dns.Names, members ...*builder) error
 	return f.registerLast(dns.PublisherToken, f.newChild("-dns", &child{}), inputs, inUse, nothing)
 }
 
-// addNames also reports whether one of the names has records, so that the publisher may wait for health.
-func (f *frame) addNames(names dns.Names) (inUse bool, err error) {
+// addNames returns the names that the state now holds, which under --target or --exclude may not be all.
+// It also reports whether one of them has records, so that the publisher may wait for health.
+func (f *frame) addNames(names dns.Names) (held []input.Field[string], inUse bool, err error) {
 	// Under --replace, an old name must go before the publisher looks, or it would take the records with it for good.
 	options := pulumi.Composite(f.afterChildren(), pulumi.DeleteBeforeReplace(true))
 	for i, hostname := range names.Hostnames.Value {
 		one := dns.Names{Owner: names.Owner, Zone: names.Zone, Hostnames: input.Of([]input.Field[string]{hostname})}
 		key := childKey(spec.Digest(hostname.Value+" "+names.Zone.Value), input.Join(hostname.Mark, names.Zone.Mark), i)
-		if err := f.addInternal(dns.NameToken, f.newChild("-name-"+key, &child{}), input.Encode(one), options); err != nil {
-			return false, err
+		c := f.newChild("-name-"+key, &child{})
+		if err := f.addInternal(dns.NameToken, c, input.Encode(one), options); err != nil {
+			return nil, false, err
 		}
 		// One at a time: under --target, Pulumi 3.246 corrupts the state if two of them depend on a child that is no longer declared.
 		if err := f.requireSuccess(); err != nil {
-			return false, err
+			return nil, false, err
 		}
+		if !slices.Contains(f.children, c) {
+			continue
+		}
+		held = append(held, hostname)
 		if f.project == nil || hostname.Unknown || names.Zone.Unknown {
 			continue
 		}
 		name, _ := spec.RecordName(hostname.Value, names.Zone.Value)
 		sets, err := f.project.RecordSets(f.ctx.Context(), names.Zone.Value, name)
 		if err = cmp.Or(err, f.project.Claims.Handover(hostname.Value).Take()); err != nil {
-			return false, err
+			return nil, false, err
 		}
 		inUse = inUse || slices.ContainsFunc(sets, func(set *api.ZoneRRSet) bool { return spec.Part{Kind: spec.PartKind(set.Type)}.IsRecordSet() })
 	}
-	return inUse, nil
+	return held, inUse, nil
 }
 
 func publisherInputs(s *spec.Spec, names dns.Names, members []*builder) dns.PublisherInputs {
