@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
@@ -52,6 +53,23 @@ func TestARunThatLeavesOutTheNamesAndADroppedTargetKeepsTheStateWhole(t *testing
 
 	s.up()
 	assert.Len(t, c.loadBalancer(apiName).Targets, 1)
+}
+
+func TestARunThatOnlyOpensThePublicInterfaceKeepsTheStateWhole(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(inputs{"publicInterface": false})
+	address := s.up().StepsOf("hcloudx:index:PrivateAddress")
+	require.Len(t, address, 1)
+
+	s.declare(nil)
+	c.SetActionTime(time.Second) // The service is then registered while the address child is at work.
+	s.up("--target", string(address[0].URN))
+	assert.True(t, c.loadBalancer(apiName).PublicNet.Enabled)
+
+	s.up()
+	s.settled()
 }
 
 func TestARunThatLeavesOutANewNameWritesNoRecordForIt(t *testing.T) {

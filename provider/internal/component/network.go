@@ -50,7 +50,12 @@ func (b *builder) privateAddress() error {
 	if err := b.add(c, outputs, b.ctx.RegisterResource(privateaddress.Token, c.name, inputs, outputs, options)); err != nil {
 		return err
 	}
-	return b.requireWholeReplacement()
+	if b.lbChild.created.Load() {
+		return b.requireWholeReplacement()
+	}
+	// In the state a service may still depend on this child. Under --target, Pulumi 3.246 corrupts the state if the service overtakes it.
+	_, err := await[pulumi.ID](b.ctx, outputs.ID())
+	return err
 }
 
 // subnetResources are the networks and subnets that subnetId or network comes from.
@@ -65,7 +70,7 @@ func (b *builder) subnetResources() []pulumi.Resource {
 // requireWholeReplacement stops a run that replaces the load balancer and leaves out its children.
 // It waits for the address, so unless --replace asks for the new one, only the preview checks.
 func (b *builder) requireWholeReplacement() error {
-	if !b.lbChild.created.Load() || b.plan.Kept() == nil && !b.ctx.DryRun() {
+	if b.plan.Kept() == nil && !b.ctx.DryRun() {
 		return nil
 	}
 	outdated, err := b.addressIsOutdated()
