@@ -96,7 +96,7 @@ func TestALoadBalancerThatIsMadeAgainWithoutItsAddressChildTakesNoOtherAddress(t
 	address := s.up().StepsOf("hcloudx:index:PrivateAddress")
 	require.Len(t, address, 1)
 	ip := c.loadBalancer(apiName).privateIP()
-	_, err := c.Client().LoadBalancer.Delete(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID})
+	_, _, err := c.Client().LoadBalancer.DeleteWithResult(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID})
 	require.NoError(t, err)
 
 	partial := []string{"--refresh", "--exclude", string(address[0].URN)}
