@@ -26,10 +26,10 @@ var (
 )
 
 // upLosingReplies runs an `up` whose writes to path take effect, and never learns that they did.
-func (s *stack) upLosingReplies(path string) {
+func (s *stack) upLosingReplies(path string, flags ...string) {
 	s.t.Helper()
 	s.cluster.Inject(simulator.Fault{Method: http.MethodPost, Path: path, LoseReply: true, Times: -1})
-	s.failed(s.Up(s.t.Context()), "EOF")
+	s.failed(s.Up(s.t.Context(), flags...), "EOF")
 	s.cluster.ClearFaults()
 }
 

@@ -2,7 +2,9 @@ package tests_test
 
 import (
 	"net/http"
+	"strings"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -85,6 +87,35 @@ var remediesForState = []remedyCase{
 			r.up("--replace", apiURN)
 			assert.NotEqual(r, old, r.api().ID)
 			r.c.assertServesAPI("10.0.1.77")
+		},
+	},
+	{
+		name: "forget a service whose replacement was not recorded", quotes: []string{"previously-imported resources"},
+		follow: func(r *remedyRun) {
+			service := string(r.deploy(inputs{"deleteProtection": true}).StepsOf(serviceType)[0].URN)
+			r.accepted(r.c.Client().LoadBalancer.DeleteService(r.Context(), &hcloud.LoadBalancer{ID: r.api().ID}, 6443))
+			r.upLosingReplies(anyNewService, "--replace", service)
+			r.failsWith(r.Up(r.Context(), "--refresh"))
+
+			r.succeeded(r.stack.Run(r.Context(), "state", "delete", "--yes", "--force", "--target-dependents", service))
+			assert.NotContains(r, strings.Join(r.c.writesDuring(func() { r.up() }), "\n"), "_service")
+			r.c.assertServesAPI("10.0.1.254")
+		},
+	},
+	{
+		name: "take back a certificate that the state has lost", quotes: []string{"cannot be made twice"},
+		follow: func(r *remedyRun) {
+			r.c.AddZone("example.com")
+			certificate := r.deploy(secured).StepsOf("hcloud:index/managedCertificate:ManagedCertificate")[0].URN
+			r.succeeded(r.stack.Run(r.Context(), "state", "delete", "--yes", "--target-dependents", string(certificate)))
+			r.failsWith(r.Up(r.Context()))
+
+			writes := r.c.writesDuring(func() { r.deploy(merged(secured, inputs{"adopt": idText(r.api().ID)})) })
+			assert.NotRegexp(r, "certificates|_service|remove|detach", strings.Join(writes, "\n"))
+			r.destroy()
+			certificates, err := r.c.Client().Certificate.All(r.Context())
+			require.NoError(r, err)
+			assert.Empty(r, certificates)
 		},
 	},
 	{

@@ -1,6 +1,8 @@
 package tests_test
 
 import (
+	"net"
+
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 
@@ -88,6 +90,22 @@ var remediesForWarnings = []remedyCase{
 			r.accepted(r.c.Client().LoadBalancer.DeleteService(r.Context(), &hcloud.LoadBalancer{ID: r.api().ID}, 8081))
 			assertWarnings(r.T, r.deploy(inputs{"services": listeningOn(8080)}))
 			assert.Equal(r, []int{6443, 8080}, r.api().ports())
+		},
+	},
+	{
+		name: "reset reverse DNS that an unfinished destroy has dropped", quotes: []string{"is no longer declared, and is still there"},
+		follow: func(r *remedyRun) {
+			for _, pointer := range r.deploy(inputs{"hostname": "api.example.com"}).StepsOf("hcloud:index/rdns:Rdns") {
+				r.succeeded(r.stack.Run(r.Context(), "state", "delete", "--yes", "--target-dependents", string(pointer.URN)))
+			}
+			r.deploy(nil)
+			r.hears(r.preview())
+
+			lb := r.api()
+			for _, ip := range []string{lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP} {
+				r.accepted(r.c.Client().RDNS.ChangeDNSPtr(r.Context(), &hcloud.LoadBalancer{ID: lb.ID}, net.ParseIP(ip), nil))
+			}
+			assertWarnings(r.T, r.deploy(nil))
 		},
 	},
 }

@@ -163,9 +163,22 @@ func remedies() []remedy {
 			w.oweRefresh(stateEdit)
 			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
 		}},
+		{"keep a certificate", regexp.MustCompile("cannot be made twice"), func(w *world, c command) command {
+			if c.has("--replace") {
+				return c[:slices.Index(c, "--replace")]
+			}
+			if w.refreshOwed == "" {
+				w.stuck(c, "it has lost a certificate, though nothing but a plain run failed")
+			}
+			lb, _ := w.own()
+			w.takenBackID = lb.ID
+			w.declare()
+			return c
+		}},
 		{"do without --replace", replaceIsRefused, func(w *world, c command) command {
 			if !c.has("--replace") {
-				w.stuck(c, "it blames a --replace that was not given")
+				w.forgetUnrecordedReplacement(c)
+				return c
 			}
 			return c[:slices.Index(c, "--replace")]
 		}},
@@ -196,6 +209,21 @@ func remedies() []remedy {
 		}},
 		{"--refresh", regexp.MustCompile("--refresh"), func(_ *world, c command) command { return c.with("--refresh") }},
 	}
+}
+
+// forgetUnrecordedReplacement follows docs/errors.md for a service that an earlier --replace has added and not recorded.
+func (w *world) forgetUnrecordedReplacement(c command) {
+	state, err := w.stack.State()
+	require.NoError(w.t, err)
+	i := slices.IndexFunc(state.Resources, func(r apitype.ResourceV3) bool {
+		part := partOf(string(r.URN))
+		return r.PendingReplacement && part.Kind == harm.Service && slices.Contains(w.replaced, part)
+	})
+	if i < 0 {
+		w.stuck(c, "it blames a --replace that was not given")
+	}
+	w.allow("a service whose replacement on request was not recorded is forgotten by hand")
+	w.cli("state", "delete", "--yes", "--force", "--target-dependents", string(state.Resources[i].URN))
 }
 
 // insist runs a command with no fault. It must succeed, if need be once the user has done what its errors advise.
@@ -273,7 +301,7 @@ func (w *world) mayOutliveDestroy() bool {
 }
 
 // removeAllowedLeftovers removes at the console what protect or retainOnDelete has left, as the user would. So it does
-// with a service or target that the state has dropped, if a preview names it: that cannot be told from a retained one.
+// with a service, target or pointer that the state has dropped, if a preview names it: that cannot be told from a retained one.
 func (w *world) removeAllowedLeftovers() {
 	own, exists := w.own()
 	if !exists || !w.mayHaveOption() && !w.mayHaveDroppedParts {
@@ -292,9 +320,9 @@ func (w *world) removeAllowedLeftovers() {
 			w.allow("a leftover under protect or retainOnDelete")
 			return true
 		}
-		require.Contains(w.t, []harm.Kind{harm.Service, harm.Target}, p.Kind, "%s is left over", p)
+		require.Contains(w.t, []harm.Kind{harm.Service, harm.Target, harm.Pointer}, p.Kind, "%s is left over", p)
 		require.Contains(w.t, w.preview().Output, "is no longer declared, and is still there", "%s is left over in silence", p)
-		w.allow("a service or target that the state has dropped stays, with a warning")
+		w.allow("a part that the state has dropped stays, with a warning")
 		return true
 	}
 

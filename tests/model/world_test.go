@@ -85,7 +85,7 @@ type unsettled struct {
 	byHand     harm.Settings
 	unrecorded harm.Parts
 	removed    []harm.Part
-	// mayHaveDroppedParts is true if the state may have let go of a service or target that is still there.
+	// mayHaveDroppedParts is true if the state may have let go of a service, target or pointer that is still there.
 	mayHaveDroppedParts bool
 	// options are the resource options that the state may hold. It surely holds the settled one for kept.
 	options []string

@@ -120,7 +120,7 @@ func (b *builder) clearStandalone(part spec.Part) hook {
 			return nil
 		case part.Kind == spec.CertificatePart:
 			return fmt.Errorf("%s exists, and cannot be made twice: run without --replace, and change managedCertificateDomains to get "+
-				"another. If the state has lost it with the load balancer, set adopt to that one's ID", part)
+				"another. If the state has lost it, set adopt to the load balancer's ID", part)
 		}
 		b.project.Forget() // A replacement has just deleted it.
 		still, err := b.project.Existing(ctx, b.plan.Memory.Owner, nil, spec.Parts{part})

@@ -29,8 +29,8 @@ const (
 	Replacing Stage = "replacing"
 	// Recorded is a part that the state holds. Only the engine deletes it, so its options are honoured.
 	Recorded Stage = "recorded"
-	// Released is a service, target or record set that the engine was told to delete. One that is still there
-	// may have been retained or added again by hand, so it is no longer ours to remove.
+	// Released is a service, target, record set or reverse DNS name that the engine was told to delete. One that is
+	// still there may have been retained or added again by hand, so it is no longer ours to remove.
 	Released Stage = "released"
 )
 
@@ -111,7 +111,7 @@ func (l Ledger) Close(declared, recorded, forgotten spec.Parts) (next Ledger) {
 		case forgotten.Has(part):
 		case declared.Has(part), entry.Stage.Pending() && entry.Run == 0:
 			next = append(next, entry)
-		case part.IsService(), part.IsTarget(), part.IsRecordSet():
+		case part.IsService(), part.IsTarget(), part.IsRecordSet(), part.IsReverseDNS():
 			next = append(next, Entry{Part: part, Stage: Released})
 		}
 	}

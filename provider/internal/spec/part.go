@@ -61,6 +61,9 @@ func (p Part) IsTarget() bool {
 // IsRecordSet reports whether p is the DNS records of a name.
 func (p Part) IsRecordSet() bool { return p.Kind == ARecordPart || p.Kind == AAAARecordPart }
 
+// IsReverseDNS reports whether p is the name of a public address.
+func (p Part) IsReverseDNS() bool { return p.Kind == ReverseIPv4Part || p.Kind == ReverseIPv6Part }
+
 // Standalone reports whether p outlives the load balancer.
 func (p Part) Standalone() bool { return p.IsRecordSet() || p.Kind == CertificatePart }
 
