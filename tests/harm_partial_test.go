@@ -242,6 +242,22 @@ func TestALabelSetByHandStaysBesideTheControllers(t *testing.T) {
 	assert.Subset(t, c.loadBalancer(ingressName).Labels, map[string]string{"hand": "set", "hcloud-ccm/service-uid": "abc"})
 }
 
+func TestALabelEditedByHandBesideTheControllersOutlastsAResize(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(handedOver(inputs{"labels": inputs{"team": "red"}}))
+	s.up()
+	c.markForService(ingressName, "abc")
+	c.relabel(ingressName, func(labels map[string]string) { delete(labels, "team") })
+
+	s.declare(handedOver(inputs{"labels": inputs{"team": "red"}, "type": "lb21"}))
+	s.up("--refresh")
+
+	assert.Contains(t, warningsOf(s.preview()), "change them back by hand")
+	s.upChangesNothing()
+}
+
 func TestWarningsAfterAFailedRunShowNoEarlierSecret(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

@@ -118,6 +118,9 @@ func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHo
 		report.Warn(b.spec.Labels.Meta, "are %q in Hetzner, and stay so while the cloud controller shares the load balancer. "+
 			"Declare them, or change them back by hand.", d.live[spec.LabelsSetting])
 		delete(d.declared, spec.LabelsSetting)
+		if len(d.wanted) > 0 {
+			d.wanted[spec.LabelsSetting] = d.sent[spec.LabelsSetting] // The engine only echoes the edit, which must not count as delivered.
+		}
 	}
 	unsent := d.compare(report)
 	if len(d.wanted) > 0 {
