@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -88,6 +89,22 @@ func TestAFailedMoveGoesBackWithTheTargetsThatTheLastRunAdded(t *testing.T) {
 
 	s.up()
 	assert.Equal(t, "10.0.1.100", c.loadBalancer(apiName).privateIP())
+	assert.Equal(t, c.controlPlanes[1:2], c.loadBalancer(apiName).servers())
+}
+
+func TestAFailedMoveDoesNotBringBackATargetThatIsGoneFromTheCloudAndTheProgram(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	s := c.stack()
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes[:2]...)})
+	s.up()
+	_, _, err := c.Client().LoadBalancer.RemoveServerTarget(t.Context(),
+		&hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}, &hcloud.Server{ID: c.controlPlanes[0]})
+	require.NoError(t, err)
+	s.declare(inputs{"serverIds": idTexts(c.controlPlanes[1]), "privateIp": "10.0.1.100"})
+	c.Inject(simulator.Fault{Path: anyAttach, Code: "invalid_input"})
+
+	s.failed(s.Up(t.Context()), "back at 10.0.1.254")
 	assert.Equal(t, c.controlPlanes[1:2], c.loadBalancer(apiName).servers())
 }
 

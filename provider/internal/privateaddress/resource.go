@@ -174,7 +174,10 @@ func (u *update) moveBack(ctx context.Context, original step) {
 	original.Inputs.SubnetID = input.Field[string]{Value: was.SubnetID, Meta: input.Meta{Set: was.SubnetID != ""}}
 	original.Inputs.PrivateIP = was.IP
 	original.Inputs.PublicInterface = input.Of(was.PublicInterface)
-	original.Inputs.Targets, original.Inputs.Obstacles = original.OldInputs.Targets, input.Field[spec.Parts]{}
+	original.Inputs.Targets.Value = slices.DeleteFunc(slices.Clone(original.OldInputs.Targets.Value), func(t spec.Target) bool {
+		return !t.In(u.dropped) && !t.In(u.Inputs.Targets.Value) // It was gone already, and nobody wants it.
+	})
+	original.Inputs.Obstacles = input.Field[spec.Parts]{}
 	original.Report = original.Report.Branch()
 	back := newUpdate(original)
 	back.displace(u.dropped...) // The old inputs lack those that were left to their own children.
