@@ -22,12 +22,13 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // The package's name and version. The version is in the source, so that a build from a clone has it.
 const (
 	Name    = "hcloudx"
-	Version = "0.1.0"
+	Version = "0.2.0"
 )
 
 // Serve runs the plugin until the engine ends it.
@@ -56,7 +57,7 @@ func newProvider(schema string) p.Provider {
 		// There is no configuration, so a new version of the plugin replaces nothing.
 		DiffConfig: func(context.Context, p.DiffRequest) (p.DiffResponse, error) { return p.DiffResponse{}, nil },
 	}
-	components := component.Constructor{Projects: projects, Current: &current}
+	components := component.Constructor{Projects: projects, Current: &current, State: &stack.Reader{}}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
 			component.Token: components, component.PoolToken: components, component.GateToken: components,

@@ -18,6 +18,9 @@ const (
 	apiName     = "prod-control-plane" // The default names in Hetzner.
 	ingressName = "prod-ingress"
 
+	// healthTimeout is the variable that shortens the wait of a component without waitForHealthy.
+	healthTimeout = "HCLOUDX_HEALTH_TIMEOUT"
+
 	// tokenProbe is how the component tells a read-only token. No load balancer has this ID.
 	tokenProbe = "PUT /load_balancers/0"
 )
@@ -114,6 +117,7 @@ func (c *cluster) fixtureStack() *stack {
 	s, err := sandbox.New(c.t.TempDir(), sandbox.Options{Bin: binDir, CLI: *chosenCLI, Env: sandbox.Project(c.Endpoint(), c.token)})
 	require.NoError(c.t, err)
 	c.t.Cleanup(s.Close)
+	s.Setenv(healthTimeout, "1m")
 	return &stack{Stack: s, t: c.t, cluster: c}
 }
 

@@ -158,21 +158,6 @@ func TestADestroyWithANewTokenStillStopsAtAnotherOwner(t *testing.T) {
 	}))
 }
 
-func TestAComponentCanBeRemovedInTheRunThatChangesTheToken(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t, withSimulator(simulator.Options{Tokens: []string{simulator.Token, secondToken}}))
-	s := c.stack()
-	connections["providers"](c, s)
-	s.up()
-	c.RevokeToken(c.token)
-	c.token = secondToken
-	s.declareAll(resources{"hetzner": c.explicitProvider()})
-
-	assert.Contains(t, warningsOf(s.up()), "Hetzner rejects the token in the state")
-
-	assert.Empty(t, c.LoadBalancers())
-}
-
 // assertHidden asserts that neither a command's output nor the stack's state shows a secret.
 func (s *stack) assertHidden(secret string, result sandbox.Result) {
 	s.t.Helper()

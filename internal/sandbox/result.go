@@ -48,7 +48,8 @@ type Diagnostic struct {
 // Changes returns the steps that create, alter or remove something.
 func (r Result) Changes() []Step {
 	return slices.DeleteFunc(slices.Clone(r.Steps), func(s Step) bool {
-		return s.Op == "same" || s.Op == "read" || s.Op == "refresh"
+		// The engine's own provider comes and goes with the questions that a run asks it. Pulumi neither shows nor counts that.
+		return s.Op == "same" || s.Op == "read" || s.Op == "refresh" || s.Type == "pulumi:providers:pulumi"
 	})
 }
 

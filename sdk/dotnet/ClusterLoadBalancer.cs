@@ -131,6 +131,12 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Adopt { get; set; }
 
         /// <summary>
+        /// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+        /// </summary>
+        [Input("adoptFrom")]
+        public Input<string>? AdoptFrom { get; set; }
+
+        /// <summary>
         /// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         /// </summary>
         [Input("algorithm")]
@@ -335,7 +341,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Type { get; set; }
 
         /// <summary>
-        /// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        /// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         /// </summary>
         [Input("waitForHealthy")]
         public Input<Inputs.WaitForHealthyArgs>? WaitForHealthy { get; set; }

@@ -279,7 +279,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Type { get; set; }
 
         /// <summary>
-        /// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        /// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         /// </summary>
         [Input("waitForHealthy")]
         public Input<Inputs.WaitForHealthyArgs>? WaitForHealthy { get; set; }

@@ -96,7 +96,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _triggers;
 
         /// <summary>
-        /// Any texts. When they change, the gate waits again. Give it a server's image, say, if a new one keeps the server's ID.
+        /// Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type or image, say, since a resize or a rebuild keeps the server's ID.
         /// </summary>
         public InputList<string> Triggers
         {

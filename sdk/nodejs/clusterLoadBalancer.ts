@@ -107,6 +107,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             }
             resourceInputs["additionalHostnames"] = args?.additionalHostnames;
             resourceInputs["adopt"] = args?.adopt;
+            resourceInputs["adoptFrom"] = args?.adoptFrom;
             resourceInputs["algorithm"] = args?.algorithm;
             resourceInputs["cloudControllerManaged"] = (args?.cloudControllerManaged) ?? false;
             resourceInputs["clusterName"] = args?.clusterName;
@@ -174,6 +175,10 @@ export interface ClusterLoadBalancerArgs {
      * The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
      */
     adopt?: pulumi.Input<string | undefined>;
+    /**
+     * Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+     */
+    adoptFrom?: pulumi.Input<string | undefined>;
     /**
      * How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
      */
@@ -287,7 +292,7 @@ export interface ClusterLoadBalancerArgs {
      */
     type?: pulumi.Input<string | undefined>;
     /**
-     * Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
      */
     waitForHealthy?: pulumi.Input<inputs.WaitForHealthyArgs | undefined>;
 }

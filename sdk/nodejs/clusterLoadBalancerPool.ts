@@ -217,7 +217,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     type?: pulumi.Input<string | undefined>;
     /**
-     * Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
      */
     waitForHealthy?: pulumi.Input<inputs.WaitForHealthyArgs | undefined>;
 }

@@ -87,12 +87,6 @@ func (c *Claims) DropAttached(attached func(claimant string) bool) {
 	c.addresses = slices.DeleteFunc(c.addresses, func(a addressClaim) bool { return a.round == Counting && attached(a.claimant) })
 }
 
-// Claimed reports whether anyone has claimed thing.
-func (c *Claims) Claimed(thing string) bool {
-	_, claimed := c.holders.Load(thing)
-	return claimed
-}
-
 // A Handover is where a component that drops a DNS name meets one that takes it, whichever comes first.
 type Handover struct {
 	mu      sync.Mutex

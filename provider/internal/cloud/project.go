@@ -38,6 +38,7 @@ type Project struct {
 	client   *hcloud.Client
 	endpoint string
 	lookups  sync.Map
+	changes  sync.Map
 	budget   *budget
 }
 

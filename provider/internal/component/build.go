@@ -3,10 +3,12 @@ package component
 import (
 	"errors"
 
+	api "github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
@@ -33,6 +35,10 @@ type builder struct {
 	earlierParts spec.Parts
 	// swept are the leftovers that have been dealt with.
 	swept spec.Parts
+	// change is what the run does to the load balancer's traffic.
+	change cloud.Change
+	// siblings are the load balancers that come later in the component's pool, as they were before the run.
+	siblings []*api.LoadBalancer
 }
 
 func constructOne(f *frame) (property.Map, error) {
@@ -83,7 +89,7 @@ func (b *builder) build() error {
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
 	b.deployed = spec.Deployed{ID: b.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP}
 	b.outputs = b.spec.Outputs(b.deployed)
-	return nil
+	return b.announceChange()
 }
 
 // owner is the label value that marks the component's cloud resources.

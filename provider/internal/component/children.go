@@ -48,21 +48,24 @@ func (f *frame) afterChildren() pulumi.ResourceOption {
 	return after(slice.Map(f.children, func(c *child) pulumi.Resource { return c.resource })...)
 }
 
+// A lastHook also reports whether the write that follows may wait for health.
+type lastHook func(context.Context, *pulumi.ResourceHookArgs) (waits bool, err error)
+
 // registerLast registers a child that may wait for health. If it is to, this returns once its before hook has run.
 //
 // A component's outputs reach the program only when its context has nothing left to wait for, and
 // the servers that the child waits for may need those outputs to boot. So it goes through a context
 // of its own. The engine finishes every step that it has begun, so the program cannot end without it.
-func (f *frame) registerLast(token string, c *child, inputs pulumi.Map, waits bool, before hook, more ...pulumi.ResourceOption) (err error) {
+func (f *frame) registerLast(token string, c *child, inputs pulumi.Map, before lastHook, more ...pulumi.ResourceOption) (err error) {
 	ctx, outcome := f.ctx, make(chan error, 2)
-	if waits = waits && !ctx.DryRun(); waits {
+	if !ctx.DryRun() {
 		if ctx, err = f.detached(); err != nil {
 			return err
 		}
 	}
 	c.beforeCreate = func(ctx context.Context, step *pulumi.ResourceHookArgs) error {
-		err := before(ctx, step)
-		if waits {
+		waits, err := before(ctx, step)
+		if waits && !f.ctx.DryRun() {
 			outcome <- err
 		}
 		return err

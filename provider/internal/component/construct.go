@@ -15,6 +15,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // The components' types.
@@ -29,6 +30,7 @@ type Constructor struct {
 	Projects *cloud.Projects
 	// Current takes the project of each component.
 	Current *custom.Relay[*cloud.Project]
+	State   *stack.Reader
 }
 
 // A frame is what every component has while it is under construction.
@@ -92,6 +94,11 @@ func (f *frame) open(token string, options pulumi.ResourceOption) error {
 		return err
 	}
 	return f.registerHooks()
+}
+
+// state returns what the stack's state holds.
+func (f *frame) state() (stack.State, error) {
+	return f.State.Read(f.ctx, f.request.MonitorEndpoint)
 }
 
 func (f *frame) resourceOptions() preflight.Options {

@@ -48,7 +48,7 @@ func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	}
 	options = append(options, b.aliases(b.name+otherName), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + otherName)}}))
 
-	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
+	declared := guard.Inputs{Protected: b.resourceOptions().Protected, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
 	if retired := b.plan.Retired(); len(retired) > 0 {
 		declared.Retired = input.Of(retired, input.Mark{Secret: b.secretMemory})
 	}
@@ -58,12 +58,15 @@ func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	if s.WaitForHealthy.Set {
 		declared.Revision = b.revision()
 	}
-	return b.registerLast(guard.Token, b.newChild(name, &b.guard), b.guardInputs(declared), s.WaitForHealthy.Set, b.sweep, options...)
+	before := func(ctx context.Context, update *pulumi.ResourceHookArgs) (bool, error) {
+		state := decode[guard.State](update.OldOutputs)
+		return s.WaitForHealthy.Set || len(b.change.MustServe)+len(state.Broken) > 0, b.sweep(ctx, state.Leftovers(b.plan.Retired()))
+	}
+	return b.registerLast(guard.Token, b.newChild(name, &b.guard), b.guardInputs(declared), before, options...)
 }
 
 // sweep removes what unfinished runs made and nothing declares. The engine cannot: the state may lack it.
-func (b *builder) sweep(ctx context.Context, update *pulumi.ResourceHookArgs) error {
-	leftovers := decode[guard.State](update.OldOutputs).Leftovers(b.plan.Retired())
+func (b *builder) sweep(ctx context.Context, leftovers spec.Parts) error {
 	switch option := b.resourceOptions().Keeping(); {
 	case len(leftovers) == 0:
 	case option != "":
@@ -73,6 +76,9 @@ func (b *builder) sweep(ctx context.Context, update *pulumi.ResourceHookArgs) er
 		b.warn("made by a run that did not finish, and no longer declared: %s. These are deleted, even if the state lacks them.",
 			input.Enumerate(leftovers))
 	default:
+		if len(b.plan.PortsLostWithout(leftovers)) > 0 {
+			leftovers = leftovers.Without(leftovers.Where(spec.Part.IsTarget)) // The guard removes those once others serve.
+		}
 		if err := b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), leftovers...); err != nil {
 			return err
 		}

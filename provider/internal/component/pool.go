@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
@@ -38,9 +39,18 @@ func constructPool(f *frame) (property.Map, error) {
 	}
 
 	var outputs []spec.Outputs
-	for _, member := range p.members {
+	for i, member := range p.members {
+		later := p.members[i+1:]
+		for _, sibling := range later {
+			member.siblings = append(member.siblings, sibling.plan.Own.LoadBalancer)
+		}
 		if err := p.buildMember(member); err != nil {
 			return property.Map{}, err
+		}
+		if len(later) > 0 { // The last one's guard waits, which does not hold up the outputs.
+			if err := member.awaitReconfigured(); err != nil {
+				return property.Map{}, custom.Redact(member.report, err)
+			}
 		}
 		outputs = append(outputs, member.outputs)
 	}

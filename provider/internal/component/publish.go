@@ -35,9 +35,9 @@ func (f *frame) finish(s *spec.Spec, names dns.Names, members ...*builder) error
 	if len(names.Hostnames.Value) == 0 {
 		return nil
 	}
-	nothing := func(context.Context, *pulumi.ResourceHookArgs) error { return nil }
+	waits := func(context.Context, *pulumi.ResourceHookArgs) (bool, error) { return inUse, nil }
 	inputs := f.withConnection(input.Encode(publisherInputs(s, names, members)))
-	return f.registerLast(dns.PublisherToken, f.newChild("-dns", &child{}), inputs, inUse, nothing)
+	return f.registerLast(dns.PublisherToken, f.newChild("-dns", &child{}), inputs, waits)
 }
 
 // addNames returns the names that the state now holds, which under --target or --exclude may not be all.
@@ -74,13 +74,10 @@ func (f *frame) addNames(names dns.Names) (held []input.Field[string], inUse boo
 }
 
 func publisherInputs(s *spec.Spec, names dns.Names, members []*builder) dns.PublisherInputs {
-	in := dns.PublisherInputs{Names: names, TTL: s.DNSTTL, Overwrite: s.OverwriteDNS, Wait: s.WaitForHealthy.Value.WithDefaults()}
+	in := dns.PublisherInputs{Names: names, TTL: s.DNSTTL, Overwrite: s.OverwriteDNS, Wait: s.WaitForHealthy.Value}
 	for _, member := range members {
 		in.LoadBalancerIDs = input.Of(append(in.LoadBalancerIDs.Value, member.lbID))
 		in.Addresses = input.Of(append(in.Addresses.Value, member.spec.Addresses(member.outputs)...))
-		if retired := member.plan.Retired().Parts(); len(retired) > 0 {
-			in.Retired = input.Of(append(in.Retired.Value, retired...), in.Retired.Mark, input.Mark{Secret: member.secretMemory})
-		}
 	}
 	return in
 }

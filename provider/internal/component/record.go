@@ -10,14 +10,15 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // openRecord registers the record, and returns what it holds once the engine has dealt with it.
 // If the run has something to make, the record's update opens the ledger.
-func (b *builder) openRecord() (memory.Memory, error) {
-	inputs := input.Encode(record.Inputs{Declared: b.request.Inputs, Options: b.resourceOptions()})
+func (b *builder) openRecord(around preflight.Stack) (memory.Memory, error) {
+	inputs := input.Encode(record.Inputs{Declared: b.request.Inputs, Options: b.resourceOptions(), Stack: around})
 	b.record.beforeUpdate = b.noteLedger
 	stored, err := addStateful[record.State](b.frame, record.Token, b.newChild("-record", &b.record), inputs)
 	b.secretMemory = stored.Secret

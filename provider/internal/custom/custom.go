@@ -5,6 +5,7 @@ package custom
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	p "github.com/pulumi/pulumi-go-provider"
 	"github.com/pulumi/pulumi-go-provider/middleware"
@@ -89,17 +90,15 @@ func (s server[I, S]) step(urn resource.URN, inputs, oldInputs, state property.M
 }
 
 // withAnyToken is for the calls that get the stored token, while the program may have a newer one.
-// Failing for lack of a token would leave no way out: nothing updates that of a component that is no longer declared.
-func (s server[I, S]) withAnyToken(ctx context.Context, step Step[I, S], call func(Step[I, S]) error) error {
+func (s server[I, S]) withAnyToken(step Step[I, S], call func(Step[I, S]) error) error {
 	err := call(step)
 	if current, ok := s.current.Get(s.resource.Owner(step)); ok && errors.Is(err, cloud.ErrTokenRejected) {
 		step.Project = current
 		err = call(step)
 	}
 	if errors.Is(err, cloud.ErrTokenRejected) {
-		p.GetLogger(ctx).Warning("Hetzner rejects the token in the state, so the component is removed without checking whether its " +
-			"load balancer is protected or belongs to another stack. After changing the token, run `pulumi up` before you remove a component.")
-		return nil
+		return fmt.Errorf("%w. A deletion uses the token of the last `pulumi up`, unless that came from HCLOUD_TOKEN. With a new token, "+
+			"destroy by `pulumi destroy --run-program`, or run `pulumi up` with the last program before you remove anything from it", err)
 	}
 	return Redact(step.Report, err)
 }
@@ -114,7 +113,7 @@ func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffRespon
 		return p.DiffResponse{}, err
 	}
 	var diff Diff
-	err = s.withAnyToken(ctx, step, func(step Step[I, S]) (err error) {
+	err = s.withAnyToken(step, func(step Step[I, S]) (err error) {
 		diff, err = s.resource.Diff(ctx, step)
 		return err
 	})
@@ -176,7 +175,7 @@ func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
 		return err
 	}
 	defer show(ctx, step.Report)
-	return s.withAnyToken(ctx, step, func(step Step[I, S]) error { return s.resource.Delete(ctx, step) })
+	return s.withAnyToken(step, func(step Step[I, S]) error { return s.resource.Delete(ctx, step) })
 }
 
 func show(ctx context.Context, report *input.Report) {

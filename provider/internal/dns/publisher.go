@@ -23,9 +23,8 @@ type PublisherInputs struct {
 	Addresses       input.List[string] `pulumi:"addresses"`
 	TTL             input.Field[int]   `pulumi:"dnsTtl"`
 	Overwrite       input.Field[bool]  `pulumi:"overwriteDns"`
-	// Wait is when a load balancer is healthy enough for a name that is in use. Retired does not count toward it.
-	Wait    spec.WaitForHealthy     `pulumi:"waitForHealthy"`
-	Retired input.Field[spec.Parts] `pulumi:"retired"`
+	// Wait is when a load balancer is healthy enough for a name that is in use.
+	Wait spec.WaitForHealthy `pulumi:"waitForHealthy"`
 }
 
 // PublisherState is what the last update finished.
@@ -50,7 +49,7 @@ func (Publisher) Diff(ctx context.Context, step publisherStep) (custom.Diff, err
 	if !slices.Equal(in.Names.recordSets(), step.State.Published) {
 		return custom.Diff{Inputs: []string{"records"}}, nil
 	}
-	if input.Encode(in).Delete("waitForHealthy", "retired").HasComputed() {
+	if input.Encode(in).Delete("waitForHealthy").HasComputed() {
 		return changed, nil
 	}
 	if step.Project == nil {
@@ -111,10 +110,10 @@ func (r Publisher) Apply(ctx context.Context, step publisherStep) (PublisherStat
 	if err := write(ctx, step.Project, atOnce); err != nil {
 		return step.State, err
 	}
-	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value, Retired: in.Retired.Value}
+	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value}
 	for _, id := range slices.Sorted(maps.Keys(awaited)) {
 		if err := condition.Await(ctx, step.Project, id, in.Wait.Timeout.Value, step.Report.Redactor); err != nil {
-			return step.State, fmt.Errorf("%s keeps its old addresses until load balancer %d in %s is healthy: %w",
+			return step.State, fmt.Errorf("%s keeps its old addresses until load balancer %d in %s is healthy, and the next `pulumi up` waits again: %w",
 				later[0].part.Hostname(), id, awaited[id].Location.Name, err)
 		}
 	}
@@ -149,5 +148,8 @@ func write(ctx context.Context, project *cloud.Project, changes []change) error 
 	return writes.Wait()
 }
 
-// Delete leaves the records to each [Name].
-func (Publisher) Delete(context.Context, publisherStep) error { return nil }
+// Delete leaves the records to each [Name]. It goes first in a destroy, so it stops one whose token is rejected.
+func (Publisher) Delete(ctx context.Context, step publisherStep) error {
+	_, err := step.Project.LoadBalancers(ctx)
+	return err
+}

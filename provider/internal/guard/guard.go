@@ -15,7 +15,6 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -33,7 +32,9 @@ type Inputs struct {
 	// Retained is the component's option, under which a successor would find its name taken.
 	Retained bool `pulumi:"retainOnDelete"`
 
-	// Retired does not count toward health. Its leftovers are removed just before the guard's update.
+	// Protected is the component's option, under which leftovers stay.
+	Protected bool `pulumi:"protect"`
+	// Retired has the leftovers, which are removed just before the guard's update. A target that is still needed goes after the wait.
 	Retired    input.Field[memory.Ledger]       `pulumi:"retired"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
@@ -46,6 +47,10 @@ type Inputs struct {
 // State is what the last update finished.
 type State struct {
 	Revision string `pulumi:"revision"`
+	// Broken are the ports that served before a run whose wait has failed. They stay awaited, or running again would pass.
+	Broken []int `pulumi:"broken"`
+	// ReconfiguredAt is when that run changed how they forward or probe, in Unix time.
+	ReconfiguredAt int64 `pulumi:"reconfiguredAt"`
 	// These are format 1's [memory.Settled].
 	SettledAddition int `pulumi:"settledAddition"`
 	SettledAttempt  int `pulumi:"settledAttempt"`
@@ -81,7 +86,11 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 			return custom.Diff{}, err
 		}
 	}
-	return custom.Diff{Inputs: changes(step.Inputs, step.State)}, nil
+	diff := custom.Diff{Inputs: changes(step.Inputs, step.State)}
+	if step.Project != nil && len(mustServe(step)) > 0 {
+		diff.Inputs = append(diff.Inputs, "health")
+	}
+	return diff, nil
 }
 
 func changes(in Inputs, state State) (inputs []string) {
@@ -99,43 +108,31 @@ func changes(in Inputs, state State) (inputs []string) {
 // Apply waits for health.
 func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	want, state := step.Inputs, step.State
-	retired := want.Retired.Value.Parts()
-	switch {
-	case step.Preview:
-	case !want.Wait.Set:
-		if err := awaitSuccessors(ctx, step, retired); err != nil {
+	if step.Preview {
+		state.Revision = want.Revision.Value
+		return state, nil
+	}
+	if err := await(ctx, step); err != nil {
+		// The stored guard depends on the old targets, and only that keeps them under --continue-on-error.
+		if len(changeOf(step).Leaving) > 0 && step.OldInputs.Owner.Set {
+			return state, custom.Refuse(custom.Redact(step.Report, err))
+		}
+		state.Revision, state.Broken = "", mustServe(step)
+		if change := changeOf(step); len(change.Reconfigured) > 0 {
+			state.ReconfiguredAt = change.ProbedAt.Unix()
+		}
+		return state, err
+	}
+	state.Revision, state.Broken, state.ReconfiguredAt = want.Revision.Value, nil, 0
+	if len(want.Retired.Value) == 0 {
+		return state, nil
+	}
+	if leftovers := state.Leftovers(want.Retired.Value).Where(spec.Part.IsTarget); !want.Protected && !want.Retained {
+		if err := step.Project.Remove(ctx, want.Owner.Value, spec.ID(want.LoadBalancerID.Value), leftovers...); err != nil {
 			return state, err
 		}
-	case want.Revision.Value == state.Revision:
-	case want.HandedOver.Value && len(retired) > 0:
-		step.Report.Note(want.Wait.Meta, "does not wait in this run, since the cloud controller starts once the old services are gone.")
-	default:
-		wait := want.Wait.Value
-		condition := health.Condition{MinTargets: wait.MinTargets.Value, Retired: retired}
-		if err := condition.Await(ctx, step.Project, spec.ID(want.LoadBalancerID.Value), wait.Timeout.Value, step.Report.Redactor); err != nil {
-			state.Revision = ""
-			return state, fmt.Errorf("waitForHealthy: %w", err)
-		}
 	}
-	state.Revision = want.Revision.Value
-	if len(retired) > 0 && !step.Preview {
-		return state, step.Project.LeaveRequests(ctx) // The engine deletes them next.
-	}
-	return state, nil
-}
-
-// awaitSuccessors keeps the engine from removing the old targets before the new ones have had time to take traffic.
-// Only waitForHealthy makes a run fail for ill health.
-func awaitSuccessors(ctx context.Context, step step, retired spec.Parts) error {
-	if !slices.ContainsFunc(retired, spec.Part.IsTarget) {
-		return nil
-	}
-	ports, err := health.AwaitSuccessors(ctx, step.Project, spec.ID(step.Inputs.LoadBalancerID.Value), retired)
-	for _, port := range ports {
-		step.Report.Warn(input.Meta{}, "no new target is healthy on port %d, so removing the old ones interrupts its traffic. "+
-			"With waitForHealthy, a run fails and keeps them.", port)
-	}
-	return err
+	return state, step.Project.LeaveRequests(ctx) // The engine deletes the rest next.
 }
 
 // Delete refuses while the load balancer must stay. The hcloud provider would delete another's,

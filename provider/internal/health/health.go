@@ -10,18 +10,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// A Condition is what a load balancer's targets must come to.
-type Condition struct {
-	// Ports are the listen ports that count. Without any, all do.
-	Ports []int
-	// MinTargets must be healthy on each port. They may differ from port to port.
-	MinTargets int
-	// ServerIDs must each be a target, and healthy on every port.
-	ServerIDs []int64
-	// Retired services and targets are on their way out, and do not count.
-	Retired spec.Parts
-}
-
 // A status is how one load balancer stands to a condition.
 type status struct {
 	Condition
@@ -29,10 +17,10 @@ type status struct {
 	targets []hcloud.LoadBalancerTarget
 }
 
-func (c Condition) on(lb *hcloud.LoadBalancer) status {
+func (c Condition) on(lb *hcloud.LoadBalancer, leaving spec.Parts) status {
 	s := status{Condition: c}
 	if len(c.Ports) == 0 {
-		for _, service := range spec.PartsOf(lb).Without(c.Retired).Where(spec.Part.IsService) {
+		for _, service := range spec.PartsOf(lb).Without(leaving).Where(spec.Part.IsService) {
 			s.Ports = append(s.Ports, service.Port())
 		}
 	}
@@ -43,7 +31,7 @@ func (c Condition) on(lb *hcloud.LoadBalancer) status {
 			resolved = entry.Targets
 		}
 		for _, target := range resolved {
-			if !c.Retired.Has(spec.TargetOf(entry).Part()) && !spec.TargetOf(target).In(seen) {
+			if !leaving.Has(spec.TargetOf(entry).Part()) && !spec.TargetOf(target).In(seen) {
 				seen, s.targets = append(seen, spec.TargetOf(target)), append(s.targets, target)
 			}
 		}
@@ -60,10 +48,17 @@ func (s status) healthy() int {
 	}
 	fewest := len(s.targets)
 	for _, port := range s.Ports {
-		passing := slices.DeleteFunc(slices.Clone(s.targets), func(t hcloud.LoadBalancerTarget) bool { return len(failures(t, port)) > 0 })
-		fewest = min(fewest, len(passing))
+		fewest = min(fewest, s.healthyOn(port))
 	}
 	return fewest
+}
+
+func (s status) healthyOn(port int) int {
+	return len(slices.DeleteFunc(slices.Clone(s.targets), func(t hcloud.LoadBalancerTarget) bool { return !passes(t, port) }))
+}
+
+func (s status) deadPorts() []int {
+	return slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool { return s.healthyOn(port) > 0 })
 }
 
 // awaitedServers are those of the condition's that are no target, or fail on a port.
@@ -96,6 +91,9 @@ func (s status) explain(describeServer func(id int64) string) string {
 		return "The load balancer has no service."
 	}
 	lines := []string{fmt.Sprintf("The load balancer has %d in all.", len(s.targets))}
+	if len(s.targets) == 0 {
+		lines[0] = "No server is among the targets that stay. Check the selectors against the servers' labels, and that the servers can be reached."
+	}
 	for _, id := range s.ServerIDs {
 		if _, found := s.server(id); !found {
 			lines = append(lines, describeServer(id)+": is not a target. Check its labels, and that it is in the load balancer's network")
@@ -117,15 +115,10 @@ func (s status) explain(describeServer func(id int64) string) string {
 // failures gives Hetzner's reason for each of ports on which target does not pass.
 func failures(target hcloud.LoadBalancerTarget, ports ...int) (reasons []string) {
 	for _, port := range ports {
-		probe := hcloud.LoadBalancerTargetHealthStatus{Status: hcloud.LoadBalancerTargetHealthStatusStatusUnknown}
-		for _, reported := range target.HealthStatus {
-			if reported.ListenPort == port {
-				probe = reported
-			}
-		}
-		if probe.Status == hcloud.LoadBalancerTargetHealthStatusStatusHealthy {
+		if passes(target, port) {
 			continue
 		}
+		probe := healthOf(target, port)
 		reason := fmt.Sprintf("port %d is %s", port, probe.Status)
 		if probe.Detail != nil {
 			reason += fmt.Sprintf(" (%s)", *probe.Detail)
@@ -136,4 +129,17 @@ func failures(target hcloud.LoadBalancerTarget, ports ...int) (reasons []string)
 		reasons = append(reasons, reason)
 	}
 	return reasons
+}
+
+func passes(target hcloud.LoadBalancerTarget, port int) bool {
+	return healthOf(target, port).Status == hcloud.LoadBalancerTargetHealthStatusStatusHealthy
+}
+
+func healthOf(target hcloud.LoadBalancerTarget, port int) hcloud.LoadBalancerTargetHealthStatus {
+	for _, reported := range target.HealthStatus {
+		if reported.ListenPort == port {
+			return reported
+		}
+	}
+	return hcloud.LoadBalancerTargetHealthStatus{Status: hcloud.LoadBalancerTargetHealthStatusStatusUnknown}
 }

@@ -2,6 +2,10 @@ package health
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -41,14 +45,22 @@ func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
 	if step.Preview {
 		return struct{}{}, nil
 	}
-	gate := step.Inputs
-	condition := Condition{
-		Ports:      input.Flatten(gate.Ports).Value,
-		MinTargets: gate.MinTargets.Value,
-		ServerIDs:  slice.Map(input.Flatten(gate.ServerIDs).Value, spec.ID),
+	gate, before := step.Inputs, step.OldInputs
+	condition := Condition{Ports: input.Flatten(gate.Ports).Value, MinTargets: gate.MinTargets.Value, ServerIDs: serverIDs(gate)}
+	if before.LoadBalancerID.Set && !slices.Equal(input.Flatten(gate.Triggers).Value, input.Flatten(before.Triggers).Value) {
+		condition.ChangedAt = time.Now()
+		condition.NewServers = slices.DeleteFunc(serverIDs(gate), func(id int64) bool { return slices.Contains(serverIDs(before), id) })
 	}
-	return struct{}{}, condition.Await(ctx, step.Project, spec.ID(gate.LoadBalancerID.Value), gate.Timeout.Value, step.Report.Redactor)
+	err := condition.Await(ctx, step.Project, spec.ID(gate.LoadBalancerID.Value), gate.Timeout.Value, step.Report.Redactor)
+	if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
+		err = fmt.Errorf("%w\nNothing is torn down, and the next `pulumi up` waits again", err)
+	}
+	return struct{}{}, err
 }
 
-// Delete has nothing to do.
+func serverIDs(gate spec.GateArgs) []int64 {
+	return slice.Map(input.Flatten(gate.ServerIDs).Value, spec.ID)
+}
+
+// Delete has nothing to do, and so needs no token.
 func (Wait) Delete(context.Context, step) error { return nil }

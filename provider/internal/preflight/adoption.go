@@ -15,7 +15,7 @@ import (
 // adopt follows the adopt input. An input that the memory does not come to repeat is refused.
 func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
 	m, own, wanted := &p.Memory, p.Own, p.Spec.Adopt.Value
-	named := cloud.Find(p.all, func(lb *hcloud.LoadBalancer) bool { return spec.FormatID(lb.ID) == wanted || lb.Name == wanted })
+	named := findLoadBalancer(p.all, wanted)
 	toImport := memory.Entry{Part: spec.TheLoadBalancer, Stage: memory.Making}
 	switch {
 	case p.Spec.Adopt.Unknown, wanted == m.Adopt: // If it is gone it is made again. A stranger with its name is not adopted.
@@ -40,6 +40,10 @@ func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
 		m.Ledger = append(m.Ledger.Where(func(e memory.Entry) bool { return e.Part.Standalone() }), toImport)
 	}
 	return nil
+}
+
+func findLoadBalancer(all []*hcloud.LoadBalancer, nameOrID string) *hcloud.LoadBalancer {
+	return cloud.Find(all, func(lb *hcloud.LoadBalancer) bool { return spec.FormatID(lb.ID) == nameOrID || lb.Name == nameOrID })
 }
 
 // subnetOf returns the ID of the subnet that lb is in, or nothing.
@@ -105,6 +109,7 @@ func (c check) adoption() {
 	default:
 		c.reportUndeclared()
 		if own.Proof == memory.Adopting {
+			c.consent()
 			c.takeover()
 		}
 	}

@@ -84,11 +84,14 @@ func (c check) capacity(ctx context.Context) error {
 		lbType, limits = lb.LoadBalancerType, limitsOf(lb.LoadBalancerType)
 	}
 	if need.fits(limits) {
-		c.makeRoom(need, limits)
-		return nil
+		return c.makeRoom(ctx, need, limits)
 	}
 
-	remedy, err := c.largerType(ctx, need)
+	remedy := noTypeFits
+	larger, err := c.typeFor(ctx, need)
+	if larger != nil {
+		remedy = c.setTypeTo(larger) + ", or declare fewer."
+	}
 	retyped := lb == nil || lb.LoadBalancerType.Name != lbType.Name
 	for _, dimension := range []struct {
 		what        string
@@ -125,16 +128,17 @@ func (c check) declaredType(ctx context.Context) (*hcloud.LoadBalancerType, erro
 	return found, err
 }
 
-func (c check) largerType(ctx context.Context, need load) (string, error) {
+// typeFor returns the first type that can carry need, or nil.
+func (c check) typeFor(ctx context.Context, need load) (*hcloud.LoadBalancerType, error) {
 	types, err := c.project.Types(ctx)
-	switch fitting := cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return !t.IsDeprecated() && need.fits(limitsOf(t)) }); {
-	case fitting == nil:
-		return noTypeFits, err
-	case slices.Contains(c.Ignored, spec.TypeSetting):
-		return fmt.Sprintf("Set type to %q and remove it from ignoreChanges, or declare fewer.", fitting.Name), nil
-	default:
-		return fmt.Sprintf("Set type to %q, or declare fewer.", fitting.Name), nil
+	return cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return !t.IsDeprecated() && need.fits(limitsOf(t)) }), err
+}
+
+func (c check) setTypeTo(larger *hcloud.LoadBalancerType) string {
+	if slices.Contains(c.Ignored, spec.TypeSetting) {
+		return fmt.Sprintf("Set type to %q and remove it from ignoreChanges", larger.Name)
 	}
+	return fmt.Sprintf("Set type to %q", larger.Name)
 }
 
 // need counts a server once for each target that reaches it, as Hetzner lists it that often.
@@ -177,22 +181,19 @@ func (c check) noteSurplus(need, declared load) {
 	}
 }
 
-func (c check) makeRoom(need, limits load) {
+func (c check) makeRoom(ctx context.Context, need, limits load) error {
 	if c.Kept() == nil || c.Spec.CloudControllerManaged.Value {
-		return
+		return nil
 	}
 	var crowded bool
 	c.Obstacles, crowded = obstacles(c.Spec, c.Kept(), c.removable(), need, limits)
 	live := load{}.with(c.Kept(), spec.ServicesAndTargetsOf(c.Kept()))
 	c.Shrinks = !live.fits(limits)
-	switch option := c.request.Keeping(); {
-	case option != "" && len(c.Obstacles) > 0:
+	if option := c.request.Keeping(); option != "" && len(c.Obstacles) > 0 {
 		c.Refuse(input.Meta{}, "%d of the old services and targets must go first to make room, which the "+option+" option forbids. "+
 			"Remove that option and run `pulumi up` before this change.", len(c.Obstacles))
-	case crowded:
-		c.Warn(c.Spec.Type.Meta, "%s has no room for the old and the new targets together, so the old ones go first, which interrupts traffic. "+
-			"A larger type avoids that.", c.Spec.Type.Value)
 	}
+	return c.targetsGoFirst(ctx, crowded, need.with(c.Kept(), c.removable().Where(spec.Part.IsTarget)))
 }
 
 // obstacles picks the retired services and targets that cannot stay until their successors are in

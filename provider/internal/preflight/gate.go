@@ -3,7 +3,7 @@ package preflight
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -47,29 +47,12 @@ func Gate(ctx context.Context, request Request, gate spec.GateArgs, report *inpu
 
 // gatePorts takes a component's word for what it will serve. What other resources will add, a preview cannot know.
 func (c check) gatePorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
-	claims := &c.project.Claims
+	change := c.project.ChangeTo(lb.ID)
+	served := slices.Concat(spec.PartsOf(lb), change.Declared.Value.Without(spec.PartsOf(lb))).Without(change.Leaving).Where(spec.Part.IsService)
 	for _, port := range ports.Value {
-		coming := c.request.Early && claims.Claimed(portClaim(lb, port.Value))
-		if port.Known() && cloud.ServiceOn(lb, port.Value) == nil && !coming {
-			served := cloud.Names(lb.Services, func(s hcloud.LoadBalancerService) string { return fmt.Sprint(s.ListenPort) })
-			c.refuseIf(!c.request.Early || claims.Claimed(portClaim(lb, allPorts)), port.Meta,
-				"load balancer %d does not serve port %d. Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(served))
+		if port.Known() && !served.Has(spec.ServiceOn(port.Value)) {
+			c.refuseIf(!c.request.Early || change.Declared.Known(), port.Meta, "load balancer %d does not serve port %d. "+
+				"Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(cloud.Names(served, func(p spec.Part) string { return p.Key })))
 		}
-	}
-}
-
-// allPorts is claimed by a component that knows every port that its load balancer will serve.
-const allPorts = 0
-
-func portClaim(lb *hcloud.LoadBalancer, port int) string { return fmt.Sprint("port ", lb.ID, port) }
-
-// claimPorts tells the gates that follow what lb will serve.
-func (c check) claimPorts(lb *hcloud.LoadBalancer) {
-	if c.Declared.Unknown {
-		return
-	}
-	c.project.Claims.Exclusive(portClaim(lb, allPorts), c.request.Claimant)
-	for _, service := range c.Spec.Listeners {
-		c.project.Claims.Exclusive(portClaim(lb, service.ListenPort.Value), c.request.Claimant)
 	}
 }

@@ -22,6 +22,7 @@ type Request struct {
 	Project *cloud.Project
 	Inputs  property.Map
 	Options
+	Stack Stack
 	// Memory is as the record has stored it.
 	Memory memory.Memory
 	// SecretMemory is true if that may hold what is left of a secret input.
@@ -35,6 +36,14 @@ type Request struct {
 	ZoneFromStack bool
 	// NetworkFromStack is the same for network.
 	NetworkFromStack bool
+}
+
+// Stack is what the component knows of the other resources in its stack.
+type Stack struct {
+	// MakesNetwork is true if the subnet comes from one of them. The same run may then bring servers into it.
+	MakesNetwork bool `pulumi:"makesNetwork"`
+	// Holders are the user's own hcloud resources for the load balancer to adopt. adoptFrom must name the first.
+	Holders []Holder `pulumi:"holders"`
 }
 
 // Options are the component's resource options.
@@ -93,7 +102,8 @@ func survey(ctx context.Context, request Request) (Plan, *input.Report, error) {
 	first.retirements()
 
 	topics := []func(check, context.Context) error{
-		check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.services, check.certificates, check.dns,
+		check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.reachability,
+		check.services, check.certificates, check.dns,
 	}
 	var running errgroup.Group
 	reports := make([]*input.Report, len(topics))

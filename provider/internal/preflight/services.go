@@ -26,7 +26,6 @@ func (c check) services(context.Context) error {
 	if lb == nil {
 		return nil
 	}
-	c.claimPorts(lb)
 	for _, service := range c.Spec.Listeners {
 		live := cloud.ServiceOn(lb, service.ListenPort.Value)
 		if redirect := service.HTTP.Value.RedirectHTTP; live != nil && live.HTTP.RedirectHTTP && spec.Is(redirect, false) {

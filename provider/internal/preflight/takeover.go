@@ -29,21 +29,9 @@ func (c check) takeover() {
 				" Or set privateTargets: false keeps the route, and true accepts the gap.", target)
 		}
 	}
-	switch owner := lb.Labels[spec.OwnerLabel]; {
-	case owner == "" || owner == c.Memory.Owner:
-	case spec.Bare(lb) && !lb.Protection.Delete:
-		// Its stack may have stopped before it recorded the lock.
-		c.Refuse(s.Adopt.Meta, "%s was begun by another ClusterLoadBalancer, whose stack could still delete it. Destroy that stack, "+
-			"or take the %s label off if no stack holds it.", cloud.DescribeLoadBalancer(lb), spec.OwnerLabel)
-	default:
-		c.Warn(s.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, its runs fail "+
-			"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
-	}
 	c.openedPorts()
 	c.addedRoutes()
-	// A component cannot see the rest of the state.
-	c.Note(s.Adopt.Meta, "taking over %s. If this run also deletes hcloud resources that stand for it, stop: it would be deleted "+
-		"with them. Give those retainOnDelete in a run of its own first.", cloud.DescribeLoadBalancer(lb))
+	c.Note(s.Adopt.Meta, "taking over %s.", cloud.DescribeLoadBalancer(lb))
 }
 
 // openedPorts names each port that the adoption opens, or sends elsewhere.

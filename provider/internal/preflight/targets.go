@@ -78,29 +78,6 @@ func (c check) controllerRoute() {
 	}
 }
 
-// successors warns if the old targets go, and no server is there to take their place.
-func (c check) successors(ctx context.Context) error {
-	s, serving := c.Spec, false
-	if c.Kept() == nil || s.WaitForHealthy.Set || len(s.Targets) == 0 || slices.ContainsFunc(c.undeclared(), spec.Part.IsTarget) {
-		return nil
-	}
-	for _, live := range c.Kept().Targets {
-		retired := c.Retired().Parts().Has(spec.TargetOf(live).Part())
-		serving = serving || retired && (live.Type != spec.SelectorTarget || len(live.Targets) > 0)
-	}
-	for _, target := range s.Targets {
-		if !serving || !target.Known() || target.Value.Kind != spec.SelectorTarget {
-			return nil
-		}
-		if servers, err := c.project.Servers(ctx, target.Value.Value); err != nil || len(servers) > 0 {
-			return err
-		}
-	}
-	c.Warn(s.Targets[0].Meta, "no server is there to take the place of the old targets, so removing them interrupts traffic. "+
-		"If the servers come in this run, set waitForHealthy to keep the old targets until then.")
-	return nil
-}
-
 // reaches reports whether the load balancer has target already, over the network that it stays in.
 func (c check) reaches(target spec.Target) bool {
 	lb := c.Kept()

@@ -24,6 +24,7 @@ const requestsToReplace = 40
 type Inputs struct {
 	Declared property.Map      `pulumi:"declared"`
 	Options  preflight.Options `pulumi:"options"`
+	Stack    preflight.Stack   `pulumi:"stack"`
 }
 
 // State is the resource's one output.
@@ -41,7 +42,7 @@ type step = custom.Step[Inputs, State]
 
 func request(step step) preflight.Request {
 	return preflight.Request{
-		Project: step.Project, Inputs: step.Inputs.Declared, Options: step.Inputs.Options,
+		Project: step.Project, Inputs: step.Inputs.Declared, Options: step.Inputs.Options, Stack: step.Inputs.Stack,
 		Memory: remembered(step), SecretMemory: step.SecretState, Claimant: string(step.URN),
 	}
 }

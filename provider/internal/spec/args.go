@@ -80,7 +80,11 @@ type Args struct {
 	OverwriteDNS input.Field[bool] `pulumi:"overwriteDns"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt input.Field[string] `pulumi:"adopt" pool:"no"`
-	// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+	// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name
+	// of this stack's hcloud resource for it. The refusal gives the value.
+	AdoptFrom input.Field[string] `pulumi:"adoptFrom" pool:"no"`
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served
+	// before. The outputs do not wait, so servers can boot from them.
 	WaitForHealthy input.Field[WaitForHealthy] `pulumi:"waitForHealthy"`
 }
 
@@ -146,7 +150,8 @@ type HTTPSettings struct {
 
 // WaitForHealthy is the condition that `pulumi up` waits for.
 type WaitForHealthy struct {
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is
+	// waited for, and a change may stop the traffic.
 	MinTargets input.Field[int] `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`

@@ -38,6 +38,7 @@ func (a *Args) clean(c cleaner) {
 	oneOf(c, &a.Algorithm, RoundRobin, LeastConnections)
 	c.text(&a.Name, atMost(128))
 	c.text(&a.Adopt, atMost(128))
+	c.text(&a.AdoptFrom, atMost(256))
 	c.text(&a.SubnetID, subnetID)
 	c.text(&a.Network, atMost(128))
 	c.text(&a.PrivateIP, ipv4)
@@ -55,17 +56,12 @@ func (a *Args) clean(c cleaner) {
 	c.texts(&a.ServerIDs, maxTargets, hetznerID)
 	c.texts(&a.TargetIPs, maxTargets, anyIP)
 	c.labels(&a.Labels)
-	a.WaitForHealthy.Value.clean(c)
+	a.WaitForHealthy.Value.clean(c, 0)
 
 	limit(c, &a.Services, maxServices)
 	for i := range a.Services.Value {
 		a.Services.Value[i].Value.clean(c)
 	}
-}
-
-func (w *WaitForHealthy) clean(c cleaner) {
-	c.between(&w.MinTargets, 1, maxTargets)
-	c.text(&w.Timeout, duration)
 }
 
 // A rule returns the canonical form of a text. Its error completes a sentence that starts with the text.

@@ -18,7 +18,8 @@ type GateArgs struct {
 	Ports input.List[int] `pulumi:"ports"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`
-	// Any texts. When they change, the gate waits again. Give it a server's image, say, if a new one keeps the server's ID.
+	// Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type
+	// or image, say, since a resize or a rebuild keeps the server's ID.
 	Triggers input.List[string] `pulumi:"triggers"`
 }
 
@@ -45,8 +46,8 @@ func ParseGate(inputs property.Map) (GateArgs, *input.Report) {
 	limit(c, &gate.Triggers, maxTargets)
 
 	wait := WaitForHealthy{gate.MinTargets, gate.Timeout}
-	wait.clean(c)
-	wait = wait.WithDefaults()
+	wait.clean(c, 1)
+	wait = wait.withDefaults()
 	gate.MinTargets, gate.Timeout = wait.MinTargets, wait.Timeout
 	return gate, report
 }

@@ -4,7 +4,6 @@ package spec
 
 import (
 	"net/netip"
-	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -35,6 +34,7 @@ func Parse(inputs property.Map, adopted *Adopted) (*Spec, *input.Report) {
 	s.clean(cleaner{report})
 	s.standInForSubnet(report)
 	s.applyDefaults(adopted)
+	s.applyWaitDefaults(cleaner{report})
 	s.Listeners = s.listeners(adopted, report)
 	s.Targets = s.targets()
 	s.checkRole(report)
@@ -61,15 +61,6 @@ func (s *Spec) applyDefaults(adopted *Adopted) {
 	s.PublicInterface = s.PublicInterface.Else(adopted.PublicInterface).Or(true)
 	s.DeleteProtection = s.DeleteProtection.Else(adopted.DeleteProtection).Else(s.CloudControllerManaged)
 	s.Labels = s.labels(adopted)
-
-	if s.WaitForHealthy.Set {
-		s.WaitForHealthy.Value = s.WaitForHealthy.Value.WithDefaults()
-	}
-}
-
-// WithDefaults completes w.
-func (w WaitForHealthy) WithDefaults() WaitForHealthy {
-	return WaitForHealthy{w.MinTargets.Or(1), w.Timeout.Or((5 * time.Minute).String())}
 }
 
 // Subnet returns the declared subnet, and false if there is none or it is not known yet.

@@ -123,6 +123,8 @@ type clusterLoadBalancerArgs struct {
 	AdditionalHostnames []string `pulumi:"additionalHostnames"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt *string `pulumi:"adopt"`
+	// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+	AdoptFrom *string `pulumi:"adoptFrom"`
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm *string `pulumi:"algorithm"`
 	// Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
@@ -179,7 +181,7 @@ type clusterLoadBalancerArgs struct {
 	TargetIps []string `pulumi:"targetIps"`
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type *string `pulumi:"type"`
-	// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
 	WaitForHealthy *WaitForHealthy `pulumi:"waitForHealthy"`
 }
 
@@ -189,6 +191,8 @@ type ClusterLoadBalancerArgs struct {
 	AdditionalHostnames pulumi.StringArrayInput
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt pulumi.StringPtrInput
+	// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+	AdoptFrom pulumi.StringPtrInput
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm pulumi.StringPtrInput
 	// Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
@@ -245,7 +249,7 @@ type ClusterLoadBalancerArgs struct {
 	TargetIps pulumi.StringArrayInput
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type pulumi.StringPtrInput
-	// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
 	WaitForHealthy WaitForHealthyPtrInput
 }
 

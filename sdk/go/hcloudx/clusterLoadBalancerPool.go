@@ -112,7 +112,7 @@ type clusterLoadBalancerPoolArgs struct {
 	TargetIps []string `pulumi:"targetIps"`
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type *string `pulumi:"type"`
-	// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
 	WaitForHealthy *WaitForHealthy `pulumi:"waitForHealthy"`
 }
 
@@ -168,7 +168,7 @@ type ClusterLoadBalancerPoolArgs struct {
 	TargetIps pulumi.StringArrayInput
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type pulumi.StringPtrInput
-	// Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
 	WaitForHealthy WaitForHealthyPtrInput
 }
 

@@ -705,7 +705,7 @@ func (o ServiceArrayOutput) Index(i pulumi.IntInput) ServiceOutput {
 
 // The condition that `pulumi up` waits for.
 type WaitForHealthy struct {
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
 	MinTargets *int `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout *string `pulumi:"timeout"`
@@ -724,7 +724,7 @@ type WaitForHealthyInput interface {
 
 // The condition that `pulumi up` waits for.
 type WaitForHealthyArgs struct {
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
 	MinTargets pulumi.IntPtrInput `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout pulumi.StringPtrInput `pulumi:"timeout"`
@@ -808,7 +808,7 @@ func (o WaitForHealthyOutput) ToWaitForHealthyPtrOutputWithContext(ctx context.C
 	}).(WaitForHealthyPtrOutput)
 }
 
-// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
 func (o WaitForHealthyOutput) MinTargets() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v WaitForHealthy) *int { return v.MinTargets }).(pulumi.IntPtrOutput)
 }
@@ -842,7 +842,7 @@ func (o WaitForHealthyPtrOutput) Elem() WaitForHealthyOutput {
 	}).(WaitForHealthyOutput)
 }
 
-// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
 func (o WaitForHealthyPtrOutput) MinTargets() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *WaitForHealthy) *int {
 		if v == nil {

@@ -121,7 +121,7 @@ export interface ServiceArgs {
  */
 export interface WaitForHealthyArgs {
     /**
-     * How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+     * How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
      */
     minTargets?: pulumi.Input<number | undefined>;
     /**

@@ -533,7 +533,7 @@ class WaitForHealthyArgsDict(TypedDict):
     """
     min_targets: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+    How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
     """
     timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -548,7 +548,7 @@ class WaitForHealthyArgs:
         """
         The condition that `pulumi up` waits for.
 
-        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
         :param pulumi.Input[_builtins.str] timeout: How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
         """
         if min_targets is not None:
@@ -560,7 +560,7 @@ class WaitForHealthyArgs:
     @pulumi.getter(name="minTargets")
     def min_targets(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+        How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
         """
         return pulumi.get(self, "min_targets")
 

@@ -24,6 +24,7 @@ class ClusterLoadBalancerArgs:
                  cluster_name: pulumi.Input[_builtins.str],
                  additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.str]] = None,
+                 adopt_from: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -58,6 +59,7 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
@@ -85,13 +87,15 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
-        :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         """
         pulumi.set(__self__, "cluster_name", cluster_name)
         if additional_hostnames is not None:
             pulumi.set(__self__, "additional_hostnames", additional_hostnames)
         if adopt is not None:
             pulumi.set(__self__, "adopt", adopt)
+        if adopt_from is not None:
+            pulumi.set(__self__, "adopt_from", adopt_from)
         if algorithm is not None:
             pulumi.set(__self__, "algorithm", algorithm)
         if cloud_controller_managed is None:
@@ -192,6 +196,18 @@ class ClusterLoadBalancerArgs:
     @adopt.setter
     def adopt(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "adopt", value)
+
+    @_builtins.property
+    @pulumi.getter(name="adoptFrom")
+    def adopt_from(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+        """
+        return pulumi.get(self, "adopt_from")
+
+    @adopt_from.setter
+    def adopt_from(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "adopt_from", value)
 
     @_builtins.property
     @pulumi.getter
@@ -521,7 +537,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="waitForHealthy")
     def wait_for_healthy(self) -> pulumi.Input[Optional['WaitForHealthyArgs']]:
         """
-        Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         """
         return pulumi.get(self, "wait_for_healthy")
 
@@ -538,6 +554,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None,
                  additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.str]] = None,
+                 adopt_from: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -598,6 +615,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
@@ -626,7 +644,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
-        :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         """
         ...
     @overload
@@ -677,6 +695,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  opts: Optional[pulumi.ResourceOptions] = None,
                  additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  adopt: pulumi.Input[Optional[_builtins.str]] = None,
+                 adopt_from: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
@@ -719,6 +738,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
 
             __props__.__dict__["additional_hostnames"] = additional_hostnames
             __props__.__dict__["adopt"] = adopt
+            __props__.__dict__["adopt_from"] = adopt_from
             __props__.__dict__["algorithm"] = algorithm
             if cloud_controller_managed is None:
                 cloud_controller_managed = False

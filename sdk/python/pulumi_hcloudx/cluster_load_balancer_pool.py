@@ -75,7 +75,7 @@ class ClusterLoadBalancerPoolArgs:
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
-        :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         """
         pulumi.set(__self__, "cluster_name", cluster_name)
         pulumi.set(__self__, "locations", locations)
@@ -438,7 +438,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="waitForHealthy")
     def wait_for_healthy(self) -> pulumi.Input[Optional['WaitForHealthyArgs']]:
         """
-        Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         """
         return pulumi.get(self, "wait_for_healthy")
 
@@ -511,7 +511,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
-        :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+        :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
         """
         ...
     @overload

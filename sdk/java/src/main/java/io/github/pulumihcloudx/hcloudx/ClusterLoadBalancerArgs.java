@@ -58,6 +58,21 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
+     * Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+     * 
+     */
+    @Import(name="adoptFrom")
+    private @Nullable Output<String> adoptFrom;
+
+    /**
+     * @return Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+     * 
+     */
+    public Optional<Output<String>> adoptFrom() {
+        return Optional.ofNullable(this.adoptFrom);
+    }
+
+    /**
      * How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
      * 
      */
@@ -478,14 +493,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
      * 
      */
     @Import(name="waitForHealthy")
     private @Nullable Output<WaitForHealthyArgs> waitForHealthy;
 
     /**
-     * @return Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+     * @return Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
      * 
      */
     public Optional<Output<WaitForHealthyArgs>> waitForHealthy() {
@@ -497,6 +512,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     private ClusterLoadBalancerArgs(ClusterLoadBalancerArgs $) {
         this.additionalHostnames = $.additionalHostnames;
         this.adopt = $.adopt;
+        this.adoptFrom = $.adoptFrom;
         this.algorithm = $.algorithm;
         this.cloudControllerManaged = $.cloudControllerManaged;
         this.clusterName = $.clusterName;
@@ -596,6 +612,27 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
          */
         public Builder adopt(String adopt) {
             return adopt(Output.of(adopt));
+        }
+
+        /**
+         * @param adoptFrom Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder adoptFrom(@Nullable Output<String> adoptFrom) {
+            $.adoptFrom = adoptFrom;
+            return this;
+        }
+
+        /**
+         * @param adoptFrom Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder adoptFrom(String adoptFrom) {
+            return adoptFrom(Output.of(adoptFrom));
         }
 
         /**
@@ -1297,7 +1334,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
          * 
          * @return builder
          * 
@@ -1308,7 +1345,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
          * 
          * @return builder
          * 

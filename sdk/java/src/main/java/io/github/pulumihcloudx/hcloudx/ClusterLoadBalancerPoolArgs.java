@@ -403,14 +403,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
      * 
      */
     @Import(name="waitForHealthy")
     private @Nullable Output<WaitForHealthyArgs> waitForHealthy;
 
     /**
-     * @return Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+     * @return Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
      * 
      */
     public Optional<Output<WaitForHealthyArgs>> waitForHealthy() {
@@ -1122,7 +1122,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
          * 
          * @return builder
          * 
@@ -1133,7 +1133,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
          * 
          * @return builder
          * 

@@ -1,0 +1,34 @@
+package cloud
+
+import (
+	"time"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// A Change is what this run does to one load balancer. Its component announces it, so that every wait for
+// that load balancer's health judges it as the run will leave it. The zero value changes nothing.
+type Change struct {
+	// Declared is marked as unknown in a preview that lacks some of it.
+	Declared input.Field[spec.Parts]
+	// Leaving are the services and targets that are removed when the run ends.
+	Leaving spec.Parts
+	// MustServe are the ports that served before the run, and that it may have broken.
+	MustServe []int
+	// Reconfigured are those of MustServe that forward or probe in a new way, from ProbedAt at the latest.
+	Reconfigured []int
+	ProbedAt     time.Time
+	// Wait is waitForHealthy, or its defaults.
+	Wait spec.WaitForHealthy
+}
+
+// Announce tells the waits that follow what the run does to a load balancer.
+func (p *Project) Announce(id int64, change Change) { p.changes.Store(id, change) }
+
+// ChangeTo returns what has been announced of a load balancer.
+func (p *Project) ChangeTo(id int64) Change {
+	stored, _ := p.changes.Load(id)
+	change, _ := stored.(Change)
+	return change
+}

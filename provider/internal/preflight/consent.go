@@ -1,0 +1,83 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
+)
+
+// A Holder is one of the user's own hcloud resources.
+type Holder struct {
+	Kind string `pulumi:"kind"`
+	Name string `pulumi:"name"`
+}
+
+func (h Holder) String() string { return "hcloud." + h.Kind + ` "` + h.Name + `"` }
+
+// Holders returns the user's own resources for the load balancer that adopt names, that for the load balancer itself first.
+// Targets and reverse DNS names alone do not hold it: they can live beside the component.
+func Holders(ctx context.Context, project *cloud.Project, adopt string, state stack.State) (holders []Holder, err error) {
+	all, err := project.LoadBalancers(ctx)
+	lb := findLoadBalancer(all, adopt)
+	if lb == nil {
+		return nil, err
+	}
+	for _, r := range state.Of(lb.ID) {
+		if !r.IsOurs() {
+			holders = append(holders, Holder{r.Kind(), r.URN.Name()})
+		}
+	}
+	slices.SortStableFunc(holders, func(a, b Holder) int { return strings.Compare(a.Kind, b.Kind) })
+	if len(holders) == 0 || holders[0].Kind == "LoadBalancerTarget" || holders[0].Kind == "Rdns" {
+		return nil, nil
+	}
+	return holders, nil
+}
+
+// consent refuses to adopt what something else still holds, unless adoptFrom names that. Adopting changes the holder, so a
+// copy of the program has no consent.
+func (c check) consent() {
+	lb, holders := c.Own.LoadBalancer, c.request.Stack.Holders
+	const retainFirst = "Give each the option retainOnDelete, and run `pulumi up` with nothing else changed. Then remove them from the program"
+
+	switch owner := lb.Labels[spec.OwnerLabel]; {
+	case owner != "" && owner != c.Memory.Owner && spec.Bare(lb) && !lb.Protection.Delete:
+		// Its stack may have stopped before it recorded the lock.
+		c.Refuse(c.Spec.Adopt.Meta, "%s was begun by another ClusterLoadBalancer, whose stack could still delete it. Destroy that stack, "+
+			"or take the %s label off if no stack holds it.", cloud.DescribeLoadBalancer(lb), spec.OwnerLabel)
+	case owner != "" && owner != c.Memory.Owner:
+		if c.requireConsent(owner, "%s belongs to another ClusterLoadBalancer, whose stack would lose it. If this stack is a copy of that one, "+
+			"remove adopt and give it a name of its own. If you have renamed this component, give it an alias for its old name. "+
+			"To take the load balancer all the same,", cloud.DescribeLoadBalancer(lb)) {
+			c.Warn(c.Spec.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, its runs fail "+
+				"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
+		}
+	case len(holders) > 0:
+		c.requireConsent(holders[0].Name, "%s is held by resources of this stack, and Pulumi would delete it with them: %s. "+retainFirst+", and",
+			cloud.DescribeLoadBalancer(lb), input.Enumerate(holders))
+	}
+	// The engine does not show a resource's options.
+	if c.Spec.AdoptFrom.Set && (len(holders) > 0 || lb.Labels[spec.OwnerLabel] == "") {
+		c.Warn(c.Spec.AdoptFrom.Meta, "go on only if the preview marks each deletion of your own resources for this load balancer "+
+			"with [retain]. Otherwise it is deleted in Hetzner. "+retainFirst+".")
+	}
+}
+
+// requireConsent reports whether adoptFrom names holder. Otherwise it refuses, with a reason that runs on into the value to set.
+func (c check) requireConsent(holder, reason string, args ...any) bool {
+	from := c.Spec.AdoptFrom
+	switch {
+	case from.Unknown || strings.EqualFold(from.Value, holder):
+		return true
+	case from.Set:
+		c.Refuse(from.Meta, "%q is not who holds it now. "+reason+" set adoptFrom to %q.", slices.Concat([]any{from.Value}, args, []any{holder})...)
+	default:
+		c.Refuse(c.Spec.Adopt.Meta, reason+" set adoptFrom to %q.", append(args, holder)...)
+	}
+	return false
+}

@@ -1,0 +1,111 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// A run waits for new targets before it removes old ones. These checks refuse the changes that no wait could make safe.
+
+const toStopTraffic = "If you mean to interrupt the traffic, set waitForHealthy to {minTargets: 0}."
+
+// PortsLostWithout returns the ports that serve and stay, and would not serve without some targets and servers.
+func (p *Plan) PortsLostWithout(targets spec.Parts, servers ...int64) []int {
+	lb, retiredServices := p.Own.LoadBalancer, p.Retired().Parts().Where(spec.Part.IsService)
+	remaining := health.Serving(lb, targets, servers...)
+	return slices.DeleteFunc(health.Serving(lb, retiredServices), func(port int) bool { return slices.Contains(remaining, port) })
+}
+
+// successors warns if the old targets are to go, and no server is there to take their place.
+func (c check) successors(ctx context.Context) error {
+	s, retired := c.Spec, c.Retired().Parts()
+	if c.Kept() == nil || c.request.Retained || len(s.Targets) == 0 || len(c.PortsLostWithout(retired)) == 0 {
+		return nil
+	}
+	for _, target := range s.Targets {
+		if !target.Known() || target.Value.Kind != spec.SelectorTarget {
+			return nil
+		}
+		if servers, err := c.project.Servers(ctx, target.Value.Value); err != nil || len(servers) > 0 {
+			return err
+		}
+	}
+	outcome := "so removing them interrupts traffic."
+	if s.KeepsServing() {
+		outcome = "so they stay, and `pulumi up` fails unless new servers turn healthy within " + s.WaitForHealthy.Value.Timeout.Value + "."
+	}
+	c.Warn(s.Targets[0].Meta, "no server is there to take the place of the old targets, "+outcome)
+	return nil
+}
+
+// targetsGoFirst judges old targets that cannot stay until the new ones are healthy. both is the load of old and new together.
+func (c check) targetsGoFirst(ctx context.Context, crowded bool, both load) error {
+	s, first := c.Spec, c.Obstacles.Where(spec.Part.IsTarget)
+	lost, refuse := c.PortsLostWithout(first), s.KeepsServing() && !s.WaitForHealthy.Value.MinTargets.Unknown
+	switch {
+	case len(lost) == 0:
+		return nil
+	case !crowded:
+		c.refuseIf(refuse, s.PublicInterface.Meta, "false removes %s before any new target is healthy, which interrupts traffic on port %s. "+
+			"Change the targets in a run before this one. "+toStopTraffic, input.Enumerate(first), input.Enumerate(lost))
+		return nil
+	}
+	remedy := "No type has room for both, so change a few targets in each run."
+	larger, err := c.typeFor(ctx, both)
+	if larger != nil {
+		remedy = c.setTypeTo(larger) + " for this run."
+	}
+	c.refuseIf(refuse, s.Type.Meta, "%s has no room for the old and the new targets together, so the old ones would go first, "+
+		"which interrupts traffic on port %s. "+remedy+" "+toStopTraffic, s.Type.Value, input.Enumerate(lost))
+	return err
+}
+
+// reachability refuses a new route or network over which none of the servers that serve a port can be reached.
+func (c check) reachability(ctx context.Context) error {
+	s, lb := c.Spec, c.Own.LoadBalancer
+	if lb == nil || !s.KeepsServing() || s.WaitForHealthy.Value.MinTargets.Unknown || c.Declared.Unknown || !c.reroutes(lb) {
+		return nil
+	}
+	if err := c.project.ExpectServers(ctx, serverIDs(s.KnownTargets())); err != nil {
+		return err
+	}
+	var cutOff []int64
+	var reason, remedy string
+	for _, target := range s.Targets {
+		servers, err := serversOf(ctx, c.project, target)
+		isNew := !target.Value.In(spec.TargetsOf(lb))
+		if err != nil || isNew && target.Value.Kind == spec.IPTarget || target.Value.Private && c.request.Stack.MakesNetwork {
+			return err
+		}
+		for _, server := range servers {
+			if why, fix := c.unreachable(target.Value, server); why != "" {
+				cutOff, reason, remedy = append(cutOff, server.ID), why, fix
+			} else if isNew {
+				return nil
+			}
+		}
+	}
+	if lost := c.PortsLostWithout(c.Retired().Parts(), cutOff...); len(cutOff) > 0 && len(lost) > 0 {
+		at := s.SubnetID.Meta
+		if spec.Is(s.PrivateTargets, false) {
+			at = s.PrivateTargets.Meta
+		}
+		c.refuseIf(!c.request.Early, at, "this change would leave no target on port %s, whose servers are "+reason+". "+remedy+" "+toStopTraffic,
+			input.Enumerate(lost))
+	}
+	return nil
+}
+
+// reroutes reports whether the run takes lb out of its network, or reaches one of its targets in another way.
+func (c check) reroutes(lb *hcloud.LoadBalancer) bool {
+	subnet, _ := c.Spec.Subnet()
+	leavesNetwork := len(lb.PrivateNet) > 0 && lb.PrivateNetFor(&hcloud.Network{ID: subnet.NetworkID}) == nil
+	return !c.Spec.SubnetID.Unknown && (leavesNetwork ||
+		slices.ContainsFunc(c.Spec.KnownTargets(), func(t spec.Target) bool { return t.In(spec.TargetsOf(lb)) && !c.reaches(t) }))
+}

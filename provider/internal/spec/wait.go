@@ -1,0 +1,36 @@
+package spec
+
+import (
+	"os"
+	"time"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+)
+
+// timeoutVariable shortens the waits of a component that has no waitForHealthy. It is for runs against the simulator.
+const timeoutVariable = "HCLOUDX_HEALTH_TIMEOUT"
+
+const defaultTimeout = 5 * time.Minute
+
+func (w *WaitForHealthy) clean(c cleaner, fewestTargets int) {
+	c.between(&w.MinTargets, fewestTargets, maxTargets)
+	c.text(&w.Timeout, duration)
+}
+
+func (w WaitForHealthy) withDefaults() WaitForHealthy {
+	return WaitForHealthy{w.MinTargets.Or(1), w.Timeout.Or(defaultTimeout.String())}
+}
+
+// applyWaitDefaults completes waitForHealthy's value whether it is set or not, since a serving port is waited for either way.
+func (s *Spec) applyWaitDefaults(c cleaner) {
+	wait := &s.WaitForHealthy.Value
+	if !s.WaitForHealthy.Set {
+		wait.Timeout = input.Of(os.Getenv(timeoutVariable))
+		wait.Timeout.Path = timeoutVariable
+		c.text(&wait.Timeout, duration)
+	}
+	*wait = wait.withDefaults()
+}
+
+// KeepsServing is false if the user has said that traffic may stop.
+func (s *Spec) KeepsServing() bool { return !Is(s.WaitForHealthy.Value.MinTargets, 0) }

@@ -1,0 +1,84 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// A Reader reads the state once for all components of a run.
+type Reader struct {
+	once  sync.Once
+	state State
+	err   error
+}
+
+// Read returns the stack's state. The stack must have a checkpoint: see [HasCheckpoint].
+func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error) {
+	r.once.Do(func() {
+		name := ctx.Organization() + "/" + ctx.Project() + "/" + ctx.Stack()
+		reply, err := invoke(ctx.Context(), monitorAddress, "readStackResourceOutputs", "stackName", name)
+		if err != nil {
+			r.err = fmt.Errorf("asking Pulumi what the stack's state holds: %w", err)
+		}
+		for urn, entry := range fields(reply["outputs"]) {
+			r.state = append(r.state, Resource{resource.URN(urn), fields(fields(entry)["outputs"])["id"].GetStringValue()})
+		}
+		slices.SortFunc(r.state, func(a, b Resource) int { return strings.Compare(string(a.URN), string(b.URN)) })
+	})
+	return r.state, r.err
+}
+
+// HasCheckpoint reports whether the stack is known to have a state. A self-managed backend has none before the first
+// update, and the engine crashes if it is asked for that. So a preview there looks for a trace of an earlier run:
+// a stack output, or a provider with an ID, among the given ones or behind the given resources.
+func HasCheckpoint(ctx *pulumi.Context, monitorAddress string, providerIDs []resource.ID, resources []resource.URN) bool {
+	const selfManaged = "organization"
+	if ctx.Organization() != selfManaged || !ctx.DryRun() && !env.SkipCheckpoints.Value() {
+		return true
+	}
+	root := resource.DefaultRootStackURN(tokens.QName(ctx.Stack()), tokens.PackageName(ctx.Project()))
+	for _, urn := range append([]resource.URN{root}, resources...) {
+		found, _ := invoke(ctx.Context(), monitorAddress, "getResource", "urn", string(urn))
+		if urn == root && len(fields(found["state"])) > 0 {
+			return true
+		}
+		if provider, err := providers.ParseReference(found["provider"].GetStringValue()); err == nil {
+			providerIDs = append(providerIDs, provider.ID())
+		}
+	}
+	return ctx.DryRun() && slices.ContainsFunc(providerIDs, func(id resource.ID) bool { return id != "" && id != plugin.UnknownStringValue })
+}
+
+// invoke calls a function of the engine's own. It goes round the SDK, which would look up every resource that an output refers to.
+func invoke(ctx context.Context, monitorAddress, function, argument, value string) (map[string]*structpb.Value, error) {
+	connection, err := grpc.NewClient(monitorAddress, grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = connection.Close() }()
+
+	reply, err := pulumirpc.NewResourceMonitorClient(connection).Invoke(ctx, &pulumirpc.ResourceInvokeRequest{
+		Tok:  "pulumi:pulumi:" + function,
+		Args: &structpb.Struct{Fields: map[string]*structpb.Value{argument: structpb.NewStringValue(value)}},
+	})
+	return reply.GetReturn().GetFields(), err
+}
+
+func fields(object *structpb.Value) map[string]*structpb.Value {
+	return object.GetStructValue().GetFields()
+}
