@@ -36,6 +36,8 @@ func TestRecordingARelease(t *testing.T) {
 		"handed-over":      {releasesDir, (*recording).handOver},
 		"secrets":          {releasesDir, (*recording).useSecrets},
 		"replaced-service": {releasesDir, (*recording).replaceServices},
+		"pool":             {releasesDir, (*recording).poolAndGate},
+		"names":            {releasesDir, (*recording).passNames},
 		"failed":           {unfinishedDir, (*recording).fail},
 		"killed":           {unfinishedDir, (*recording).kill},
 	} {
@@ -120,19 +122,57 @@ func (r *recording) replaceServices() {
 
 	_, _, err := c.Client().LoadBalancer.DeleteService(r.t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID}, 8080)
 	require.NoError(r.t, err)
+	r.refresh()
 	deploy(services, defaultSelector, "pool=a")
 
 	deploy(services[:2], defaultSelector)
 }
 
+// poolAndGate also has the inputs that the full example lacks.
+func (r *recording) poolAndGate() {
+	c := r.cluster
+	c.AddZone("example.com")
+	r.deploy(resources{
+		"web": c.pool(nil),
+		"api": c.component(inputs{
+			"role": "combined", "subnetId": nil, "network": clusterName,
+			"distribution": "k0s", "additionalHostnames": []string{"*.k0s.example.org", "k0s.example.org"},
+		}),
+		"own":  c.component(inputs{"name": "own", "defaultServices": false, "services": listeningOn(6443)}),
+		"gate": gate(inputs{"serverIds": idTexts(c.controlPlanes...), "ports": []int{6443}, "triggers": []string{"1.34"}}),
+	})
+}
+
+// passNames takes one name from a stranger, passes one to another component, and one to the user's own records.
+func (r *recording) passNames() {
+	c := r.cluster
+	c.addRecord(c.AddZone("example.com"), "taken", "A", "192.0.2.1")
+	named := func(name string) inputs { return inputs{"hostname": name + ".example.com", "dnsZone": "example.com"} }
+	overwrites, private := inputs{"overwriteDns": true}, inputs{"name": "inner", "publicInterface": false}
+	all := resources{
+		"api":   c.component(named("www")),
+		"next":  c.component(merged(named("taken"), overwrites, inputs{"name": "next"})),
+		"inner": c.component(merged(named("inner"), private)),
+	}
+	r.deploy(all)
+
+	all["api"] = c.component(nil)
+	all["next"].Properties["additionalHostnames"] = []string{"www.example.com"}
+	all["own"] = ownRecord("inner", "A", "${inner.privateIp}", inputs{"import": "example.com/inner/A"})
+	r.deploy(all)
+
+	all["inner"], all["own"] = c.component(private), withOptions(all["own"], nil)
+	r.deploy(all)
+}
+
 func (r *recording) fail() {
-	command, loseReplies := r.startUnfinishedRun()
+	command, loseReplies := r.startUnfinishedRun(anyRecord, anyRecord)
 	loseReplies()
 	r.failed(command.Wait(), "EOF")
 }
 
 func (r *recording) kill() {
-	command, loseReplies := r.startUnfinishedRun()
+	command, loseReplies := r.startUnfinishedRun(anyPointer, anyPointer, "/load_balancers/*/actions/add_service", "/load_balancers/*/actions/add_target")
 	defer loseReplies()
 	require.NoError(r.t, command.Kill())
 	r.failed(command.Wait())
@@ -140,8 +180,9 @@ func (r *recording) kill() {
 }
 
 // startUnfinishedRun deploys two components, and starts an `up` that adds one child of each kind.
-// It returns once Hetzner has made them all, while the run still waits for every reply.
-func (r *recording) startUnfinishedRun() (command *sandbox.Command, loseReplies func()) {
+// It returns once Hetzner has made a load balancer, a certificate and the writes, while the run still waits for their replies.
+// The writes must be of one stage, since a component writes its records only after its other parts.
+func (r *recording) startUnfinishedRun(writes ...string) (command *sandbox.Command, loseReplies func()) {
 	c := r.cluster
 	c.AddZone("example.com")
 	ingress := func(services ...inputs) sandbox.Resource {
@@ -159,10 +200,7 @@ func (r *recording) startUnfinishedRun() (command *sandbox.Command, loseReplies 
 		"added":   c.component(inputs{"name": "added", "privateIp": "10.0.1.200"}),
 	})
 
-	writes := []string{
-		"/load_balancers", "/certificates", anyRecord, anyRecord, anyPointer, anyPointer,
-		"/load_balancers/*/actions/add_service", "/load_balancers/*/actions/add_target",
-	}
+	writes = append(writes, "/load_balancers", "/certificates")
 	var made atomic.Int64
 	lost := make(chan struct{})
 	for _, path := range writes {
