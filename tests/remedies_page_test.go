@@ -21,6 +21,18 @@ var remediesFollowedElsewhere = map[string][]string{
 	"rate limit has … left": {"TestARunWaitsForTheRateLimitThatAnotherClientSpends"},
 	"run again in":          {"TestARunThatCannotGetItsRequestsSaysWhenToTryAgain"},
 
+	"A deletion uses the token of the last": {"TestAStackWhoseStoredTokenIsRevokedHasAWayOut"},
+
+	"served before this run":                               {"TestAMistypedSelectorFailsTheRunAndKeepsTheOldTargets", "TestTrafficStopsForWhoeverSaysSo"},
+	"has no room for the old and the new targets together": {"TestASwapWithNoRoomForBothIsRefused"},
+	"before any new target is healthy":                     {"TestGoingPrivateKeepsTheOnlyServingDedicatedServer"},
+	"would leave no target":                                {"TestARouteThatReachesNoServerIsRefused"},
+	"is missing in Hetzner, so no target can be healthy":   {"TestAWaitOnADeletedServiceFailsAtOnce"},
+
+	"whose stack would lose it":          {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
+	"is not who holds it now":            {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
+	"is held by resources of this stack": {"TestTheStacksOwnLoadBalancerIsAdoptedOnlyWithConsent"},
+
 	"does not serve port":           {"TestAGateThatCouldNeverOpenIsRefusedAtOnce"},
 	"targets needed are healthy":    {"TestATimeOutExplainsAndRemovesNothing", "TestAFirstRunThatTimesOutFailsAndKeepsTheLoadBalancer"},
 	"keeps its old addresses until": {"TestANewLocationJoinsANameOnlyOnceItIsHealthy"},
@@ -59,7 +71,6 @@ var remediesFollowedElsewhere = map[string][]string{
 	"missing in Hetzner":                               {"TestARevertBringsBackWhatAKilledRunRemoved"},
 	"is no longer in the stack, and stays":             {"TestALeftoverThatSomeoneHasProtectedStays"},
 	"the live checks wait":                             {"TestLiveChecksWaitForATokenThatIsUnknown"},
-	"rejects the token in the state":                   {"TestAComponentCanBeRemovedInTheRunThatChangesTheToken"},
 }
 
 func TestEveryMessageOnTheErrorsPageHasATest(t *testing.T) {
