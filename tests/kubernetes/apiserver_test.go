@@ -49,6 +49,13 @@ type apiServer struct {
 // startAPIServer returns once the server is ready. Its certificate holds certSans and nothing else.
 func startAPIServer(t *testing.T, store etcd, certSans []string, anonymousFlag string) *apiServer {
 	t.Helper()
+	api := launchAPIServer(t, store, certSans, anonymousFlag)
+	api.awaitReadyz(t, http.StatusOK)
+	return api
+}
+
+func launchAPIServer(t *testing.T, store etcd, certSans []string, flags ...string) *apiServer {
+	t.Helper()
 	certificate, key := selfSigned(t, certSans)
 	api := &apiServer{address: freeAddresses(t, 1)[0], certSans: certSans, certificate: certificate, adminToken: rand.Text()}
 	host, port, err := net.SplitHostPort(api.address)
@@ -56,25 +63,32 @@ func startAPIServer(t *testing.T, store etcd, certSans []string, anonymousFlag s
 
 	dir := t.TempDir()
 	keyFile := writeFile(t, dir, "key.pem", key)
-	api.process = startProcess(t, "kube-apiserver", anonymousFlag, "--etcd-servers="+store.url,
+	api.process = startProcess(t, "kube-apiserver", append(flags, "--etcd-servers="+store.url,
 		"--bind-address="+host, "--advertise-address="+host, "--secure-port="+port,
 		"--endpoint-reconciler-type=none", // The others refuse a loopback address.
 		"--service-cluster-ip-range=10.96.0.0/16",
 		"--tls-cert-file="+writeFile(t, dir, "certificate.pem", certificate), "--tls-private-key-file="+keyFile,
 		"--authorization-mode=Node,RBAC", // Under the default, AlwaysAllow, it never accepts an anonymous request.
 		"--token-auth-file="+writeFile(t, dir, "tokens.csv", []byte(api.adminToken+",admin,1,system:masters\n")),
-		"--service-account-issuer=test", "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile)
-	api.awaitReadyz(t, http.StatusOK)
+		"--service-account-issuer=test", "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile)...)
 	return api
 }
 
 // awaitReadyz asks the server directly, as its administrator, until /readyz has that status.
 func (api *apiServer) awaitReadyz(t *testing.T, status int) {
 	t.Helper()
+	api.awaitAnswer(t, "/readyz", api.adminToken, status)
+}
+
+// awaitAnswer asks anonymously if token is empty.
+func (api *apiServer) awaitAnswer(t *testing.T, path, token string, status int) {
+	t.Helper()
 	roots := x509.NewCertPool()
 	require.True(t, roots.AppendCertsFromPEM(api.certificate))
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+api.address+"/readyz", nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+api.address+path, nil)
 	require.NoError(t, err)
-	request.Header.Set("Authorization", "Bearer "+api.adminToken)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
 	api.awaitStatus(t, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: api.certSans[0]}}, request, status)
 }

@@ -5,16 +5,16 @@ package kubernetes
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.yaml.in/yaml/v3"
 )
 
 const healthHeading = "## The API's health check"
 
 // verdicts are a load balancer's opinions of three API servers, which differ in what they let an anonymous client do.
-type verdicts struct{ allowed, refused, onlyReadyz string }
+type verdicts struct{ allowed, refused, onlyHealth string }
 
 func TestEachDistributionsDefaultCheck(t *testing.T) {
 	c := newCluster(t)
@@ -25,19 +25,14 @@ func TestEachDistributionsDefaultCheck(t *testing.T) {
 	certSans := c.deploy(components).certSans
 
 	store := startEtcd(t)
-	authentication := writeFile(t, t.TempDir(), "authentication.yaml", []byte(documented(t, "_index.md", healthHeading, "yaml")))
 	allowing := startAPIServer(t, store, certSans, allowAnonymous)
 	refusing := startAPIServer(t, store, certSans, refuseAnonymous)
-	allowingReadyz := startAPIServer(t, store, certSans, "--authentication-config="+authentication)
+	allowingHealth := startAPIServer(t, store, certSans, documentedFile(t))
 
 	// New nodes start unknown, so no verdict is left over from an earlier state.
-	expect := func(state string, ofKubeadm, ofOthers verdicts) {
-		nodes := []int64{c.addNode("allowing", allowing), c.addNode("refusing", refusing), c.addNode("readyz", allowingReadyz)}
+	expect := func(state string, want verdicts) {
+		nodes := []int64{c.addNode("allowing", allowing), c.addNode("refusing", refusing), c.addNode("health", allowingHealth)}
 		for name := range components {
-			want := ofOthers
-			if name == "kubeadm" {
-				want = ofKubeadm
-			}
 			got := verdicts{c.firstVerdict(name, nodes[0]), c.firstVerdict(name, nodes[1]), c.firstVerdict(name, nodes[2])}
 			assert.Equal(t, want, got, "%s, %s", name, state)
 		}
@@ -46,38 +41,53 @@ func TestEachDistributionsDefaultCheck(t *testing.T) {
 		}
 	}
 
-	expect("ready",
-		verdicts{allowed: "healthy", refused: "unhealthy 401", onlyReadyz: "healthy"},
-		verdicts{allowed: "healthy", refused: "healthy", onlyReadyz: "healthy"})
+	expect("ready", verdicts{allowed: "healthy", refused: "healthy", onlyHealth: "healthy"})
 
 	store.stop()
-	for _, api := range []*apiServer{allowing, refusing, allowingReadyz} {
+	for _, api := range []*apiServer{allowing, refusing, allowingHealth} {
 		api.awaitReadyz(t, http.StatusInternalServerError) // For a moment, it repeats its last verdict on etcd.
 	}
-	expect("without etcd",
-		verdicts{allowed: "unhealthy 500", refused: "unhealthy 401", onlyReadyz: "unhealthy 500"},
-		verdicts{allowed: "unhealthy 500", refused: "healthy", onlyReadyz: "unhealthy 500"})
+	expect("without etcd", verdicts{allowed: "unhealthy 500", refused: "healthy", onlyHealth: "unhealthy 500"})
 }
 
-func TestTheDocumentedCheckSuitsAKubeadmThatRefusesAnonymousRequests(t *testing.T) {
+func TestAKubeadmThatRefusesAnonymousRequestsGetsTraffic(t *testing.T) {
 	c := newCluster(t)
-	in := inputs{"distribution": "kubeadm"}
-	out := c.deploy(map[string]inputs{"api": in})
+	out := c.deploy(map[string]inputs{"api": {"distribution": "kubeadm"}})
 	api := startAPIServer(t, startEtcd(t), out.certSans, refuseAnonymous)
-	node := c.addNode("cp-1", api)
 
-	require.Equal(t, "unhealthy 401", c.firstVerdict("api", node))
+	require.Equal(t, "healthy", c.firstVerdict("api", c.addNode("cp-1", api)))
 	printed, err := c.kubectl(t, api, out.endpoint, "get", "--raw=/readyz")
-	require.Error(t, err)
-	require.Contains(t, printed, "Bad Gateway")
-
-	// In braces, the TypeScript line is also YAML.
-	require.NoError(t, yaml.Unmarshal([]byte("{"+documented(t, "_index.md", healthHeading, "ts")+"}"), &in))
-	require.Equal(t, "kubeadm", in["distribution"])
-	c.deploy(map[string]inputs{"api": in})
-
-	require.Eventually(t, func() bool { return c.health("api", node) == "healthy" }, patience, pause)
-	printed, err = c.kubectl(t, api, out.endpoint, "get", "--raw=/readyz")
 	require.NoError(t, err, printed)
 	assert.Equal(t, "ok", printed)
+}
+
+func TestTheDocumentedFileOpensTheHealthEndpointsAndNothingElse(t *testing.T) {
+	api := startAPIServer(t, startEtcd(t), []string{"api.example.com"}, documentedFile(t))
+
+	for _, path := range []string{"/livez", "/readyz", "/healthz"} {
+		api.awaitAnswer(t, path, "", http.StatusOK)
+	}
+	for _, path := range []string{"/version", "/api"} {
+		api.awaitAnswer(t, path, "", http.StatusUnauthorized)
+	}
+}
+
+func TestTheDocumentedFileBesideTheFlagKeepsTheAPIServerFromStarting(t *testing.T) {
+	store := startEtcd(t)
+	for _, flag := range []string{allowAnonymous, refuseAnonymous} {
+		api := launchAPIServer(t, store, []string{"api.example.com"}, documentedFile(t), flag)
+
+		select {
+		case <-api.ended:
+			assert.Contains(t, api.log.String(), "cannot be set when anonymous field is configured")
+		case <-time.After(patience):
+			assert.Fail(t, "it runs with "+flag)
+		}
+	}
+}
+
+// documentedFile returns the flag that gives an API server the manual's authentication file.
+func documentedFile(t *testing.T) string {
+	t.Helper()
+	return "--authentication-config=" + writeFile(t, t.TempDir(), "authentication.yaml", []byte(documented(t, "_index.md", healthHeading, "yaml")))
 }

@@ -23,14 +23,14 @@ import (
 type process struct {
 	cmd   *exec.Cmd
 	ended chan struct{}
+	log   bytes.Buffer // To be read once it has ended.
 }
 
 func startProcess(t *testing.T, program string, args ...string) *process {
 	t.Helper()
-	var log bytes.Buffer
 	p := &process{cmd: exec.Command(program, args...), ended: make(chan struct{})}
 	p.cmd.Env = []string{} // The caller's ETCD_* or proxy settings would configure it.
-	p.cmd.Stdout, p.cmd.Stderr = &log, &log
+	p.cmd.Stdout, p.cmd.Stderr = &p.log, &p.log
 	require.NoError(t, p.cmd.Start(), "`make test-kubernetes` installs %s", program)
 	go func() {
 		_ = p.cmd.Wait()
@@ -39,7 +39,7 @@ func startProcess(t *testing.T, program string, args ...string) *process {
 	t.Cleanup(func() {
 		p.stop()
 		if t.Failed() {
-			t.Logf("The log of %s ends with:\n%s", program, log.Bytes()[max(0, log.Len()-2000):])
+			t.Logf("The log of %s ends with:\n%s", program, p.log.Bytes()[max(0, p.log.Len()-2000):])
 		}
 	})
 	return p
