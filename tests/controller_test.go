@@ -28,7 +28,7 @@ func TestAnnotationsDescribeTheLoadBalancerThatIsHandedOver(t *testing.T) {
 	}{
 		"defaults": {nil, map[string]string{
 			"name": ingressName, "location": "fsn1", "type": "lb11", "algorithm-type": "round_robin",
-			"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "false",
+			"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "false", "disable-private-ingress": "true",
 		}},
 		"private": {
 			inputs{
@@ -37,12 +37,12 @@ func TestAnnotationsDescribeTheLoadBalancerThatIsHandedOver(t *testing.T) {
 			},
 			map[string]string{
 				"name": "edge", "location": "hel1", "type": "lb21", "algorithm-type": "least_connections", "hostname": "edge.example.com",
-				"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "true",
+				"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "true", "disable-private-ingress": "false",
 			},
 		},
 		"no network": {inputs{"subnetId": nil}, map[string]string{
 			"name": ingressName, "location": "fsn1", "type": "lb11", "algorithm-type": "round_robin",
-			"use-private-ip": "false", "disable-public-network": "false",
+			"use-private-ip": "false", "disable-public-network": "false", "disable-private-ingress": "true",
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,7 +3,6 @@ package tests_test
 import (
 	"maps"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -347,7 +346,7 @@ func TestAStackOfTheFirstReleasePassesANameOnInItsFirstRun(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
+			s, program := restoreFirstRelease(t)
 			take(s, program)
 			delete(program.Resources["internal"].Properties, "dnsZone")
 			s.program(program)

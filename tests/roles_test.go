@@ -14,16 +14,7 @@ var excludedFromIngress = map[string]any{"node.kubernetes.io/exclude-from-extern
 
 func TestEachDistributionGetsItsPortsAndChecks(t *testing.T) {
 	t.Parallel()
-	distributions := map[string]struct {
-		ports       []int
-		statusCodes []string
-	}{
-		"kubeadm": {[]int{6443}, []string{"200"}},
-		"k3s":     {[]int{6443}, []string{"200", "401"}},
-		"rke2":    {[]int{6443, 9345}, []string{"200", "401"}},
-		"k0s":     {[]int{6443, 8132, 9443}, []string{"200", "401"}},
-		"talos":   {[]int{6443}, []string{"200", "401"}},
-	}
+	distributions := map[string][]int{"kubeadm": {6443}, "k3s": {6443}, "rke2": {6443, 9345}, "k0s": {6443, 8132, 9443}, "talos": {6443}}
 	c := newCluster(t)
 	s := c.stack()
 	all := resources{}
@@ -34,15 +25,15 @@ func TestEachDistributionGetsItsPortsAndChecks(t *testing.T) {
 
 	s.up()
 
-	for name, want := range distributions {
+	for name, ports := range distributions {
 		lb := c.loadBalancer(name)
-		require.Equal(t, want.ports, lb.ports(), name)
-		api := plainTCP(6443)
-		api.HealthCheck.Protocol = "http"
-		api.HealthCheck.HTTP = &httpCheck{Path: "/readyz", StatusCodes: want.statusCodes, TLS: true}
-		assert.Equal(t, api, lb.listener(6443), name)
-		for _, port := range want.ports[1:] {
-			assert.Equal(t, plainTCP(port), lb.listener(port), name)
+		require.Equal(t, ports, lb.ports(), name)
+		for _, port := range ports {
+			want := plainTCP(port)
+			if port == 6443 || port == 9345 {
+				want.HealthCheck = probeOfAPI(6443)
+			}
+			assert.Equal(t, want, lb.listener(port), name)
 		}
 	}
 	s.settled("--refresh")

@@ -104,7 +104,7 @@ func TestTrafficContinuesOnThePortsThatNewDefaultsKeep(t *testing.T) {
 	}
 	s := c.serve(inputs{"distribution": "kubeadm", "services": listeningOn(8080)}, kept, privateAPI)
 
-	s.continues(inputs{"distribution": "rke2"}, "update_service", "add_service")
+	s.continues(inputs{"distribution": "rke2"}, "add_service")
 	s.continues(inputs{"clusterName": "next"}, "PUT load_balancers", "PUT load_balancers", "add_target", "remove_target")
 	c.awaitAnswers(kept, "next-control-plane")
 

@@ -31,16 +31,128 @@ const (
 	cloudFile          = "cloud.json"
 )
 
-func TestUpgradingFromAnyReleaseChangesNothing(t *testing.T) {
+// A probedPort is a service of a recorded stack.
+type probedPort struct {
+	component, loadBalancer string
+	port                    int
+}
+
+var (
+	probesOfFullExample = []probedPort{{"api", apiName, 9345}, {"internal", "internal", 6443}}
+	// correctedProbes are, by folder, the services whose default probe has changed since.
+	correctedProbes = map[string][]probedPort{
+		"v0.1.0": probesOfFullExample, "v0.1.0-attempts": probesOfFullExample, "v0.1.0-format2-full": probesOfFullExample,
+		"v0.1.0-format2-pool": {{"own", "own", 6443}},
+	}
+)
+
+func TestUpgradingFromAnyReleaseOnlyCorrectsProbesInPlace(t *testing.T) {
 	t.Parallel()
 	forEachFolder(t, releasesDir+"/*", func(t *testing.T, dir string) {
-		s, _ := restoreStack(t, dir)
+		s, _ := restoreStack(t, dir, withProbesEvery(quickProbes))
+		if corrected := correctedProbes[filepath.Base(dir)]; corrected != nil {
+			s.upCorrecting(corrected)
+		}
 
 		s.settled()
 		s.settled("--refresh")
 		s.upChangesNothing()
 		s.settled()
 	})
+}
+
+// upCorrecting asserts that a run updates these services and nothing else, and fails no request to them.
+func (s *stack) upCorrecting(services []probedPort) {
+	s.t.Helper()
+	c := s.cluster
+	c.listenOn(6443, 9345)
+	var steps, urls []string
+	for _, service := range services {
+		steps = append(steps, fmt.Sprintf("update %s %s-service-%d", serviceType, service.component, service.port))
+		urls = append(urls, fmt.Sprintf("http://%s:%d", c.loadBalancer(service.loadBalancer).privateIP(), service.port))
+	}
+	assertSteps := func(run sandbox.Result) {
+		var taken []string
+		for _, step := range run.Changes() {
+			// A guard's update is how a run waits for health.
+			if step.Op != "update" || !strings.Contains(step.Name, "-guard") {
+				taken = append(taken, step.String())
+			}
+		}
+		assert.ElementsMatch(s.t, steps, taken, run.Output)
+	}
+
+	assertSteps(s.preview())
+	assertSteps(s.preview("--refresh"))
+	reports := c.visitDuring(func() {
+		assert.Equal(s.t, slices.Repeat([]string{"update_service"}, len(services)), c.effectsOf(func() { assertSteps(s.up()) }))
+	}, urls...)
+
+	for i, service := range services {
+		assert.Empty(s.t, reports[i].Failures, urls[i])
+		assert.Equal(s.t, probeOfAPI(6443), c.loadBalancer(service.loadBalancer).listener(service.port).HealthCheck)
+	}
+}
+
+func TestUpgradingChangesOnlyTheOutputsThatWereCorrected(t *testing.T) {
+	t.Parallel()
+	forEachFolder(t, releasesDir+"/*", func(t *testing.T, dir string) {
+		if strings.HasSuffix(dir, "-secrets") {
+			return // A secret is encrypted anew in each run.
+		}
+		s, program := restoreStack(t, dir)
+		s.program(withEarlierProbes(program))
+		outputs := func() map[string]inputs {
+			state, err := s.State()
+			require.NoError(t, err)
+			all := map[string]inputs{}
+			for _, r := range state.Resources {
+				if !r.Custom && r.Parent != "" {
+					all[r.URN.Name()] = r.Outputs
+				}
+			}
+			return all
+		}
+		want := outputs()
+		for _, out := range want {
+			if annotations, _ := out["serviceAnnotations"].(inputs); len(annotations) > 0 {
+				annotations[annotationPrefix+"disable-private-ingress"] = "true"
+			}
+			if sans, ok := out["certSans"].([]any); ok {
+				out["certSans"] = slices.DeleteFunc(sans, func(name any) bool { return name == "*.k0s.example.org" })
+			}
+		}
+
+		assert.Empty(t, s.cluster.writesDuring(func() { s.up() }))
+
+		got := outputs()
+		for name, out := range want {
+			assert.Subset(t, got[name], out, name)
+		}
+	})
+}
+
+// withEarlierProbes declares the probes that the recorded programs had by default, as a user does who wants to keep them.
+func withEarlierProbes(program sandbox.Program) sandbox.Program {
+	for name, component := range program.Resources {
+		switch in := component.Properties; {
+		case in["distribution"] == "rke2":
+			in["services"] = []inputs{{"listenPort": 9345, "healthCheck": inputs{"port": 9345}}}
+		case in["distribution"] == "kubeadm":
+			in["services"] = []inputs{{"listenPort": 6443, "healthCheck": inputs{"statusCodes": []string{"200"}}}}
+		case name == "own" && component.Type == sandbox.ComponentType:
+			in["services"] = []inputs{{"listenPort": 6443, "healthCheck": inputs{"protocol": "tcp"}}}
+		}
+	}
+	return program
+}
+
+// restoreFirstRelease returns the full example of the first release, with a program that changes no probe.
+func restoreFirstRelease(t *testing.T) (*stack, sandbox.Program) {
+	t.Helper()
+	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
+	s.program(withEarlierProbes(program))
+	return s, program
 }
 
 func TestAStackOfAnyReleaseCanBeDestroyed(t *testing.T) {
@@ -53,7 +165,7 @@ func TestAStackOfAnyReleaseCanBeDestroyed(t *testing.T) {
 			for _, component := range program.Resources {
 				component.Properties["deleteProtection"] = false
 			}
-			s.program(program)
+			s.program(withEarlierProbes(program))
 			s.up()
 		}
 
@@ -148,7 +260,7 @@ func TestAPortThatAnyReleaseRemovedStaysWhenItIsAddedByHand(t *testing.T) {
 
 func TestAStackOfTheFirstReleaseLosesNoNameToAFailedRun(t *testing.T) {
 	t.Parallel()
-	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
+	s, program := restoreFirstRelease(t)
 	before := s.cluster.snapshot()
 	public := program.Resources["public"].Properties
 
@@ -167,7 +279,7 @@ func TestAStackOfTheFirstReleaseLosesNoNameToAFailedRun(t *testing.T) {
 
 func TestAStackOfTheFirstReleaseGetsBackARecordThatAKilledRunDeleted(t *testing.T) {
 	t.Parallel()
-	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
+	s, program := restoreFirstRelease(t)
 	zone, _, err := s.cluster.Client().Zone.GetByName(t.Context(), "example.com")
 	require.NoError(t, err)
 	before := s.cluster.addressRecords(zone.ID)
@@ -186,7 +298,7 @@ func TestAStackOfTheFirstReleaseGetsBackARecordThatAKilledRunDeleted(t *testing.
 
 func TestAComponentOfTheFirstReleaseCanBeRemovedWithNoRunBetween(t *testing.T) {
 	t.Parallel()
-	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
+	s, program := restoreFirstRelease(t)
 	for _, unprotected := range []string{"ingress", "internal", "public", "adopted"} {
 		delete(program.Resources, unprotected)
 	}
@@ -212,9 +324,9 @@ func forEachFolder(t *testing.T, pattern string, test func(t *testing.T, dir str
 	}
 }
 
-func restoreStack(t *testing.T, dir string) (*stack, sandbox.Program) {
+func restoreStack(t *testing.T, dir string, options ...sceneOption) (*stack, sandbox.Program) {
 	t.Helper()
-	c := newCluster(t)
+	c := newCluster(t, options...)
 	require.NoError(t, c.Restore(readJSON[json.RawMessage](t, dir, cloudFile)))
 	s := c.fixtureStack()
 	program := readJSON[sandbox.Program](t, dir, programFile)

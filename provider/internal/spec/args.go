@@ -109,7 +109,7 @@ type HealthCheck struct {
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and
 	// when an HTTP field is set, and otherwise to `tcp`.
 	Protocol input.Field[Protocol] `pulumi:"protocol"`
-	// The port to probe. Defaults to the service's `destinationPort`.
+	// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
 	Port input.Field[int] `pulumi:"port"`
 	// Seconds between probes, from 3 to 60. Defaults to 15.
 	Interval input.Field[int] `pulumi:"interval"`
@@ -124,7 +124,7 @@ type HealthCheck struct {
 	// Text that the response body must contain.
 	Response input.Field[string] `pulumi:"response"`
 	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the
-	// Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+	// Kubernetes API, and otherwise to `2??` and `3??`.
 	StatusCodes input.List[string] `pulumi:"statusCodes"`
 	// Whether to probe over TLS. Defaults to true for the Kubernetes API, and otherwise to false.
 	TLS input.Field[bool] `pulumi:"tls"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
@@ -49,7 +50,13 @@ func given(values ...input.Field[string]) []input.Field[string] {
 }
 
 func (s *Spec) certSans(addresses []input.Field[string]) input.Field[[]string] {
-	sans := input.Flatten(input.Of(slices.Concat(s.Hostnames(), addresses)))
+	names := slices.Concat(s.Hostnames(), addresses)
+	wildcard := func(name input.Field[string]) bool { return strings.HasPrefix(name.Value, "*") }
+	if Is(s.Distribution, K0s) {
+		names = slices.DeleteFunc(names, wildcard) // Its controllers refuse to start with one.
+	}
+	sans := input.Flatten(input.Of(names))
+	sans.Unknown = sans.Unknown || s.Distribution.Unknown && slices.ContainsFunc(names, wildcard)
 	return input.Of(append([]string{}, sans.Value...), sans.Mark)
 }
 
@@ -118,6 +125,10 @@ func (s *Spec) serviceAnnotations(d Deployed) input.Field[map[string]string] {
 		"private-ipv4":           d.PrivateIP,
 		"disable-public-network": input.Of(strconv.FormatBool(!s.PublicInterface.Value), s.PublicInterface.Mark),
 		"hostname":               s.Hostname,
+		"public-net-ipv4":        s.PrimaryIPv4ID,
+		"public-net-ipv6":        s.PrimaryIPv6ID,
+		// external-dns publishes every address in the Service's status.
+		"disable-private-ingress": input.Of(strconv.FormatBool(s.PublicInterface.Value), s.PublicInterface.Mark),
 	} {
 		annotations.Mark = input.Join(annotations.Mark, value.Mark)
 		if value.Value != "" {

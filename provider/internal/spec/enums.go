@@ -15,10 +15,10 @@ type Distribution string
 
 // The distributions.
 const (
-	Kubeadm Distribution = "kubeadm" // Port 6443, healthy on status 200 only.
+	Kubeadm Distribution = "kubeadm" // Port 6443.
 	K3s     Distribution = "k3s"     // Port 6443.
-	Rke2    Distribution = "rke2"    // Ports 6443 and 9345.
-	K0s     Distribution = "k0s"     // Ports 6443, 8132 and 9443.
+	Rke2    Distribution = "rke2"    // Ports 6443 and 9345, which follows the API's health.
+	K0s     Distribution = "k0s"     // Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
 	Talos   Distribution = "talos"   // Port 6443.
 )
 

@@ -27,15 +27,17 @@ func (h *HealthCheck) clean(c cleaner) {
 	sortSet(&h.StatusCodes)
 }
 
-// apiCheck probes the Kubernetes API. By default only kubeadm answers anonymous probes; the others
-// say 401, which shows that the API server answers but not that it is ready.
-func apiCheck(distribution input.Field[Distribution]) HealthCheck {
-	codes := input.ListOf("200", "401")
-	if distribution.Value == Kubeadm {
-		codes = input.ListOf("200")
-	}
-	codes.Mark = distribution.Mark
-	return HealthCheck{Protocol: input.Of(HTTP), TLS: input.Of(true), Path: input.Of("/readyz"), StatusCodes: codes}
+// forAPI fills in what a probe of the Kubernetes API needs. A server that refuses anonymous requests
+// says 401, which shows that it answers but not that it is ready. One that allows them never does.
+func (h HealthCheck) forAPI() HealthCheck {
+	h.Protocol, h.TLS, h.Path = h.Protocol.Or(HTTP), h.TLS.Or(true), h.Path.Or("/readyz")
+	h.StatusCodes = h.StatusCodes.Else(input.ListOf("200", "401"))
+	return h
+}
+
+// namesProbe reports whether h says what to probe, and not only how often.
+func (h HealthCheck) namesProbe() bool {
+	return h.Protocol.Set || h.Port.Set || h.TLS.Set || len(h.httpFields()) > 0
 }
 
 // httpFields returns the fields that are set and only make sense for an HTTP probe.

@@ -22,7 +22,7 @@ type Outputs struct {
 	Endpoint input.Field[string] `pulumi:"endpoint"`
 	// The same URL on the private address, for the cluster's nodes. Empty without a subnet.
 	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`
-	// Every name and address of the load balancer, for the API server's certificate.
+	// Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
 	CertSans input.Field[[]string] `pulumi:"certSans"`
 	// With `cloudControllerManaged`: the annotations that make a Kubernetes Service take this load balancer.
 	ServiceAnnotations input.Field[map[string]string] `pulumi:"serviceAnnotations"`

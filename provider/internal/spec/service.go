@@ -15,9 +15,11 @@ const (
 	HTTPPort  = 80
 	HTTPSPort = 443
 	maxPort   = 65535
+
+	rke2JoinPort = 9345
 )
 
-var extraPorts = map[Distribution][]int{Rke2: {9345}, K0s: {8132, 9443}}
+var extraPorts = map[Distribution][]int{Rke2: {rke2JoinPort}, K0s: {8132, 9443}}
 
 var cookieName = matching("^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$",
 	"is not a cookie name. Use up to 100 letters, digits, '-' and '_'.")
@@ -53,6 +55,11 @@ func (s Service) Redirects() bool {
 // OnPort80 reports whether the service is known to use port 80, by itself or for its redirect.
 func (s Service) OnPort80() bool { return Is(s.ListenPort, HTTPPort) || s.Redirects() }
 
+// ForwardsToAPI reports whether the service is known to lead to the Kubernetes API, which may listen on another port.
+func (s Service) ForwardsToAPI() bool {
+	return Is(s.DestinationPort, APIPort) || Is(s.ListenPort, APIPort) && Is(s.Protocol, TCP)
+}
+
 // ChangesProtocol reports whether live, which may be nil, is known to speak another protocol than s.
 func (s Service) ChangesProtocol(live *hcloud.LoadBalancerService) bool {
 	return live != nil && s.Protocol.Known() && s.Protocol.Value != Protocol(live.Protocol)
@@ -86,7 +93,7 @@ func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
 
 	services := make([]Service, len(declared))
 	for i, service := range declared {
-		services[i] = service.over(s.baseFor(service.ListenPort, adopted))
+		services[i] = service.over(s.baseFor(service, declared))
 		service.checkAgainst(services[i], report)
 	}
 	if !s.DefaultServices.Unknown && !s.CloudControllerManaged.Unknown && !adopted.unseen {
@@ -124,20 +131,44 @@ func (s *Spec) controlPlanePorts() []int {
 	return append([]int{APIPort}, extraPorts[s.Distribution.Value]...)
 }
 
-// baseFor returns what the fields of the service on port default to, before Hetzner's own defaults.
-func (s *Spec) baseFor(port input.Field[int], adopted *Adopted) Service {
-	base, _ := onPort(adopted.Services, port)
-	if adopted.unseen {
+// baseFor returns what the fields of one of the declared services default to, before Hetzner's own defaults.
+func (s *Spec) baseFor(service Service, declared []Service) Service {
+	base, wasAdopted := onPort(s.adopted.Services, service.ListenPort)
+	switch plain, check := service.over(base), &base.HealthCheck.Value; {
+	case s.probesAPI(plain):
+		// An adopted TCP check that is made an HTTP one must still suit the API server.
+		*check = check.forAPI()
+	case s.ServesAPI() && Is(s.Distribution, Rke2) && Is(plain.DestinationPort, rke2JoinPort) &&
+		!wasAdopted && !service.HealthCheck.Value.namesProbe():
+		// A server listens for joins while it is still joining itself.
+		*check = s.apiProbe(declared)
+	}
+	if s.adopted.unseen {
 		unknown := input.Mark{Unknown: true}
 		base.Protocol, base.CertificateIDs = input.Of(Protocol(""), unknown), input.Of([]input.Field[string]{input.Of("", unknown)})
 	}
-	if Is(port, APIPort) && s.ServesAPI() && !Is(s.DefaultServices, false) {
-		// An adopted TCP check that is made an HTTP one must still suit the API server.
-		check, api := &base.HealthCheck.Value, apiCheck(s.Distribution)
-		check.Protocol, check.TLS = check.Protocol.Else(api.Protocol), check.TLS.Else(api.TLS)
-		check.Path, check.StatusCodes = check.Path.Else(api.Path), check.StatusCodes.Else(api.StatusCodes)
-	}
 	return base
+}
+
+// probesAPI reports whether a complete service probes the API server, or is the default service that does.
+func (s *Spec) probesAPI(service Service) bool {
+	port := service.HealthCheck.Value.Port
+	return s.ServesAPI() && (Is(port, APIPort) || service.ForwardsToAPI() && port.Value == service.DestinationPort.Value ||
+		Is(service.ListenPort, APIPort) && !Is(s.DefaultServices, false))
+}
+
+// apiProbe returns how the API's own service probes, without its timing.
+func (s *Spec) apiProbe(declared []Service) HealthCheck {
+	i := slices.IndexFunc(declared, func(service Service) bool { return Is(service.ListenPort, APIPort) })
+	if i < 0 {
+		i = slices.IndexFunc(declared, Service.ForwardsToAPI)
+	}
+	if i < 0 {
+		return HealthCheck{Port: input.Of(APIPort)}.forAPI()
+	}
+	check, unset := declared[i].over(s.baseFor(declared[i], nil)).HealthCheck.Value, input.Field[int]{}
+	check.Interval, check.Timeout, check.Retries = unset, unset, unset
+	return check
 }
 
 // over completes s: what it leaves unset comes from base, and otherwise is Hetzner's default.
