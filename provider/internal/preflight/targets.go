@@ -2,12 +2,10 @@ package preflight
 
 import (
 	"context"
-	"net/netip"
 	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -165,21 +163,4 @@ func (c check) server(ctx context.Context, target input.Field[spec.Target]) erro
 		c.refuseIf(!c.request.Early, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
 	}
 	return nil
-}
-
-// dedicatedServer checks a private address. Whether a public one is the user's, only Hetzner knows.
-func (c check) dedicatedServer(ctx context.Context, target input.Field[spec.Target]) error {
-	subnet, ok := c.Spec.Subnet()
-	if !ok || !spec.IsPrivate(target.Value.Value) {
-		return nil
-	}
-	network, err := c.project.Network(ctx, subnet.NetworkID)
-	inVSwitch := func(s hcloud.NetworkSubnet) bool {
-		return s.Type == hcloud.NetworkSubnetTypeVSwitch && cloud.Prefix(s.IPRange).Contains(netip.MustParseAddr(target.Value.Value))
-	}
-	if network != nil && !slices.ContainsFunc(network.Subnets, inVSwitch) {
-		c.refuseIf(!c.request.Early, target.Meta, "%s is in no vSwitch subnet of network %q. Only dedicated servers can be targets by address: "+
-			"give cloud servers in serverIds or labelSelectors.", target.Value.Value, network.Name)
-	}
-	return err
 }
