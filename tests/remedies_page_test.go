@@ -17,6 +17,10 @@ import (
 // remediesFollowedElsewhere names the tests that provoke a message of docs/errors.md and follow its remedy, beside [remedyCases].
 var remediesFollowedElsewhere = map[string][]string{
 	"reaches another Hetzner project than HCLOUD_TOKEN does": {"TestMappedEnvironmentVariablesThatLeadToAnotherProjectAreRefused"},
+	"needs version … of the hcloud provider":                 {"TestAnInputThatTheProviderIsTooOldForIsRefused"},
+
+	"Only dedicated servers can be targets by address": {"TestAnAddressOfTheProjectsOwnIsRefusedAsATarget"},
+	"Add that subnet, or correct the address":          {"TestAVSwitchSubnetAndItsFirstTargetComeInOneRun"},
 
 	"rate limit has … left": {"TestARunWaitsForTheRateLimitThatAnotherClientSpends"},
 	"run again in":          {"TestARunThatCannotGetItsRequestsSaysWhenToTryAgain"},

@@ -80,18 +80,21 @@ func (f *frame) childrensConnection() (connection cloud.Connection, err error) {
 		return connection, nil
 	}
 
-	// Read one by one, an output that the provider lacks would be unknown in a preview.
-	var provider anyOutputs
-	urn := explicit.Urn
-	if err := f.ctx.RegisterResource(urn.Type().String(), urn.Name(), nil, &provider, pulumi.URN_(string(urn))); err != nil {
-		return connection, err
-	}
-	configuration, err := await[map[string]any](f.ctx, provider.Outputs)
+	configuration, err := f.configurationOf(explicit.Urn)
 	connection = decode[cloud.Connection](resource.NewPropertyMapFromMap(configuration.Value))
 	if configuration.Unknown {
 		connection.Token = input.Of("", configuration.Mark)
 	}
 	return connection, err
+}
+
+// configurationOf reads a provider's outputs. Read one by one, one that it lacks would be unknown in a preview.
+func (f *frame) configurationOf(urn resource.URN) (input.Field[map[string]any], error) {
+	var provider anyOutputs
+	if err := f.ctx.RegisterResource(urn.Type().String(), urn.Name(), nil, &provider, pulumi.URN_(string(urn))); err != nil {
+		return input.Field[map[string]any]{}, err
+	}
+	return await[map[string]any](f.ctx, provider.Outputs)
 }
 
 // withConnection completes the inputs of one of this package's own resources.

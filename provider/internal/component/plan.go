@@ -44,5 +44,5 @@ func (b *builder) makePlan() (err error) {
 	}
 	b.spec = b.plan.Spec
 	b.Current.Put(b.plan.Memory.Owner, b.project)
-	return nil
+	return b.checkProviderVersion()
 }

@@ -1,6 +1,8 @@
 package preflight
 
 import (
+	"slices"
+
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -75,8 +77,14 @@ func (c check) retirements() {
 	}
 }
 
+// exposure notes a run that opens the Kubernetes API to the internet.
 func (c check) exposure() {
-	if s := c.Spec; c.Own.LoadBalancer == nil && s.ServesAPI() && spec.Is(s.PublicInterface, true) {
+	s, lb := c.Spec, c.Own.LoadBalancer
+	opens := func(service spec.Service) bool {
+		live, to := cloud.ServiceOn(lb, service.ListenPort.Value), service.DestinationPort
+		return service.ForwardsToAPI() && (live == nil || to.Known() && to.Value != live.DestinationPort)
+	}
+	if s.ServesAPI() && spec.Is(s.PublicInterface, true) && (lb == nil || !lb.PublicNet.Enabled || slices.ContainsFunc(s.Listeners, opens)) {
 		c.Note(input.Meta{}, "the Kubernetes API will be public: Hetzner's firewalls do not cover load balancers. "+
 			"Set publicInterface to false to keep it private.")
 	}

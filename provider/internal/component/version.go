@@ -1,0 +1,49 @@
+package component
+
+import (
+	"slices"
+
+	"github.com/blang/semver"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// The first versions of the hcloud provider that take what the children are given.
+const (
+	recordSetsSince  = "1.26.0"
+	timeoutIdleSince = "1.38.0"
+	primaryIPsSince  = "1.43.0"
+)
+
+// checkProviderVersion refuses what an explicit hcloud provider is too old for. The default one has the SDK's version.
+func (b *builder) checkProviderVersion() error {
+	explicit, ok := b.request.Providers["hcloud"]
+	if !ok {
+		return nil
+	}
+	configuration, err := b.configurationOf(explicit.Urn)
+	stated, _ := configuration.Value["version"].(string)
+	version, unstated := semver.ParseTolerant(stated)
+	needs := func(at input.Meta, what, since string) {
+		if unstated == nil && version.LT(semver.MustParse(since)) {
+			b.report.Refuse(at, what+" needs version "+since+" of the hcloud provider, and provider %q has %s. "+
+				"Upgrade your program's hcloud package, and the provider's version option if it has one.", explicit.Urn.Name(), version)
+		}
+	}
+
+	s := b.spec
+	for _, id := range []input.Meta{s.PrimaryIPv4ID.Meta, s.PrimaryIPv6ID.Meta} {
+		if id.Set {
+			needs(id, "a Primary IP", primaryIPsSince)
+		}
+	}
+	// Each has a timeoutIdle, by default too.
+	if slices.ContainsFunc(s.Listeners, func(service spec.Service) bool { return service.Protocol.Known() && service.Protocol.Value != spec.TCP }) {
+		needs(s.Services.Meta, `an "http" or "https" service`, timeoutIdleSince)
+	}
+	if s.DNSZone.Set && s.Hostname.Set && !slices.Contains(b.plan.Published, s.Hostname) {
+		needs(s.DNSZone.Meta, "a record for hostname", recordSetsSince)
+	}
+	return err
+}
