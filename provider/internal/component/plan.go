@@ -52,7 +52,7 @@ func (b *builder) makePlan() (err error) {
 	}
 	b.spec = b.plan.Spec
 	b.Current.Put(b.plan.Memory.Owner, b.project)
-	return nil
+	return b.checkProviderVersion()
 }
 
 // surroundings returns what preflight needs to know of the rest of the stack.
