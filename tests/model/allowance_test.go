@@ -2,7 +2,6 @@ package model_test
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net"
 	"net/netip"
@@ -11,10 +10,6 @@ import (
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -50,18 +45,8 @@ func (w *world) refreshIfOwed() []string {
 // excuse accepts any end of a run that was limited to some children, or that lacked a refresh that is owed.
 // The engine refuses many such runs, and the others may need a step that was left out.
 func (w *world) excuse(c command, o outcome) {
-	switch {
-	case o.Err == nil:
-	case !c.partial():
+	if o.Err != nil {
 		w.allow("a failure for want of --refresh")
-	case c.has("--target") && !c.has("--target-dependents") && strings.Contains(o.errors(), "--target-dependents"):
-		w.allow("remedy: --target-dependents")
-		c = c.with("--target-dependents")
-		o = w.run(c, fault{})
-		require.NotContains(w.t, o.errors(), "--target-dependents", "the remedy did not work")
-		w.excuse(c, o)
-	default:
-		w.allow("a failure of a partial run")
 	}
 }
 
@@ -102,35 +87,17 @@ func (w *world) succeeds(add harm.Write) bool {
 	return slices.Contains(w.removed, add.Part) || slices.Contains(w.removed, loadBalancerPart) || w.settledID != 0 && add.ID != w.settledID
 }
 
-// mayBeAdoptedSafely is false where docs/changes.md says that nothing protects the second stack: the first has no lock
-// yet, or its guard does not cover a service with a managed certificate, or the reverse DNS of a load balancer that it adopted.
-func (w *world) mayBeAdoptedSafely() bool {
-	has := func(name string) bool {
-		return slices.ContainsFunc(w.children(), func(child string) bool { return strings.Contains(child, "::api-"+name) })
+// mayBeAdoptedSafely is false where docs/changes.md says that a stack whose last run did not finish may not protect
+// the one that adopts from it: the load balancer is new to it or was adopted, or has a managed certificate.
+func (w *world) mayBeAdoptedSafely(last outcome) bool {
+	if lb, _ := w.own(); last.finished() || lb.ID == w.settledID && w.adoptedID == 0 && len(w.managedCertificates()) == 0 {
+		return true
 	}
-	adopted := w.adoptedID != 0 || w.takenBackID != 0
-	if !has("lock") || has("certificate") && w.guardLacks("LoadBalancerService") || adopted && w.guardLacks("Rdns") {
-		w.allow("no second stack, since the first has stopped where it cannot protect one")
-		return false
-	}
-	return true
+	w.allow("no adoption by a second stack, since the first has stopped where it may not protect one")
+	return false
 }
 
-// guardLacks reports whether the state has a child of this type that no guard of the live load balancer depends on.
-func (w *world) guardLacks(kind tokens.TypeName) bool {
-	lb, _ := w.own()
-	state, err := w.stack.State()
-	require.NoError(w.t, err)
-	var guarded []resource.URN
-	for _, r := range state.Resources {
-		if strings.HasPrefix(r.URN.Name(), "api-guard") && r.Inputs["loadBalancerId"] == fmt.Sprint(lb.ID) {
-			guarded = r.Dependencies
-		}
-	}
-	return slices.ContainsFunc(state.Resources, func(r apitype.ResourceV3) bool {
-		return r.Type.Name() == kind && r.DeletedWith == "" && !slices.Contains(guarded, r.URN)
-	})
-}
+const componentURN = "urn:pulumi:" + sandbox.StackName + "::" + sandbox.ProjectName + "::" + sandbox.ComponentType + "::api"
 
 // A remedy is advice in an error. Following it returns the command to try next.
 type remedy struct {
@@ -138,9 +105,6 @@ type remedy struct {
 	advice *regexp.Regexp
 	follow func(w *world, c command) command
 }
-
-// The last of these is the engine's, for a child that the run's refresh has dropped.
-var replaceIsRefused = regexp.MustCompile("without --replace|remove the `import` declaration|Target .* could not be found in the stack")
 
 // remedies are tried in order, since the message of one may mention another.
 func remedies() []remedy {
@@ -163,44 +127,6 @@ func remedies() []remedy {
 			w.oweRefresh(stateEdit)
 			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
 		}},
-		{"keep a certificate", regexp.MustCompile("cannot be made twice"), func(w *world, c command) command {
-			if c.has("--replace") {
-				return c[:slices.Index(c, "--replace")]
-			}
-			if w.refreshOwed == "" {
-				w.stuck(c, "it has lost a certificate, though nothing but a plain run failed")
-			}
-			lb, _ := w.own()
-			w.takenBackID = lb.ID
-			w.declare()
-			return c
-		}},
-		{"do without --replace", replaceIsRefused, func(w *world, c command) command {
-			if !c.has("--replace") {
-				w.forgetUnrecordedReplacement(c)
-				return c
-			}
-			return c[:slices.Index(c, "--replace")]
-		}},
-		{"delete a record set that the state has lost", regexp.MustCompile("record of .* delete it and run again"), func(w *world, c command) command {
-			for _, set := range w.recordSets() {
-				_, _, err := w.cloud.Client().Zone.DeleteRRSet(w.t.Context(), set)
-				require.NoError(w.t, err)
-			}
-			return c.with(onlyIf(!c.has("--refresh"), []string{"--refresh"})...)
-		}},
-		{"take it back with adopt", regexp.MustCompile("(?i)set adopt"), func(w *world, c command) command {
-			if w.refreshOwed == "" && len(w.replaced) == 0 {
-				w.stuck(c, "it has lost its load balancer, though nothing but a plain run failed")
-			}
-			if i := slices.IndexFunc(w.children(), func(child string) bool { return partOf(child) == loadBalancerPart }); i >= 0 {
-				w.cli("state", "delete", "--yes", "--force", "--target-dependents", w.children()[i])
-			}
-			lb, _ := w.own()
-			w.takenBackID = lb.ID
-			w.declare()
-			return c
-		}},
 		{"destroy again, once the deletion has freed a certificate", regexp.MustCompile("certificate is used by"), func(w *world, c command) command {
 			if _, exists := w.own(); exists || !c.has("destroy") {
 				w.stuck(c, "it deletes a certificate that a live load balancer uses")
@@ -209,21 +135,6 @@ func remedies() []remedy {
 		}},
 		{"--refresh", regexp.MustCompile("--refresh"), func(_ *world, c command) command { return c.with("--refresh") }},
 	}
-}
-
-// forgetUnrecordedReplacement follows docs/errors.md for a service that an earlier --replace has added and not recorded.
-func (w *world) forgetUnrecordedReplacement(c command) {
-	state, err := w.stack.State()
-	require.NoError(w.t, err)
-	i := slices.IndexFunc(state.Resources, func(r apitype.ResourceV3) bool {
-		part := partOf(string(r.URN))
-		return r.PendingReplacement && part.Kind == harm.Service && slices.Contains(w.replaced, part)
-	})
-	if i < 0 {
-		w.stuck(c, "it blames a --replace that was not given")
-	}
-	w.allow("a service whose replacement on request was not recorded is forgotten by hand")
-	w.cli("state", "delete", "--yes", "--force", "--target-dependents", string(state.Resources[i].URN))
 }
 
 // insist runs a command with no fault. It must succeed, if need be once the user has done what its errors advise.
@@ -352,14 +263,6 @@ func (w *world) removeAllowedLeftovers() {
 			_, err := client.Certificate.Delete(ctx, certificate)
 			require.NoError(w.t, err)
 		}
-	}
-}
-
-// allowInheritedControllerLabel accepts the label on the successor that --replace makes. The controller would put it there next.
-func (w *world) allowInheritedControllerLabel(lb schema.LoadBalancer) {
-	if w.servedID != 0 && lb.ID != w.servedID && lb.Labels[controllerLabel] != "" && slices.Contains(w.replaced, loadBalancerPart) {
-		w.allow("a load balancer that is replaced on request inherits the controller's label")
-		w.servedID = lb.ID
 	}
 }
 

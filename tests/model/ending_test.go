@@ -20,11 +20,12 @@ func (w *world) end() {
 	if w.adopting && w.chance(2) {
 		f = fault{kind: forbidden, aim: anyWrite, times: 1} // It stops before the load balancer is taken over.
 	}
-	if !w.run(up, f).finished() {
+	last := w.run(up, f)
+	if !last.finished() {
 		w.tally.add("destroys after an unfinished run")
 	}
 
-	if lb, _ := w.own(); lb.Labels[ownerLabel] != "" && w.chance(3) && !isBare(lb) && w.mayBeAdoptedSafely() {
+	if lb, _ := w.own(); lb.Labels[ownerLabel] != "" && w.chance(3) && !isBare(lb) && w.mayBeAdoptedSafely(last) {
 		w.loseToSecondStack()
 	} else {
 		if w.chance(4) {

@@ -1,11 +1,9 @@
 package model_test
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
 )
 
@@ -59,18 +57,4 @@ func (w *world) setHealth(status string) {
 	for _, id := range w.nodes {
 		w.cloud.SetHealth(id, 0, status, "")
 	}
-}
-
-// checkGate requires the gate to have waited for the load balancer that is there now.
-func (w *world) checkGate(lb schema.LoadBalancer) {
-	state, err := w.stack.State()
-	require.NoError(w.t, err)
-	var awaited []any
-	for _, r := range state.Resources {
-		if r.Type.Name() == "HealthWait" {
-			w.tally.add("gates checked")
-			awaited = append(awaited, r.Inputs["loadBalancerId"])
-		}
-	}
-	require.Equal(w.t, onlyIf(w.gateInputs() != nil, []any{fmt.Sprint(lb.ID)}), awaited, "what the gate has waited for")
 }

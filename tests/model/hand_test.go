@@ -102,7 +102,7 @@ func (w *world) checkResizeIsMentioned(c command, o outcome) {
 	if w.declared.ignores(harm.Type) {
 		return
 	}
-	if lb, _ := w.own(); lb.LoadBalancerType.Name == w.byHand[harm.Type] && lb.ID != 0 && c.has("up") && !c.partial() && o.finished() {
+	if lb, _ := w.own(); lb.LoadBalancerType.Name == w.byHand[harm.Type] && lb.ID != 0 && c.has("up") && o.finished() {
 		require.Contains(w.t, o.Output, lb.LoadBalancerType.Name, "the run leaves another type than the declared one in silence")
 	}
 }

@@ -16,9 +16,7 @@ func (w *world) note(format string, args ...any) {
 func (w *world) noteRun(c command, f fault, o outcome) {
 	w.tally.add("engine runs")
 	for _, word := range c {
-		if !strings.HasPrefix(word, "urn:") {
-			w.tally.add("command: " + word)
-		}
+		w.tally.add("command: " + word)
 	}
 	line := c.String() + ": " + cmp.Or(onlyIf(o.Err != nil, "failed"), "ok")
 	if o.struck != "" {

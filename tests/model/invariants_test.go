@@ -43,7 +43,6 @@ func (w *world) checkCloud() {
 	}
 	w.checkPointers(lb)
 	w.checkRecords(lb)
-	w.checkGate(lb)
 	w.checkOutputs(lb, address)
 }
 

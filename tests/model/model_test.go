@@ -60,8 +60,7 @@ func runSequence(t *testing.T, seed uint64, seen *tally) {
 		t.Run(fmt.Sprint("life ", life), func(t *testing.T) {
 			w := newWorld(t, rand.New(rand.NewPCG(seed, life)), readings, seen)
 			w.drawBeginning()
-			// The model cannot foretell which live values stand in for the defaults once a load balancer is taken back.
-			for ; length > 1 && w.takenBackID == 0; length-- {
+			for range length - 1 {
 				w.step()
 			}
 			w.end()

@@ -135,7 +135,6 @@ func (w *world) checkRecords(lbs ...schema.LoadBalancer) {
 		for _, record := range set.Records {
 			got = append(got, fmt.Sprint(recordPart(set), " ", *set.TTL, " ", record.Value))
 		}
-		w.tally.add("record sets checked: " + cmp.Or(onlyIf(strings.HasSuffix(set.Labels[ownerLabel], publisherSuffix), "the publisher's"), "hcloud's"))
 	}
 	require.ElementsMatch(w.t, want, got)
 }

@@ -65,9 +65,6 @@ func (w *world) declaredInputs() map[string]any {
 	if w.handedOver {
 		inputs["cloudControllerManaged"], inputs["deleteProtection"] = true, d.protected
 	}
-	if w.takenBackID != 0 {
-		inputs["adopt"], inputs["deleteProtection"] = fmt.Sprint(w.takenBackID), d.protected
-	}
 	return inputs
 }
 

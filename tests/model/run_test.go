@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/urn"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -23,18 +22,7 @@ var (
 
 func (c command) with(flags ...string) command { return slices.Concat(c, flags) }
 func (c command) has(word string) bool         { return slices.Contains(c, word) }
-func (c command) partial() bool                { return c.has("--target") || c.has("--exclude") }
-
-// String leaves of each URN only the name.
-func (c command) String() string {
-	words := slices.Clone(c)
-	for i, word := range words {
-		if name := urn.URN(word); name.IsValid() {
-			words[i] = name.Name()
-		}
-	}
-	return strings.Join(words, " ")
-}
+func (c command) String() string               { return strings.Join(c, " ") }
 
 type outcome struct {
 	sandbox.Result
@@ -65,9 +53,6 @@ func (w *world) run(c command, f fault) outcome {
 		w.mayHaveDroppedParts = true
 	}
 	w.forgetHandIfRead(o.writes)
-	if c.partial() {
-		w.oweRefresh("a partial run")
-	}
 	w.unlockIfKilled(o)
 	return o
 }
@@ -85,7 +70,6 @@ func (w *world) aboutToRun(c command) harm.Run {
 	run.Foreign, run.HalfMade = w.foreignParts(), run.ID != w.settledID && run.ID != w.adoptedID
 	if c.has("up") {
 		run.Declared, run.WantsProtection = w.declaredParts(), w.declared.protected
-		run.Replace = w.noteReplacement(c)
 		w.allowMovingBack(run)
 	}
 	w.addStrangersRecords(&run, c)
@@ -124,7 +108,7 @@ func (w *world) execute(stack *sandbox.Stack, c command, f fault) outcome {
 }
 
 func (o outcome) judge(c command, run harm.Run) []harm.Violation {
-	run.Writes, run.Killed, run.Hindered = o.writes, o.struck == killed, o.struck != "" || c.partial()
+	run.Writes, run.Killed, run.Hindered = o.writes, o.struck == killed, o.struck != ""
 	return harm.Judge(run)
 }
 

@@ -83,7 +83,6 @@ func (w *world) checkSettings(lb schema.LoadBalancer) {
 	}
 	require.Equal(w.t, want, got)
 	require.NotEmpty(w.t, lb.Labels[ownerLabel], "the owner")
-	w.allowInheritedControllerLabel(lb)
 	require.Equal(w.t, onlyIf(lb.ID == w.servedID, controllerService), lb.Labels[controllerLabel])
 }
 

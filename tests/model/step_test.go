@@ -14,7 +14,7 @@ func (w *world) step() {
 	w.tally.add("steps")
 	w.serveAsController()
 	previous := w.declared.clone()
-	mayChangeMind := w.stir()
+	w.stir()
 	w.maybeForgetOverwrite()
 
 	attempts, drawFault := 1, w.drawFault
@@ -27,24 +27,19 @@ func (w *world) step() {
 			return
 		}
 		w.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
-		if mayChangeMind {
-			w.maybeChangeMind(previous, w.declare)
-		}
+		w.maybeChangeMind(previous, w.declare)
 	}
 	w.insist(up.with(w.refreshIfOwed()...))
 	w.settle()
 }
 
-// stir gives the next run something to do, and reports whether the inputs may change before the cloud has settled.
-func (w *world) stir() bool {
+// stir gives the next run something to do.
+func (w *world) stir() {
 	if w.settled == nil {
 		w.editInputs(w.random.IntN(6))
-		return true
+		return
 	}
 	switch kind := w.random.IntN(16); {
-	case kind < 1 && w.settled.option == "":
-		w.deleteChildFromState()
-		return false // What is in neither the state nor the program is nobody's to remove.
 	case kind < 2 && w.settled.option == "" && w.adoptedID == 0:
 		w.destroyByMistake()
 	case kind < 4, w.oftenByHand && w.chance(3):
@@ -56,7 +51,12 @@ func (w *world) stir() bool {
 	}
 	w.drawOption()
 	w.editInputs(pick(w, 0, 1, 1, 1, 2, 2, 3))
-	return true
+}
+
+// drawUp gives --refresh more often when there is something to find.
+func (w *world) drawUp() command {
+	tempted := w.refreshOwed != "" && w.byHand == nil || len(w.declared.ignored) > 0
+	return up.with(onlyIf(w.chance(6) || tempted && w.chance(2), []string{"--refresh"})...)
 }
 
 // attempt runs a command under a fault, and reports whether the cloud must now be as declared.
@@ -66,7 +66,7 @@ func (w *world) attempt(c command, f fault) bool {
 	switch {
 	case o.struck != "" && !o.finished():
 		return false
-	case c.partial() || stale:
+	case stale:
 		w.excuse(c, o)
 		return false
 	default:

@@ -66,8 +66,6 @@ type world struct {
 	adoptee harm.Parts
 	// adoptedPublic is true if its target is reached publicly, and leftAdoptedRoute once a declaration has said otherwise.
 	adoptedPublic, leftAdoptedRoute bool
-	// takenBackID is a load balancer that was adopted after it had been deleted from the state.
-	takenBackID int64
 	// handedOver is true if the cloud controller owns services and targets. It last served servedID.
 	handedOver bool
 	servedID   int64
@@ -81,7 +79,6 @@ type unsettled struct {
 	mayMove     bool   // The address may have been chosen anew.
 	// tried are the declarations that have been run. An empty one stands for a destroy.
 	tried      []declaration
-	replaced   []harm.Part
 	byHand     harm.Settings
 	unrecorded harm.Parts
 	removed    []harm.Part

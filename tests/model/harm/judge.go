@@ -118,9 +118,8 @@ func (r Run) unfinished() (found []Violation) {
 	}
 	down := r.leftDown()
 	for _, p := range slices.SortedFunc(maps.Keys(down), compareParts) {
-		// The engine replaces a child in two steps, and nothing can make it take the second.
-		byEngine := p.Kind == Service || r.toldToReplace(p) || r.toldToReplace(attachment)
-		if (r.Declared.Has(p) || r.foreign(p)) && (!byEngine || !r.Hindered) {
+		// The engine replaces a service in two steps, and nothing can make it take the second.
+		if (r.Declared.Has(p) || r.foreign(p)) && (p.Kind != Service || !r.Hindered) {
 			found = append(found, Violation{Unfinished, down[p], p})
 		}
 	}

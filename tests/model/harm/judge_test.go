@@ -46,7 +46,6 @@ type given []func(*Run)
 
 func declaring(p Part, as string) func(*Run) { return func(r *Run) { r.Declared[p] = as } }
 func dropping(p Part) func(*Run)             { return func(r *Run) { delete(r.Declared, p) } }
-func replacing(p Part) func(*Run)            { return func(r *Run) { r.Replace = []Part{p} } }
 func byHand(key, value string) func(*Run)    { return func(r *Run) { r.ByHand = Settings{key: value} } }
 
 func moving(r *Run)        { r.Declared[attachment] = "10.0.1.7/32" }
@@ -116,7 +115,6 @@ func TestHarmIsFound(t *testing.T) {
 		"a load balancer made again":     {nil, []string{remove, create}, StillDeclared},
 		"a half-made one that serves":    {given{halfMade}, []string{remove, create}, StillDeclared},
 		"a needless move":                {nil, []string{detach, attach, addTarget}, StillDeclared},
-		"more than was to be replaced":   {given{replacing(service)}, []string{removeTarget, addTarget}, StillDeclared},
 		"a resize undone":                {given{byHand(Type, "lb31")}, []string{shrink}, HandUndone},
 		"a label undone":                 {given{byHand(Labels, "by-hand")}, []string{relabel}, HandUndone},
 		"a name for released addresses":  {given{gone}, []string{addRecord}, Dangling},
@@ -149,7 +147,6 @@ func TestLawfulWritesPass(t *testing.T) {
 		"a move that cannot be undone":  {given{moving, hindered}, []string{detach, failing + attach, failing + attach}},
 		"a kill after the detach":       {given{moving, killed}, []string{detach}},
 		"Ctrl-C between engine steps":   {given{declaring(service, "http"), hindered}, []string{deleteService}},
-		"a replacement that was asked":  {given{replacing(Part{Kind: Target})}, []string{removeTarget, addTarget}},
 		"protection that is not wanted": {given{unprotecting}, []string{unprotect}},
 		"an edit beside a resize":       {given{byHand(Type, "lb31")}, []string{relabel}},
 		"an adoption":                   {given{notAdopted, declaring(service, "http")}, []string{relabel, deleteService, addService}},

@@ -1,7 +1,5 @@
 package harm
 
-import "slices"
-
 // A Run is one Pulumi command, as its user and the cloud saw it.
 type Run struct {
 	// The cloud when the run began.
@@ -20,14 +18,13 @@ type Run struct {
 	// What the user asked for.
 	Declared        Parts // Empty in a destroy.
 	WantsProtection bool
-	Replace         []Part // Those given to --replace. One with no key stands for its whole kind.
-	UnderProtect    Parts  // Those that have the protect option.
-	UnderRetain     Parts  // Those that have the retainOnDelete option.
+	UnderProtect    Parts // Those that have the protect option.
+	UnderRetain     Parts // Those that have the retainOnDelete option.
 
 	// What happened.
 	Writes   []Write
 	Killed   bool
-	Hindered bool // A fault, Ctrl-C, --target or --exclude may have kept the engine from a step.
+	Hindered bool // A fault or Ctrl-C may have kept the engine from a step.
 }
 
 var (
@@ -43,14 +40,10 @@ func (r Run) locked() bool { return r.Protected && (r.WantsProtection || r.destr
 // foreign leaves out what is declared, since declaring a part is how one takes it over.
 func (r Run) foreign(p Part) bool { return r.Foreign.Has(p) && !r.Declared.Has(p) }
 
-func (r Run) toldToReplace(p Part) bool {
-	return slices.Contains(r.Replace, p) || slices.Contains(r.Replace, Part{Kind: p.Kind})
-}
-
 // mustGo reports whether the user's request cannot be met while a live part stays as it is.
 func (r Run) mustGo(p Part) bool {
 	live, exists := r.Live[p]
-	return exists && (r.toldToReplace(p) || !r.Declared.accepts(p, live))
+	return exists && !r.Declared.accepts(p, live)
 }
 
 // goesWithAnother reports whether a part is lost in any case, with the load balancer or with its attachment.
