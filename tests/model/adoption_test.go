@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -20,7 +21,10 @@ func (w *world) addAdoptee() {
 	w.adoptedID = w.cloud.AddLoadBalancer(simulator.LoadBalancer{Name: adoptedName, Network: w.subnets[0].network, IP: address})
 	ctx, client, lb := w.t.Context(), &w.cloud.Client().LoadBalancer, &hcloud.LoadBalancer{ID: w.adoptedID}
 	for _, port := range []int{6443, undeclaredPort} {
-		w.must(client.AddService(ctx, lb, hcloud.LoadBalancerAddServiceOpts{Protocol: "tcp", ListenPort: &port, DestinationPort: &port}))
+		check := &hcloud.LoadBalancerAddServiceOptsHealthCheck{
+			Protocol: "tcp", Port: &port, Interval: new(quickInterval * time.Second), Timeout: new(time.Second), Retries: new(1),
+		}
+		w.must(client.AddService(ctx, lb, hcloud.LoadBalancerAddServiceOpts{Protocol: "tcp", ListenPort: &port, DestinationPort: &port, HealthCheck: check}))
 	}
 	if w.adoptedPublic = w.chance(3); w.adoptedPublic {
 		w.tally.add("lives: adopted with a public target")

@@ -5,22 +5,18 @@ import (
 	"maps"
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-// This file has all that the model forgives a run, and each use is tallied. Only noteUnrecorded and allowMovingBack excuse a write.
+// This file has what the model forgives besides a failure, and each use is tallied. Only noteUnrecorded and allowMovingBack excuse a write.
 
 func (w *world) allow(what string) { w.tally.add("allowed: " + what) }
-
-const stateEdit = "an edit of the state"
 
 // oweRefresh notes that convergence may now take --refresh.
 func (w *world) oweRefresh(reason string) { w.refreshOwed = cmp.Or(w.refreshOwed, reason) }
@@ -40,14 +36,6 @@ func (w *world) refreshIfOwed() []string {
 	}
 	w.allow("--refresh after " + w.refreshOwed)
 	return []string{"--refresh"}
-}
-
-// excuse accepts any end of a run that was limited to some children, or that lacked a refresh that is owed.
-// The engine refuses many such runs, and the others may need a step that was left out.
-func (w *world) excuse(c command, o outcome) {
-	if o.Err != nil {
-		w.allow("a failure for want of --refresh")
-	}
 }
 
 // noteUnrecorded follows the parts that a later run may make again. See [harm.Run.Remakes].
@@ -95,101 +83,6 @@ func (w *world) mayBeAdoptedSafely(last outcome) bool {
 	}
 	w.allow("no adoption by a second stack, since the first has stopped where it may not protect one")
 	return false
-}
-
-const componentURN = "urn:pulumi:" + sandbox.StackName + "::" + sandbox.ProjectName + "::" + sandbox.ComponentType + "::api"
-
-// A remedy is advice in an error. Following it returns the command to try next.
-type remedy struct {
-	name   string
-	advice *regexp.Regexp
-	follow func(w *world, c command) command
-}
-
-// remedies are tried in order, since the message of one may mention another.
-func remedies() []remedy {
-	return []remedy{
-		{"forget the component", regexp.MustCompile("has been adopted by another ClusterLoadBalancer"), func(w *world, c command) command {
-			w.cli("state", "delete", "--yes", "--force", "--target-dependents", componentURN)
-			require.NoError(w.t, w.stack.SetProgram(sandbox.Program{}))
-			return c
-		}},
-		{"lift deleteProtection", regexp.MustCompile(`(?i)set deleteProtection to false|is protected \(protected\)`), func(w *world, c command) command {
-			w.declared.protected = false
-			w.declare()
-			w.insist(up.with("--refresh"))
-			return c
-		}},
-		{"lift the protect option", regexp.MustCompile("protect option|because it is protected|marked for protection"), func(w *world, c command) command {
-			w.cli("state", "unprotect", "--yes", "--all")
-			w.kept, w.declared.option = nil, ""
-			w.declare()
-			w.oweRefresh(stateEdit)
-			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
-		}},
-		{"destroy again, once the deletion has freed a certificate", regexp.MustCompile("certificate is used by"), func(w *world, c command) command {
-			if _, exists := w.own(); exists || !c.has("destroy") {
-				w.stuck(c, "it deletes a certificate that a live load balancer uses")
-			}
-			return c
-		}},
-		{"--refresh", regexp.MustCompile("--refresh"), func(_ *world, c command) command { return c.with("--refresh") }},
-	}
-}
-
-// insist runs a command with no fault. It must succeed, if need be once the user has done what its errors advise.
-func (w *world) insist(c command) { w.followRemedies(c, w.run(c, fault{})) }
-
-// followRemedies follows each remedy once at most, so one that does not work fails the test.
-func (w *world) followRemedies(c command, o outcome) {
-	untried := remedies()
-	for o.Err != nil {
-		i := slices.IndexFunc(untried, func(r remedy) bool { return r.advice.MatchString(o.errors()) })
-		if i < 0 || w.remedyDepth > 1 {
-			w.stuck(c, "its error gives no remedy that works")
-		}
-		w.allow("remedy: " + untried[i].name)
-		w.remedyDepth++
-		c = untried[i].follow(w, c)
-		w.remedyDepth--
-		untried = slices.Delete(untried, i, i+1)
-		o = w.run(c, fault{})
-	}
-}
-
-var stillPoints = regexp.MustCompile(`record of (\S+) still points to load balancer`)
-
-// followRemedy knows the two remedies that a pool's sequences can need. It reports false if sick servers stopped the run.
-func (p *pool) followRemedy(c command, o outcome) bool {
-	if o.Err != nil && strings.Contains(o.errors(), "--refresh") {
-		p.allow("remedy: --refresh")
-		c = c.with("--refresh")
-		o = p.run(c, fault{})
-	}
-	if named := stillPoints.FindStringSubmatch(o.errors()); named != nil && !p.declared.records().Has(harm.Record.Of(withinZone(named[1])+"/A")) {
-		p.allow("remedy: delete the records of a name that was removed after a failed move")
-		for _, set := range p.recordSets() {
-			if set.Name == withinZone(named[1]) {
-				_, _, err := p.cloud.Client().Zone.DeleteRRSet(p.t.Context(), set)
-				require.NoError(p.t, err)
-				p.resolvers.Forget(recordPart(set))
-			}
-		}
-		return p.followRemedy(c, p.run(c, fault{}))
-	}
-	switch {
-	case o.Err == nil:
-	case p.sick && c.has("up") && strings.Contains(o.errors(), "targets needed are healthy"):
-		p.tally.add("runs stopped by sick servers")
-	default:
-		p.stuck(c, "its error gives no remedy that works")
-	}
-	return o.Err == nil
-}
-
-func (w *world) stuck(c command, why string) {
-	w.tally.add("STUCK: " + why)
-	w.t.Fatalf("`%s` is stuck: %s", c, why)
 }
 
 func (w *world) mayHaveOption() bool {

@@ -8,6 +8,8 @@ import (
 
 const (
 	dedicatedServer = "203.0.113.7"
+	// quickInterval is the shortest that Hetzner allows. After a change, a run waits until the check could have noticed a failure.
+	quickInterval = 3
 
 	controlPlanes = "cluster=prod,role=control-plane"
 	workers       = "cluster=prod,role=worker"
@@ -32,6 +34,7 @@ type declaration struct {
 	subnet                           *subnet
 	private, protected, dns, waiting bool
 	excluding, dedicated             bool
+	acceptsOutage                    bool // minTargets is 0.
 	services                         map[int]service
 	selectors                        []string
 	servers                          []int64
@@ -54,7 +57,7 @@ type edit struct {
 	apply func(w *world, d *declaration)
 }
 
-var edits = slices.Concat(nameEdits, settingEdits, []edit{
+var edits = slices.Concat(nameEdits, settingEdits, mistakes, []edit{
 	{"subnet", func(w *world, d *declaration) {
 		d.subnet, d.pin = pick(w, nil, &w.subnets[0], &w.subnets[1], &w.subnets[2], &w.subnets[3]), ""
 	}},
@@ -97,7 +100,7 @@ func editServices(w *world, d *declaration) {
 			delete(d.services, port)
 			continue
 		}
-		s := service{protocol: pick(w, "", "", "http", "https"), destination: pick(w, 0, 30080), interval: pick(w, 0, 5), proxy: w.chance(3)}
+		s := service{protocol: pick(w, "", "", "http", "https"), destination: pick(w, 0, 30080), interval: pick(w, 0, quickInterval+1), proxy: w.chance(3)}
 		s.sticky = s.protocol != "" && w.chance(2)
 		s.redirect, s.managed = s.protocol == "https" && w.chance(2), s.protocol == "https" && w.chance(3)
 		d.services[port] = s
@@ -107,7 +110,7 @@ func editServices(w *world, d *declaration) {
 func editServiceFields(w *world, d *declaration) {
 	port := pick(w, slices.Sorted(maps.Keys(d.listeners()))...)
 	s := d.services[port]
-	s.proxy, s.interval = !s.proxy, pick(w, 0, 5, 30)
+	s.proxy, s.interval = !s.proxy, pick(w, 0, quickInterval+1)
 	d.services[port] = s
 }
 
@@ -132,7 +135,7 @@ func (w *world) applySome(choices []edit, count int) {
 func (d *declaration) clone() declaration {
 	copied := *d
 	copied.services, copied.additional, copied.locations = maps.Clone(d.services), slices.Clone(d.additional), slices.Clone(d.locations)
-	copied.ignored = slices.Clone(d.ignored)
+	copied.ignored, copied.servers = slices.Clone(d.ignored), slices.Clone(d.servers)
 	return copied
 }
 

@@ -20,7 +20,7 @@ func (w *world) end() {
 	if w.adopting && w.chance(2) {
 		f = fault{kind: forbidden, aim: anyWrite, times: 1} // It stops before the load balancer is taken over.
 	}
-	last := w.run(up, f)
+	last := w.try(up, f)
 	if !last.finished() {
 		w.tally.add("destroys after an unfinished run")
 	}
@@ -28,13 +28,18 @@ func (w *world) end() {
 	if lb, _ := w.own(); lb.Labels[ownerLabel] != "" && w.chance(3) && !isBare(lb) && w.mayBeAdoptedSafely(last) {
 		w.loseToSecondStack()
 	} else {
-		if w.chance(4) {
-			w.run(destroy, w.drawFatalFault())
-		}
-		w.insist(destroy)
+		w.destroyForGood()
 		w.checkNothingIsLeft()
 	}
 	w.checkStrangers()
+}
+
+// destroyForGood may first fail, and must not lose a safeguard by that.
+func (w *world) destroyForGood() {
+	if w.chance(2) {
+		w.try(destroy, pick(w, w.drawFatalFault(), fault{kind: staleToken}))
+	}
+	w.insist(destroy)
 }
 
 // isBare recognises what the component refuses to adopt from another.
@@ -68,7 +73,8 @@ func (w *world) loseToSecondStack() {
 	w.tally.add("adoptions by a second stack")
 	lb, _ := w.own()
 	inputs := map[string]any{
-		"clusterName": "prod", "adopt": fmt.Sprint(lb.ID), "type": "lb31", "labelSelectors": []string{"pool=second"},
+		"clusterName": "prod", "adopt": fmt.Sprint(lb.ID), "adoptFrom": lb.Labels[ownerLabel],
+		"type": "lb31", "labelSelectors": []string{"pool=second"},
 		"defaultServices": false, "services": []any{map[string]any{"listenPort": 7000}},
 	}
 	declared := harm.Parts{loadBalancerPart: "", attachmentPart: ""}
@@ -86,13 +92,13 @@ func (w *world) loseToSecondStack() {
 		inputs["privateIp"], declared[attachmentPart] = pin, pin+"/32"
 		deploy()
 	}
-	w.strangerIDs = append(w.strangerIDs, lb.ID)
+	w.strangerIDs, w.lost = append(w.strangerIDs, lb.ID), true
 	w.strangers = w.describeStrangers()
 
 	w.note("the first stack goes on")
 	if !w.chance(3) {
 		w.editInputs(w.random.IntN(2))
-		w.run(up.with(onlyIf(w.chance(3), []string{"--refresh"})...), fault{})
+		w.try(up.with(onlyIf(w.chance(3), []string{"--refresh"})...), fault{})
 	}
-	w.insist(destroy)
+	w.destroyForGood()
 }

@@ -23,6 +23,7 @@ const (
 	failedAction = "failed action"
 	lostReply    = "lost reply"
 	staleRead    = "stale read"
+	staleToken   = "stale token" // It strikes every request of the run.
 	killed       = "kill"
 	interrupted  = "Ctrl-C"
 )
@@ -44,16 +45,21 @@ type fault struct {
 }
 
 func (f fault) String() string {
+	if f.kind == staleToken {
+		return f.kind
+	}
 	return fmt.Sprintf("%s at %s %d, %d times", f.kind, f.aim, f.skip+1, f.times)
 }
 
 func (w *world) drawFault() fault {
 	f := fault{aim: pick(w, anyWrite, anyWrite, anyWrite, anyChange, anyRead), skip: pick(w, 0, 0, 0, 0, 1, 1, 2, 3), times: 1}
 	f.kind = pick(w, pick(w, "conflict", "locked", "rate_limit_exceeded"), "server_error", "unavailable", forbidden,
-		failedAction, failedAction, lostReply, lostReply, staleRead, killed, killed, killed, interrupted, interrupted, interrupted)
+		failedAction, failedAction, lostReply, lostReply, staleRead, staleToken, killed, killed, killed, interrupted, interrupted, interrupted)
 	switch f.kind {
 	case staleRead:
 		return fault{kind: staleRead, aim: anyAttach, times: 1}
+	case staleToken:
+		return fault{kind: staleToken}
 	case failedAction, forbidden:
 		f.aim = anyWrite
 	case lostReply, killed, interrupted:
@@ -71,7 +77,7 @@ func (w *world) drawFault() fault {
 
 // drawFatalFault seldom misses and is seldom survived, which it takes for several runs in a row to fail.
 func (w *world) drawFatalFault() fault {
-	return fault{kind: pick(w, forbidden, failedAction, lostReply, killed, interrupted), aim: anyWrite, skip: pick(w, 0, 0, 1), times: 1}
+	return fault{kind: pick(w, forbidden, failedAction, lostReply, staleToken, killed, interrupted), aim: anyWrite, skip: pick(w, 0, 0, 1), times: 1}
 }
 
 func (f fault) aimsAt(r *http.Request) bool {
@@ -93,6 +99,8 @@ type saboteur struct {
 	fault   fault
 	command *sandbox.Command
 	damage  damage
+	// looksHealthyUntil has the services that this run has moved to the dead port.
+	looksHealthyUntil map[string]time.Time
 }
 
 // damage is what became of a run's requests.
@@ -117,6 +125,7 @@ func (s *saboteur) run(start func() (*sandbox.Command, error), f fault) (sandbox
 	s.mu.Lock()
 	command, err := start()
 	s.fault, s.command, s.damage = f, command, damage{addresses: map[int64][]string{}}
+	s.looksHealthyUntil = map[string]time.Time{}
 	s.mu.Unlock()
 	if err != nil {
 		return sandbox.Result{Err: err}, damage{}
@@ -135,11 +144,17 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s.damage.struck == killed {
 		panic(http.ErrAbortHandler) // A request that was still waiting dies with its sender.
 	}
+	if s.fault.kind == staleToken {
+		r.Header.Set("Authorization", "Bearer revoked")
+		s.damage.struck = staleToken
+	}
 	injected, due := s.due(r)
 	if due {
 		s.cloud.Inject(injected)
 	}
+	var before harm.Traffic
 	if r.Method != http.MethodGet {
+		before = s.traffic()
 		for _, lb := range s.cloud.LoadBalancers() {
 			s.damage.addresses[lb.ID] = addressesOf(lb)
 		}
@@ -149,13 +164,16 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		for _, request := range s.cloud.Writes() {
 			// A request without an action cannot have it fail.
 			failed := injected.Code != "" || injected.FailAction && request.Status == http.StatusCreated
-			s.damage.writes = append(s.damage.writes, harm.Read(request, failed))
+			write := harm.Read(request, failed)
+			write.After = s.traffic()
+			s.noteStaleHealth(before, write)
+			s.damage.writes = append(s.damage.writes, write)
 		}
 		if due && s.damage.struck == "" {
 			s.damage.struck, s.damage.firstAt = s.fault.kind, len(s.damage.writes)
 		}
 	}()
-	s.cloud.ServeHTTP(w, r)
+	s.answer(w, r)
 }
 
 // isProbe recognises the update of no load balancer that tests the token. It would draw most faults in a first run.
@@ -167,7 +185,7 @@ func (s *saboteur) isProbe(r *http.Request) bool {
 
 // due counts a request, and returns what the simulator is to do if the fault strikes it.
 func (s *saboteur) due(r *http.Request) (simulator.Fault, bool) {
-	if s.fault.times == 0 || !s.fault.aimsAt(r) || s.isProbe(r) {
+	if s.fault.times == 0 || s.fault.kind == staleToken || !s.fault.aimsAt(r) || s.isProbe(r) {
 		return simulator.Fault{}, false
 	}
 	if s.fault.skip > 0 {

@@ -22,7 +22,7 @@ func editGate(w *world, d *declaration) {
 // gateInputs is nil if the program has no gate.
 func (w *world) gateInputs() map[string]any {
 	d := &w.declared
-	if !d.gate.declared || !w.hasTargets() {
+	if !d.gate.declared || !w.canServe() {
 		return nil
 	}
 	return withoutZeros(map[string]any{
@@ -40,7 +40,7 @@ func (w *world) sickenAtGate() {
 		return
 	}
 	w.tally.add("gates on sick servers")
-	w.setHealth("unhealthy")
+	w.setSick(true)
 	before, patience := w.liveParts(), d.gate.timeout
 	d.gate.trigger, d.gate.timeout = w.uniqueName("roll"), "1s"
 	w.writeProgram(w.declaredInputs())
@@ -49,10 +49,15 @@ func (w *world) sickenAtGate() {
 	require.Equal(w.t, before, w.liveParts())
 
 	d.gate.timeout = patience
-	w.setHealth("healthy")
+	w.setSick(false)
 }
 
-func (w *world) setHealth(status string) {
+func (w *world) setSick(sick bool) {
+	if sick == w.sick {
+		return
+	}
+	w.sick = sick
+	status := map[bool]string{false: "healthy", true: "unhealthy"}[sick]
 	w.note("outside: every server is %s", status)
 	for _, id := range w.nodes {
 		w.cloud.SetHealth(id, 0, status, "")

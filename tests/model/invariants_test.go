@@ -104,7 +104,7 @@ func (w *world) checkServices(lb schema.LoadBalancer, undeclared map[int]service
 	want, got := w.declared.listeners(), map[int]service{}
 	maps.Copy(want, undeclared)
 	for port, s := range want {
-		s.protocol, s.destination, s.interval = cmp.Or(s.protocol, "tcp"), cmp.Or(s.destination, port), cmp.Or(s.interval, 15)
+		s.protocol, s.destination, s.interval = cmp.Or(s.protocol, "tcp"), cmp.Or(s.destination, port), cmp.Or(s.interval, quickInterval)
 		want[port] = s
 	}
 	for _, live := range lb.Services {

@@ -1,7 +1,7 @@
-// Package model_test searches for a sequence of edits, flags and faults in which a run does harm, or after
+// Package model_test searches for a sequence of edits, mistakes and faults in which a run does harm, or after
 // which the cloud is not as declared. Each step goes through the real engine and hcloud plugin.
 //
-// Package harm judges every write. What the model forgives is in allowance_test.go.
+// Package harm judges every write. How a run may fail is in failure_test.go, and what else is forgiven in allowance_test.go.
 package model_test
 
 import (

@@ -43,8 +43,8 @@ func (w *world) mendOverwrite(d *declaration) {
 	switch {
 	case !d.dns || !slices.ContainsFunc(d.names(), w.isStrangers):
 		d.overwrite = d.overwrite && w.chance(2)
-	case w.hasTargets():
-		d.overwrite, d.waiting = true, true // Only waitForHealthy shortens the five minutes that a partial run may wait in vain.
+	case w.canServe():
+		d.overwrite = true
 	default: // It would never be healthy.
 		d.additional = slices.DeleteFunc(d.additional, w.isStrangers)
 		d.hostname = onlyIf(!w.isStrangers(d.hostname), d.hostname)

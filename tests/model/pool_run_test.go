@@ -24,11 +24,13 @@ func (p *pool) run(c command, f fault) outcome {
 
 	violations := p.resolvers.Judge(harm.PoolRun{Declared: names.Declared, Addresses: o.addresses, Sick: p.sick, Writes: o.writes})
 	began := map[int64]harm.Parts{0: names.Live}
-	for _, member := range members {
-		violations, began[member.ID] = append(violations, o.judge(c, member)...), member.Live
+	for i, member := range members {
+		member.After = p.saboteur.traffic()[member.ID]
+		members[i], began[member.ID] = o.completes(member), member.Live
+		violations = append(violations, harm.Judge(members[i])...)
 		p.noteUnrecordedServices(member, o)
 	}
-	p.requireNoHarm(c, append(violations, o.judge(c, names)...), began)
+	p.requireNoHarm(c, slices.Concat(violations, harm.JudgeRollout(members), harm.Judge(o.completes(names))), began)
 	p.checkIgnored(c, before)
 
 	if slices.ContainsFunc(o.Messages("info"), func(line string) bool { return strings.Contains(line, "resolvers may still") }) {
@@ -36,7 +38,7 @@ func (p *pool) run(c command, f fault) outcome {
 		require.True(p.t, c.has("up"), "a destroy waited")
 	}
 	p.tally.addMany("members deleted by up", onlyIf(c.has("up"), len(slices.DeleteFunc(members, p.exists))))
-	p.unlockIfKilled(o)
+	p.noteEnd(o)
 	return o
 }
 
@@ -62,7 +64,7 @@ func (p *pool) aboutNames(c command) harm.Run {
 func (p *pool) aboutMembers(c command) (runs []harm.Run) {
 	for _, lb := range p.ours() {
 		run := harm.Run{ID: lb.ID, Live: partsOf(lb), HalfMade: !slices.Contains(p.settledMembers, lb.ID), Unrecorded: maps.Clone(p.unrecorded)}
-		run.ByHand = p.ignoredValues(lb)
+		run.ByHand, run.Before = p.ignoredValues(lb), p.saboteur.traffic()[lb.ID]
 		if c.has("up") && slices.Contains(p.declared.locations, lb.Location.Name) {
 			run.Declared = p.declaredParts()
 		}

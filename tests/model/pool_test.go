@@ -16,7 +16,6 @@ var poolLocations = []string{"fsn1", "nbg1", "hel1"}
 type pool struct {
 	*world
 	resolvers      harm.Resolvers
-	sick           bool // No server is healthy.
 	settledMembers []int64
 	// mayLeave is true in the steps in which a location may leave, which takes a real TTL.
 	mayLeave bool
@@ -28,7 +27,9 @@ func newPool(w *world) *pool {
 	d.subnet, d.role, d.networkBy = pick(w, w.nodeSubnets()...), pick(w, "", combined), pick(w, "", byName, byID)
 	editLocations(w, d)
 	w.edits = poolEdits
-	return &pool{world: w}
+	p := &pool{world: w}
+	w.component = p
+	return p
 }
 
 var poolEdits = slices.Concat(settingEdits, []edit{
@@ -70,7 +71,6 @@ func (p *pool) declare() {
 		d.locations = append(d.locations, lb.Location.Name)
 	}
 	d.locations = slices.Compact(slices.Sorted(slices.Values(d.locations)))
-	d.waiting = d.waiting || p.sick // Or a name would wait for five minutes.
 	p.mendNames(d)
 	d.mendRedirects()
 	p.mendType(d, len(d.listeners()))
@@ -78,9 +78,6 @@ func (p *pool) declare() {
 
 	inputs := p.declaredInputs()
 	inputs["locations"] = slices.Clone(d.locations)
-	if d.waiting {
-		inputs["waitForHealthy"] = map[string]any{"timeout": "2s"}
-	}
 	program := programOf(inputs, d.resourceOptions())
 	component := program.Resources["api"]
 	component.Type += "Pool"
@@ -93,24 +90,13 @@ func (p *pool) declare() {
 func (p *pool) step(leaving bool) {
 	p.note("---")
 	p.tally.add("steps")
+	if p.settled != nil {
+		p.setSick(false)
+		pick(p.world, p.makeMistakeAndRevert, p.makeMistakeAndRevert, p.deployCopy, func() {})()
+	}
 	previous := p.declared.clone()
 	p.stir(leaving)
-
-	attempts, drawFault := 1, p.drawFault
-	if p.chance(3) {
-		attempts, drawFault = 2, p.drawFatalFault
-	}
-	for attempt := range attempts {
-		if p.attempt(up.with(onlyIf(p.chance(4) || len(p.handSet) > 0 && p.chance(2), []string{"--refresh"})...), p.aim(drawFault())) {
-			p.settle()
-			return
-		}
-		p.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
-		p.maybeChangeMind(previous, p.declare)
-	}
-	p.setSick(false)
-	p.insist(up.with(p.refreshIfOwed()...))
-	p.settle()
+	p.converge(previous, p.aim)
 }
 
 func (p *pool) stir(leaving bool) {
@@ -119,19 +105,16 @@ func (p *pool) stir(leaving bool) {
 		setting, _ := p.changeSetting(pick(p.world, p.ours()...))
 		p.declared.ignore(setting)
 	}
-	p.applySome(p.edits, pick(p.world, 1, 2, 3)-onlyIf(leaving, 1))
+	if p.earlier != nil && len(p.handSet) == 0 && p.chance(4) {
+		p.revertLastStep()
+	} else {
+		p.applySome(p.edits, pick(p.world, 1, 2, 3)-onlyIf(leaving, 1))
+	}
 	if leaving {
 		p.dropLocation()
 	}
 	p.setSick(p.chance(4))
 	p.declare()
-}
-
-func (p *pool) setSick(sick bool) {
-	if sick != p.sick {
-		p.setHealth(cmp.Or(onlyIf(sick, "unhealthy"), "healthy"))
-	}
-	p.sick = sick
 }
 
 // aim now and then stops a run as the wait for a leaving member begins, when that member is read for the second time.
@@ -145,36 +128,16 @@ func (p *pool) aim(f fault) fault {
 	return f
 }
 
-// attempt runs a command under a fault, and reports whether the cloud must now be as declared.
-func (p *pool) attempt(c command, f fault) bool {
-	stale := p.refreshOwed != "" && !c.has("--refresh")
-	o := p.run(c, f)
-	switch {
-	case o.struck != "" && !o.finished():
-		return false
-	case stale:
-		p.excuse(c, o)
-		return false
-	default:
-		return p.followRemedy(c, o)
-	}
-}
-
-func (p *pool) insist(c command) { p.followRemedy(c, p.run(c, fault{})) }
-
 // end gives up on a last run, which may be a move that has failed half-way, and destroys the stack.
 func (p *pool) end() {
 	p.note("--- the end")
 	p.tally.add("steps")
 	p.stir(true)
 	// It stops before any wait for the TTL.
-	if !p.run(up, fault{kind: pick(p.world, forbidden, killed, interrupted), aim: pick(p.world, anyWrite, anyRecord), times: 1}).finished() {
+	if !p.try(up, fault{kind: pick(p.world, forbidden, killed, interrupted), aim: pick(p.world, anyWrite, anyRecord), times: 1}).finished() {
 		p.tally.add("destroys after an unfinished run")
 	}
-	if p.chance(3) {
-		p.run(destroy, p.drawFatalFault())
-	}
-	p.insist(destroy)
+	p.destroyForGood()
 
 	require.Empty(p.t, p.ours())
 	require.Empty(p.t, p.liveRecords())
@@ -204,5 +167,6 @@ func (p *pool) settle() {
 	p.maybeCheckPreview()
 	p.noteSettledInputs()
 
-	p.settled, p.settledMembers, p.unsettled = new(d.clone()), idsOf(members), unsettled{}
+	p.earlier, p.settled = p.settled, new(d.clone())
+	p.settledMembers, p.unsettled = idsOf(members), unsettled{}
 }

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -48,7 +49,7 @@ func (w *world) declaredInputs() map[string]any {
 
 		"additionalHostnames": d.additional, "dnsTtl": onlyIf(d.dns, d.ttl), "overwriteDns": d.dns && d.overwrite,
 
-		"waitForHealthy": onlyIf(d.waiting && w.hasTargets(), map[string]any{"minTargets": 1, "timeout": "10s"}),
+		"waitForHealthy": onlyIf(d.waiting, map[string]any{"timeout": healthTimeout}),
 	}
 	if d.subnet != nil {
 		inputs["subnetId"] = onlyIf(d.networkBy == "", fmt.Sprintf("%d-%s", d.subnet.network, d.subnet.cidr))
@@ -56,6 +57,9 @@ func (w *world) declaredInputs() map[string]any {
 		inputs["excludeIps"] = onlyIf(d.excluding, []string{hostOf(d.subnet, firstExcluded) + "-" + hostOf(d.subnet, 255)})
 	}
 	inputs = withoutZeros(inputs)
+	if d.acceptsOutage {
+		inputs["waitForHealthy"] = map[string]any{"minTargets": 0}
+	}
 	if d.private {
 		inputs["publicInterface"] = false
 	}
@@ -93,7 +97,7 @@ func (w *world) setProgram(program sandbox.Program, rest ...map[string]any) {
 	if changes := describeChanges(w.inputs, inputs); changes != "" {
 		w.note("declare %s", changes)
 	}
-	w.inputs = inputs
+	w.program, w.inputs = program, inputs
 }
 
 func programOf(inputs, options map[string]any) sandbox.Program {
@@ -128,18 +132,13 @@ func describeChanges(before, after map[string]any) string {
 
 const firstExcluded = 121
 
-// hasTargets is true only where the model can be sure, so that no step waits in vain.
-func (w *world) hasTargets() bool {
-	d := w.declared
-	return len(d.servers) > 0 || d.dedicated || len(d.selectors) == 0 && d.role != ingress
-}
-
+// serviceInputs lists the role's default ports too, to give them a quick check.
 func (w *world) serviceInputs() (all []map[string]any) {
-	for _, port := range slices.Sorted(maps.Keys(w.declared.services)) {
+	for _, port := range onlyIf(!w.handedOver, slices.Sorted(maps.Keys(w.declared.listeners()))) {
 		s := w.declared.services[port]
 		all = append(all, withoutZeros(map[string]any{
 			"listenPort": port, "protocol": s.protocol, "destinationPort": s.destination, "proxyProtocol": s.proxy,
-			"healthCheck":               onlyIf(s.interval != 0, map[string]any{"interval": s.interval}),
+			"healthCheck":               map[string]any{"interval": cmp.Or(s.interval, quickInterval), "timeout": 1, "retries": 1},
 			"http":                      onlyIf(s.sticky || s.redirect, map[string]any{"stickySessions": s.sticky, "redirectHttp": s.redirect}),
 			"certificateIds":            onlyIf(s.protocol == "https" && !s.managed, formatIDs(w.certificate)),
 			"managedCertificateDomains": onlyIf(s.managed, []string{domainOf(port)}),

@@ -53,11 +53,13 @@ func (w *world) run(c command, f fault) outcome {
 		w.mayHaveDroppedParts = true
 	}
 	w.forgetHandIfRead(o.writes)
-	w.unlockIfKilled(o)
+	w.noteEnd(o)
 	return o
 }
 
-func (w *world) unlockIfKilled(o outcome) {
+// noteEnd unlocks the stack after a kill.
+func (w *world) noteEnd(o outcome) {
+	w.unfinished = w.unfinished || !o.finished()
 	if o.struck == killed {
 		w.oweRefresh("a kill")
 		w.cli("cancel", "--yes")
@@ -69,7 +71,7 @@ func (w *world) aboutToRun(c command) harm.Run {
 	run := w.standing()
 	run.Foreign, run.HalfMade = w.foreignParts(), run.ID != w.settledID && run.ID != w.adoptedID
 	if c.has("up") {
-		run.Declared, run.WantsProtection = w.declaredParts(), w.declared.protected
+		run.Declared, run.WantsProtection, run.AcceptsOutage = w.declaredParts(), w.declared.protected, w.declared.acceptsOutage
 		w.allowMovingBack(run)
 	}
 	w.addStrangersRecords(&run, c)
@@ -82,14 +84,17 @@ func (w *world) aboutToRun(c command) harm.Run {
 
 func (w *world) standing() harm.Run {
 	lb, _ := w.own()
-	return harm.Run{ID: lb.ID, Live: w.liveParts(), Protected: lb.Protection.Delete, Strangers: w.untouchableIDs()}
+	return harm.Run{ID: lb.ID, Live: w.liveParts(), Protected: lb.Protection.Delete, Strangers: w.untouchableIDs(), Before: w.saboteur.traffic()[lb.ID]}
 }
 
 func (w *world) untouchableIDs() []int64 { return append([]int64{w.certificate}, w.strangerIDs...) }
 
 func (w *world) runJudged(stack *sandbox.Stack, c command, f fault, run harm.Run) outcome {
 	o := w.execute(stack, c, f)
-	w.requireNoHarm(c, o.judge(c, run), run.Live)
+	for _, lb := range w.ours() {
+		run.After = w.saboteur.traffic()[lb.ID]
+	}
+	w.requireNoHarm(c, harm.Judge(o.completes(run)), run.Live)
 	return o
 }
 
@@ -107,9 +112,10 @@ func (w *world) execute(stack *sandbox.Stack, c command, f fault) outcome {
 	return o
 }
 
-func (o outcome) judge(c command, run harm.Run) []harm.Violation {
-	run.Writes, run.Killed, run.Hindered = o.writes, o.struck == killed, o.struck != ""
-	return harm.Judge(run)
+// completes tells the judge what happened.
+func (o outcome) completes(run harm.Run) harm.Run {
+	run.Writes, run.Succeeded, run.Killed, run.Hindered = o.writes, o.Err == nil, o.struck == killed, o.struck != ""
+	return run
 }
 
 func (w *world) requireNoHarm(c command, violations []harm.Violation, began any) {

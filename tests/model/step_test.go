@@ -8,29 +8,38 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// step changes something, lets up to three runs go wrong, and requires the cloud to end as declared.
+// step changes something, and requires the cloud to end as declared.
 func (w *world) step() {
 	w.note("---")
 	w.tally.add("steps")
 	w.serveAsController()
+	if w.settled != nil && w.chance(6) {
+		w.makeMistakeAndRevert()
+	} else if w.settled != nil && w.chance(6) {
+		w.deployCopy()
+	}
 	previous := w.declared.clone()
 	w.stir()
 	w.maybeForgetOverwrite()
+	w.converge(previous, func(f fault) fault { return f })
+}
 
+// converge lets up to three runs go wrong, and then insists. aim may put another fault in the place of the one drawn.
+func (w *world) converge(previous declaration, aim func(fault) fault) {
 	attempts, drawFault := 1, w.drawFault
 	if w.chance(5) {
 		attempts, drawFault = pick(w, 2, 3), w.drawFatalFault
 	}
 	for attempt := range attempts {
-		if w.attempt(w.drawUp(), drawFault()) {
-			w.settle()
+		if w.attempt(w.drawUp(), aim(drawFault())) {
+			w.component.settle()
 			return
 		}
 		w.tally.add(fmt.Sprint("unfinished runs in a row: ", attempt+1))
-		w.maybeChangeMind(previous, w.declare)
+		w.maybeChangeMind(previous)
 	}
 	w.insist(up.with(w.refreshIfOwed()...))
-	w.settle()
+	w.component.settle()
 }
 
 // stir gives the next run something to do.
@@ -40,15 +49,20 @@ func (w *world) stir() {
 		return
 	}
 	switch kind := w.random.IntN(16); {
-	case kind < 2 && w.settled.option == "" && w.adoptedID == 0:
+	case kind < 2 && w.earlier != nil:
+		w.revertLastStep()
+		w.declare()
+		return
+	case kind == 2 && w.settled.option == "" && w.adoptedID == 0:
 		w.destroyByMistake()
-	case kind < 4, w.oftenByHand && w.chance(3):
+	case kind < 5, w.oftenByHand && w.chance(3):
 		w.setByHand()
-	case kind < 7:
+	case kind < 8:
 		w.editOutside()
 	case kind < 12:
 		w.sickenAtGate()
 	}
+	w.declared.correctMistakes()
 	w.drawOption()
 	w.editInputs(pick(w, 0, 1, 1, 1, 2, 2, 3))
 }
@@ -62,31 +76,27 @@ func (w *world) drawUp() command {
 // attempt runs a command under a fault, and reports whether the cloud must now be as declared.
 func (w *world) attempt(c command, f fault) bool {
 	stale := w.refreshOwed != "" && !c.has("--refresh")
-	o := w.run(c, f)
-	switch {
-	case o.struck != "" && !o.finished():
+	o := w.try(c, f)
+	// Without a fault, the user follows the error's advice half of the time, and otherwise may think again.
+	if stale || !o.finished() && (o.struck != "" || w.chance(2)) {
 		return false
-	case stale:
-		w.excuse(c, o)
-		return false
-	default:
-		w.followRemedies(c, o)
-		return true
 	}
+	w.followRemedies(c, o)
+	return true
 }
 
 // maybeChangeMind acts as people do after a failure: they revert the commit, or push another.
-func (w *world) maybeChangeMind(previous declaration, declare func()) {
+func (w *world) maybeChangeMind(previous declaration) {
 	before := w.inputs
 	switch pick(w, "revert", "edit", "", "") {
 	case "revert":
 		w.tally.add("reverts after an unfinished run")
 		w.declared = previous.clone()
-		declare()
+		w.component.declare()
 	case "edit":
 		w.tally.add("edits after an unfinished run")
 		w.applySome(w.edits, 1)
-		declare()
+		w.component.declare()
 	}
 	if !reflect.DeepEqual(before, w.inputs) {
 		w.oweRefresh("inputs changed after a failure")
@@ -98,7 +108,7 @@ func (w *world) destroyByMistake() {
 	w.tally.add("destroys followed by up")
 	f := w.drawFault()
 	f.skip = w.random.IntN(3) // A destroy has few writes.
-	w.run(destroy, f)
+	w.try(destroy, f)
 	w.oweRefresh("a destroy")
 	w.mayMove, w.locations = true, append(w.locations, defaultLocation)
 }
@@ -112,7 +122,7 @@ func (w *world) settle() {
 	w.maybeCheckPreview()
 	w.noteSettledInputs()
 	lb, _ := w.own()
-	w.settled, w.settledID = new(w.declared.clone()), lb.ID
+	w.earlier, w.settled, w.settledID = w.settled, new(w.declared.clone()), lb.ID
 	w.unsettled = unsettled{options: []string{w.declared.option}, kept: w.liveParts()}
 }
 

@@ -22,10 +22,22 @@ import (
 const (
 	zoneName        = "example.com"
 	defaultLocation = "fsn1"
+	// healthTimeout can be short, since a sound target is healthy at once.
+	healthTimeout = "2s"
 )
+
+// A component is what differs between a single load balancer, which is the world itself, and a pool.
+type component interface {
+	declare()
+	run(command, fault) outcome
+	allowances(command) []allowance
+	settle()
+}
 
 // A world is one project, one stack, and what the model expects of them.
 type world struct {
+	component component
+
 	t       *testing.T
 	random  *rand.Rand
 	tally   *tally
@@ -38,6 +50,7 @@ type world struct {
 	stack       *sandbox.Stack
 	subnets     []subnet
 	nodes       []int64
+	sick        bool // No node is healthy.
 	certificate int64
 	serial      int
 	remedyDepth int // A remedy may take a run, which may need a remedy.
@@ -50,10 +63,12 @@ type world struct {
 
 	edits    []edit // Those that this life draws from.
 	declared declaration
+	program  sandbox.Program
 	inputs   map[string]any // As last written to the program.
 	// settled is the declaration that the cloud last equalled, or nil, and settledID the load balancer then.
 	settled   *declaration
 	settledID int64
+	earlier   *declaration // The one that was settled before.
 	unsettled
 	// handSet has the settings that may still hold a value set by hand, which ignoreChanges makes last.
 	handSet     map[string]bool
@@ -66,6 +81,8 @@ type world struct {
 	adoptee harm.Parts
 	// adoptedPublic is true if its target is reached publicly, and leftAdoptedRoute once a declaration has said otherwise.
 	adoptedPublic, leftAdoptedRoute bool
+	// lost is true once a second stack has adopted the load balancer.
+	lost bool
 	// handedOver is true if the cloud controller owns services and targets. It last served servedID.
 	handedOver bool
 	servedID   int64
@@ -76,6 +93,7 @@ type world struct {
 // unsettled is what has happened since the cloud last equalled the declaration.
 type unsettled struct {
 	refreshOwed string // The reason, if the next `up` may need --refresh.
+	unfinished  bool   // A run has failed, or was stopped.
 	mayMove     bool   // The address may have been chosen anew.
 	// tried are the declarations that have been run. An empty one stands for a destroy.
 	tried      []declaration
@@ -98,6 +116,7 @@ type subnet struct {
 // newWorld returns a project that has nothing of the stack's yet.
 func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen *tally) *world {
 	w := &world{t: t, random: random, tally: seen, cloud: simulator.New(readings), actionTime: readings.ActionTime}
+	w.component = w
 	w.cloud.SetActionTime(0) // Only the stack's actions take time.
 	w.saboteur = startSaboteur(t, w.cloud)
 	t.Cleanup(func() {
@@ -121,6 +140,7 @@ func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen 
 	for range 4 {
 		w.addNode()
 	}
+	w.cloud.SetHealth(w.addServer(map[string]string{"pool": "sick"}), 0, "unhealthy", "")
 	w.cloud.AddZone(zoneName)
 	w.cloud.AddDedicatedServer(dedicatedServer)
 	w.certificate = w.cloud.AddCertificate("uploaded")
@@ -159,20 +179,21 @@ func (w *world) newStack() *sandbox.Stack {
 	stack, err := sandbox.New(w.t.TempDir(), sandbox.Options{Bin: checkout + "/bin", Env: sandbox.Project(w.saboteur.endpoint, simulator.Token)})
 	require.NoError(w.t, err)
 	require.NoError(w.t, stack.UseKeyService())
+	stack.Setenv("HCLOUDX_HEALTH_TIMEOUT", healthTimeout)
 	w.t.Cleanup(stack.Close)
 	return stack
 }
 
-// addNode adds a server that is in both networks, so that any subnet reaches it. It is in those of [world.nodeSubnets].
 func (w *world) addNode() {
-	id := w.cloud.AddServer(simulator.Server{
-		Name:    w.uniqueName("node"),
-		Network: w.subnets[0].network,
-		Labels:  map[string]string{"cluster": "prod", "role": "control-plane", "pool": pick(w, "a", "b")},
-	})
+	w.nodes = append(w.nodes, w.addServer(map[string]string{"cluster": "prod", "role": "control-plane", "pool": pick(w, "a", "b")}))
+}
+
+// addServer puts it in both networks, so that any subnet reaches it. It is in those of [world.nodeSubnets].
+func (w *world) addServer(labels map[string]string) int64 {
+	id := w.cloud.AddServer(simulator.Server{Name: w.uniqueName("node"), Network: w.subnets[0].network, Labels: labels})
 	second := hcloud.ServerAttachToNetworkOpts{Network: &hcloud.Network{ID: w.subnets[3].network}, IP: net.ParseIP(hostOf(&w.subnets[3], 1+w.serial))}
 	w.must(w.cloud.Client().Server.AttachToNetwork(w.t.Context(), &hcloud.Server{ID: id}, second))
-	w.nodes = append(w.nodes, id)
+	return id
 }
 
 // ours returns the stack's load balancers: those that are no strangers.

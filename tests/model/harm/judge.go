@@ -1,4 +1,4 @@
-// Package harm judges the writes of one Pulumi run against the promise that no run does harm.
+// Package harm judges the writes of one Pulumi run against two promises: no run does harm, and what serves keeps serving.
 //
 // It knows what the user declared, the cloud when the run began, and the simulator's log. It knows
 // nothing of the provider or of the stack's state, so a mistake in those cannot excuse itself.
@@ -25,6 +25,10 @@ const (
 	Dangling        Rule = "pointed a name at addresses that are not the stack's"
 	Unfinished      Rule = "interrupted traffic, and neither finished nor undid the step"
 
+	LastTargetRemoved Rule = "removed the last healthy target of a port that served and stays declared"
+	OutageUnreported  Rule = "was the last of a run that succeeded, though a port that served no longer does"
+	OutageSpread      Rule = "stopped a port that is already down on another member"
+
 	// [Resolvers] judges these, since they span runs.
 	StillPointedTo Rule = "deleted a load balancer that a record points to"
 	StillHeld      Rule = "deleted a load balancer whose address a resolver may still hold"
@@ -48,7 +52,7 @@ func Judge(r Run) []Violation {
 			found = append(found, Violation{rule, i, w.Part})
 		}
 	}
-	found = append(found, r.unfinished()...)
+	found = slices.Concat(found, r.unfinished(), r.outages())
 	slices.SortStableFunc(found, func(a, b Violation) int { return a.Index - b.Index })
 	return found
 }

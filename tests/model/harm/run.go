@@ -14,17 +14,21 @@ type Run struct {
 	// OthersRecords are the record sets that are another owner's, and that the user has not asked to take.
 	OthersRecords Parts
 	ByHand        Settings
+	Before        Ports
 
 	// What the user asked for.
 	Declared        Parts // Empty in a destroy.
 	WantsProtection bool
+	AcceptsOutage   bool  // minTargets is 0.
 	UnderProtect    Parts // Those that have the protect option.
 	UnderRetain     Parts // Those that have the retainOnDelete option.
 
 	// What happened.
-	Writes   []Write
-	Killed   bool
-	Hindered bool // A fault or Ctrl-C may have kept the engine from a step.
+	Writes    []Write
+	After     Ports // Of the load balancer, or of the one that replaced it.
+	Succeeded bool
+	Killed    bool
+	Hindered  bool // A fault or Ctrl-C may have kept the engine from a step.
 }
 
 var (

@@ -23,6 +23,7 @@ type Write struct {
 	Sets    Settings
 	Outcome Outcome
 	Time    time.Time
+	After   Traffic // What served once it was answered. The log does not show it, so the caller sets it.
 
 	// What a write to a record set gives it. Each is zero if the write leaves it as it is.
 	Addresses []string
