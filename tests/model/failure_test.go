@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
 // This file has every way in which a run may fail. Each is a message in a situation; any other failure ends the test.
@@ -47,7 +49,13 @@ const componentURN = "urn:pulumi:" + sandbox.StackName + "::" + sandbox.ProjectN
 
 // allowances are tried in order, since the message of one may mention another.
 func (w *world) allowances(c command) []allowance {
-	_, exists := w.own()
+	lb, exists := w.own()
+	dropsPublicTargets := w.declared.private && slices.Contains(slices.Collect(maps.Values(targetsOf(lb))), harm.Public)
+	acceptOutage := func() command {
+		w.declared.acceptsOutage = true
+		w.declare()
+		return c
+	}
 	return []allowance{
 		{"forget the component", w.lost, "has been adopted by another ClusterLoadBalancer", func() command {
 			w.cli("state", "delete", "--yes", "--force", "--target-dependents", componentURN)
@@ -68,11 +76,8 @@ func (w *world) allowances(c command) []allowance {
 			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
 		}},
 		{"destroy again, once the deletion has freed a certificate", c.has("destroy") && !exists, "certificate is used by", func() command { return c }},
-		{"minTargets: 0", c.has("up") && !w.handedOver && !w.declared.acceptsOutage && !w.canServe(), w.outageMessage(), func() command {
-			w.declared.acceptsOutage = true
-			w.declare()
-			return c
-		}},
+		{"minTargets: 0 for a mistake", c.has("up") && !w.handedOver && !w.canServe(), w.outageMessage(), acceptOutage},
+		{"minTargets: 0 for public targets that go with the public interface", c.has("up") && dropsPublicTargets, "before any new target is healthy.*minTargets: 0", acceptOutage},
 		w.refreshAllowance(c),
 	}
 }
