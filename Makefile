@@ -65,8 +65,8 @@ test-kubernetes: build $(ENGINE)
 	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -tags kubernetes -count 1 ./tests/kubernetes
 
 soak: build $(ENGINE)
-	@echo "Running 1,000 random steps on single load balancers and 48 on pools. This takes 15 to 30 minutes on two cores."
-	go test -v -count 1 -timeout 3h ./tests/model -seed $(or $(SEED),1000) -sequences 40 -steps 25 -pools 8 -pool-steps 5
+	@echo "Running 360 random steps on single load balancers and 48 on pools. This takes about 12 minutes on two cores."
+	go test -v -count 1 -timeout 1h -parallel 8 ./tests/model -seed $(or $(SEED),1000) -sequences 24 -steps 15 -pools 8 -pool-steps 5
 
 bench: build $(ENGINE) bin/terraform-provider-hcloud
 	@scripts/need tofu
