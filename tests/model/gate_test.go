@@ -1,11 +1,9 @@
 package model_test
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
 )
 
@@ -24,7 +22,7 @@ func editGate(w *world, d *declaration) {
 // gateInputs is nil if the program has no gate.
 func (w *world) gateInputs() map[string]any {
 	d := &w.declared
-	if !d.gate.declared || !w.hasTargets() {
+	if !d.gate.declared || !w.canServe() {
 		return nil
 	}
 	return withoutZeros(map[string]any{
@@ -42,7 +40,7 @@ func (w *world) sickenAtGate() {
 		return
 	}
 	w.tally.add("gates on sick servers")
-	w.setHealth("unhealthy")
+	w.setSick(true)
 	before, patience := w.liveParts(), d.gate.timeout
 	d.gate.trigger, d.gate.timeout = w.uniqueName("roll"), "1s"
 	w.writeProgram(w.declaredInputs())
@@ -51,26 +49,17 @@ func (w *world) sickenAtGate() {
 	require.Equal(w.t, before, w.liveParts())
 
 	d.gate.timeout = patience
-	w.setHealth("healthy")
+	w.setSick(false)
 }
 
-func (w *world) setHealth(status string) {
+func (w *world) setSick(sick bool) {
+	if sick == w.sick {
+		return
+	}
+	w.sick = sick
+	status := map[bool]string{false: "healthy", true: "unhealthy"}[sick]
 	w.note("outside: every server is %s", status)
 	for _, id := range w.nodes {
 		w.cloud.SetHealth(id, 0, status, "")
 	}
-}
-
-// checkGate requires the gate to have waited for the load balancer that is there now.
-func (w *world) checkGate(lb schema.LoadBalancer) {
-	state, err := w.stack.State()
-	require.NoError(w.t, err)
-	var awaited []any
-	for _, r := range state.Resources {
-		if r.Type.Name() == "HealthWait" {
-			w.tally.add("gates checked")
-			awaited = append(awaited, r.Inputs["loadBalancerId"])
-		}
-	}
-	require.Equal(w.t, onlyIf(w.gateInputs() != nil, []any{fmt.Sprint(lb.ID)}), awaited, "what the gate has waited for")
 }

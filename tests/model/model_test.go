@@ -1,7 +1,7 @@
-// Package model_test searches for a sequence of edits, flags and faults in which a run does harm, or after
+// Package model_test searches for a sequence of edits, mistakes and faults in which a run does harm, or after
 // which the cloud is not as declared. Each step goes through the real engine and hcloud plugin.
 //
-// Package harm judges every write. What the model forgives is in allowance_test.go.
+// Package harm judges every write. How a run may fail is in failure_test.go, and what else is forgiven in allowance_test.go.
 package model_test
 
 import (
@@ -60,8 +60,7 @@ func runSequence(t *testing.T, seed uint64, seen *tally) {
 		t.Run(fmt.Sprint("life ", life), func(t *testing.T) {
 			w := newWorld(t, rand.New(rand.NewPCG(seed, life)), readings, seen)
 			w.drawBeginning()
-			// The model cannot foretell which live values stand in for the defaults once a load balancer is taken back.
-			for ; length > 1 && w.takenBackID == 0; length-- {
+			for range length - 1 {
 				w.step()
 			}
 			w.end()
