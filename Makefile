@@ -13,7 +13,7 @@ ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(PULUMI_VE
 
 # The newest engine has a module of its own, since the hcloud plugin's bridge does not compile against it.
 NEWEST_VERSION = $(shell sed -n 's|.*github.com/pulumi/pulumi/pkg/v3 v\([^ ]*\).*|\1|p' tools/newest/go.mod)
-NEWEST_TEST_FILES = $(patsubst %,tests/%_test.go,cli lifecycle recovery upgrade) tests/harm_test.go tests/harm_partial_test.go tests/stuck_test.go
+NEWEST_TEST_FILES = $(patsubst %,tests/%_test.go,cli lifecycle ownership recovery upgrade) tests/harm_test.go tests/harm_partial_test.go tests/stuck_test.go
 NEWEST_TESTS = $(shell grep -ho '^func Test[[:alnum:]_]*' $(NEWEST_TEST_FILES) | cut -d ' ' -f 2 | paste -sd '|' -)
 
 VERSION = $(shell bin/pulumi-resource-hcloudx --version)
@@ -44,11 +44,11 @@ generate:
 
 test: build $(ENGINE)
 	@echo "Testing. The package tests/ runs the real Pulumi engine, and takes several minutes."
-	go test -timeout 60m ./...
+	go test -timeout 60m -parallel 8 ./...
 
 test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/newest/pulumi-language-yaml $(NEWEST_TEST_FILES)
 	@echo "Testing on Pulumi $(NEWEST_VERSION): $(NEWEST_TEST_FILES)"
-	@go test -count 1 -timeout 30m ./tests -run '^($(NEWEST_TESTS))$$' -cli $(CURDIR)/bin/newest/pulumi
+	@go test -count 1 -timeout 30m -parallel 8 ./tests -run '^($(NEWEST_TESTS))$$' -cli $(CURDIR)/bin/newest/pulumi
 
 test-sdks: build $(ENGINE)
 	scripts/check-sdks

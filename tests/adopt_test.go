@@ -200,7 +200,7 @@ func TestARetainedLoadBalancerIsAdoptedWholeByAnotherStack(t *testing.T) {
 	lb := c.loadBalancer(apiName)
 	delete(lb.Labels, "hcloudx/owner")
 
-	s.declare(inputs{"adopt": apiName})
+	s.declare(c.takingOver(apiName))
 
 	assert.Contains(t, s.adopts(lb), "made by another ClusterLoadBalancer")
 }

@@ -22,12 +22,14 @@ func TestANewSelectorComesBeforeTheOldOneGoesIfBothFit(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
 		poolSize          int
+		consent           inputs
 		warnings, effects []string
 	}{
 		"room for both": {poolSize: 2, effects: []string{"add_target", "remove_target"}},
 		"no room for both": {
 			poolSize: 13, // lb11 takes 25.
-			warnings: []string{"the old ones go first, which interrupts traffic"},
+			consent:  stoppingTraffic,
+			warnings: []string{"the old ones would go first, which interrupts traffic"},
 			effects:  []string{"remove_target", "add_target"},
 		},
 	} {
@@ -40,7 +42,7 @@ func TestANewSelectorComesBeforeTheOldOneGoesIfBothFit(t *testing.T) {
 			s.declare(inputs{"labelSelectors": []string{"pool=a"}})
 			s.up()
 
-			s.declare(inputs{"labelSelectors": []string{"pool=b"}})
+			s.declare(merged(tc.consent, inputs{"labelSelectors": []string{"pool=b"}}))
 
 			assert.Equal(t, tc.effects, s.change(tc.warnings...))
 			assert.Equal(t, []string{"private pool=b"}, c.loadBalancer(apiName).targetRoutes())

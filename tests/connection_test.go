@@ -150,7 +150,7 @@ func TestADestroyWithANewTokenStillStopsAtAnotherOwner(t *testing.T) {
 	c.token = secondToken
 	connections["providers"](c, s)
 	successor := c.stack()
-	successor.declare(inputs{"adopt": apiName, "name": "successor"})
+	successor.declare(c.takingOver(apiName, inputs{"name": "successor"}))
 	successor.up()
 
 	assert.Empty(t, c.writesDuring(func() {

@@ -88,7 +88,7 @@ func TestAResizeByHandOutlastsAnUnfinishedRun(t *testing.T) {
 		"a typo, put right along with an unknown input": func(s *stack) {
 			s.declare(inputs{"type": "lb99"})
 			s.refused("lb99")
-			s.declareAll(resources{"spare": spareNetwork, "api": s.cluster.component(inputs{"labelSelectors": []string{"network=${spare.id}"}})})
+			s.declareAll(resources{"spare": spareNetwork, "api": s.cluster.component(inputs{"labelSelectors": []string{defaultSelector, "network=${spare.id}"}})})
 		},
 		"half a destroy": func(s *stack) { s.destroy("--target", "**api-service-6443", "--target-dependents") },
 		"a failed update of a label": func(s *stack) {

@@ -25,7 +25,7 @@ func TestARunAimedAtTheLoadBalancerLeavesItsPartsToTheNext(t *testing.T) {
 	s.declare(inputs{"type": "lb21", "labelSelectors": []string{"pool=a"}, "services": listeningOn(1, 2, 3, 4)})
 	s.up()
 
-	s.declare(inputs{"labelSelectors": []string{"pool=b"}, "services": listeningOn(1, 2, 3, 5)})
+	s.declare(merged(stoppingTraffic, inputs{"labelSelectors": []string{"pool=b"}, "services": listeningOn(1, 2, 3, 5)}))
 	assert.Equal(t, []string{"change_type"}, c.effectsOf(func() { s.up("--target", apiURN) }))
 
 	s.up()
@@ -165,7 +165,7 @@ func TestAnUnfinishedStackHasNothingThatItsDestroyTakesFromAnAdopter(t *testing.
 	maps.Copy(declared, secured)
 	first.declare(declared)
 	first.upRefusedAt(simulator.Fault{Path: anyPointer, Before: holdUntil(func() bool { return len(c.loadBalancer(apiName).ports()) > 0 })})
-	second.declare(inputs{"adopt": apiName})
+	second.declare(c.takingOver(apiName))
 	second.up()
 
 	first.leavesWithoutAWrite(func(s *stack) sandbox.Result { return s.Destroy(t.Context()) })

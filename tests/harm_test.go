@@ -111,7 +111,7 @@ func TestAnUnfinishedStackLeavesWhatAnotherHasAdopted(t *testing.T) {
 			unfinished, successor := c.stack(), c.stack()
 			unfinished.declare(nil)
 			unfinished.upRefusedAt(simulator.Fault{Path: anyNewService})
-			successor.declare(inputs{"adopt": apiName})
+			successor.declare(c.takingOver(apiName))
 			successor.up()
 
 			unfinished.leavesWithoutAWrite(leave)
@@ -230,7 +230,7 @@ func TestAFormerOwnerWritesNothingAndSaysWhy(t *testing.T) {
 				former.declare(inputs{"adopt": apiName})
 			}
 			former.up()
-			successor.declare(inputs{"adopt": apiName})
+			successor.declare(c.takingOver(apiName))
 			successor.up()
 			successor.declare(inputs{"name": tc.newName, "privateIp": "10.0.1.100"})
 			successor.up()

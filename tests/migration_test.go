@@ -146,8 +146,8 @@ func TestAdoptingHandWrittenResourcesOfTheSameStack(t *testing.T) {
 	s.program(handWritten(inputs{"retainOnDelete": true}))
 	assert.Empty(t, c.writesDuring(func() { s.up() }))
 
-	s.declare(inputs{"adopt": "legacy"})
-	assert.Empty(t, s.adopts(lb))
+	s.declare(inputs{"adopt": "legacy", "adoptFrom": "lb"})
+	assert.Contains(t, s.adopts(lb), "[retain]")
 }
 
 // Both Terraform routes leave a TCP check on 6443. The API server speaks only TLS and may answer 401.

@@ -50,7 +50,7 @@ func TestTheSubnetOfANetworkIsWhereMostTargetsAreAndIsDecidedOnce(t *testing.T) 
 	assert.Equal(t, "10.0.1.200", c.loadBalancer(apiName).privateIP())
 
 	c.addHybridNetwork() // Its other subnet is a vSwitch one.
-	s.declare(inNetwork("hybrid"))
+	s.declare(inNetwork("hybrid", stoppingTraffic))
 	s.change("is detached", "outside network")
 	assert.Equal(t, "10.1.1.254", c.loadBalancer(apiName).privateIP())
 }

@@ -15,6 +15,11 @@ import (
 // ownerOf returns what adoptFrom must be to take a load balancer from its component.
 func (c *cluster) ownerOf(name string) string { return c.loadBalancer(name).Labels["hcloudx/owner"] }
 
+// takingOver adopts a load balancer from the component that has it.
+func (c *cluster) takingOver(name string, more ...inputs) inputs {
+	return merged(inputs{"adopt": name, "adoptFrom": c.ownerOf(name)}, merged(more...))
+}
+
 func (s *stack) urns() (urns []string) {
 	s.t.Helper()
 	state, err := s.State()

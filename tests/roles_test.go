@@ -70,7 +70,11 @@ func TestControlPlanesTakeIngressTrafficOnlyWhileIncluded(t *testing.T) {
 			assert.Equal(t, slices.Concat(c.controlPlanes, c.workers), c.loadBalancer(ingressName).servers())
 			assert.Equal(t, map[string]any{}, s.output("controlPlaneNodeLabels"))
 
-			s.declare(inputs{"role": "ingress", "includeControlPlanes": false})
+			excluding := inputs{"role": "ingress", "includeControlPlanes": false}
+			if workers == 0 {
+				excluding = merged(excluding, stoppingTraffic)
+			}
+			s.declare(excluding)
 			assert.Len(t, c.writesDuring(func() { s.up() }), 1, "the workers' target is left alone")
 			assert.Equal(t, c.workers, c.loadBalancer(ingressName).servers())
 			assert.Equal(t, excludedFromIngress, s.output("controlPlaneNodeLabels"))

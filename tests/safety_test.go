@@ -69,7 +69,7 @@ func TestAReplacementStopsAtProtectionAndAtAnotherOwner(t *testing.T) {
 	old.declareAll(resources{"api": withOptions(c.component(inputs{"location": "hel1"}), inputs{"retainOnDelete": true})})
 	old.refused("location: going from fsn1 to hel1", "retainOnDelete")
 
-	successor.declare(inputs{"adopt": apiName, "name": "successor"})
+	successor.declare(c.takingOver(apiName, inputs{"name": "successor"}))
 	successor.up()
 	old.declare(inputs{"location": "hel1"})
 	assert.Empty(t, c.writesDuring(func() { old.failed(old.Up(t.Context()), "has been adopted by another ClusterLoadBalancer") }))

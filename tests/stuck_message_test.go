@@ -104,7 +104,7 @@ func TestASecretSelectorStaysHiddenWhenItsRemovalFails(t *testing.T) {
 			s := c.stack()
 			s.declare(inputs{"labelSelectors": []any{sandbox.Secret("pool=quokka")}})
 			s.up()
-			s.declare(nil)
+			s.declare(stoppingTraffic)
 
 			up := s.upRefusedAt(simulator.Fault{Path: "/load_balancers/*/actions/remove_target"})
 

@@ -74,26 +74,6 @@ func TestTrafficContinuesWhileEveryTargetIsSwapped(t *testing.T) {
 	c.awaitAnswers(privateAPI, "b-2")
 }
 
-func TestOldTargetsGoWithAWarningIfNoNewOneTakesTraffic(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t, withProbesEvery(quickProbes))
-	c.AddBackend(simulator.Backend{Selector: defaultSelector, Port: 6443})
-	c.AddBackend(simulator.Backend{Selector: "pool=deaf", Port: 22})
-	deaf := c.addPool("deaf", 1)
-	s := c.serve(inputs{"services": []inputs{{"listenPort": 6443, "healthCheck": inputs{"interval": 3, "timeout": 2, "retries": 1}}}})
-
-	c.awaitAnswers(privateAPI)
-	s.edit(inputs{"labelSelectors": []string{"pool=deaf"}})
-	assert.Contains(t, warningsOf(s.up()), "no new target is healthy on port 6443")
-	assert.Equal(t, deaf, c.loadBalancer(apiName).servers())
-
-	s.edit(inputs{"labelSelectors": nil})
-	assert.NotContains(t, warningsOf(s.up()), "interrupt", "the old targets had no traffic to lose")
-
-	s.breaks(privateAPI, inputs{"labelSelectors": []string{"pool=none"}}, "no server is there to take the place of the old targets",
-		"add_target", "remove_target")
-}
-
 func TestTrafficContinuesOnThePortsThatNewDefaultsKeep(t *testing.T) {
 	t.Parallel()
 	const kept = "http://10.0.1.254:8080"

@@ -43,7 +43,10 @@ func interruptions(p project) []interruption {
 	delete(noRedirect, "http")
 
 	return []interruption{
-		{name: "New targets, with no room for both", to: object{"labelSelectors": []string{"pool=b"}}, actions: []string{"remove_target", "add_target"}},
+		{
+			name: "New targets, with no room for both and `minTargets: 0`", actions: []string{"remove_target", "add_target"},
+			to: object{"labelSelectors": []string{"pool=b"}, "waitForHealthy": object{"minTargets": 0}},
+		},
 		{name: "`protocol`", to: object{"services": []object{service(80, object{"protocol": "http"})}}, actions: []string{"delete_service", "add_service"}},
 		{
 			name: "A service on port 80 in place of a redirect", actions: []string{"update_service", "add_service"},
