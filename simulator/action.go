@@ -22,6 +22,7 @@ type action struct {
 	resources  []reference // The first is the one acted on.
 	start, end time.Time
 	failure    *schema.ActionError
+	silent     bool // It shows no progress.
 }
 
 type actionLog struct {
@@ -57,7 +58,7 @@ func (c *call) start(command string, resources ...reference) *action {
 	log, now := &c.cloud.actions, time.Now()
 	a := &action{
 		id:      actionIDFloor + int64(len(log.all)) + 1,
-		command: command, resources: resources, start: now, end: now.Add(log.duration),
+		command: command, resources: resources, start: now, end: now.Add(log.duration), silent: c.cloud.readings.noProgress,
 	}
 	if c.fault.FailAction {
 		a.failure = &schema.ActionError{Code: "action_failed", Message: "fault injected by the simulator"}
@@ -97,7 +98,9 @@ func (a *action) render() schema.Action {
 	wire := schema.Action{ID: a.id, Command: a.command, Started: wireTime(a.start), Resources: a.resources}
 	if now := time.Now(); now.Before(a.end) {
 		wire.Status = "running"
-		wire.Progress = int(100 * now.Sub(a.start).Seconds() / a.end.Sub(a.start).Seconds())
+		if !a.silent {
+			wire.Progress = int(100 * now.Sub(a.start).Seconds() / a.end.Sub(a.start).Seconds())
+		}
 		return wire
 	}
 	wire.Status, wire.Progress, wire.Finished, wire.Error = "success", 100, new(wireTime(a.end)), a.failure

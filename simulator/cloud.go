@@ -51,6 +51,8 @@ type Options struct {
 	// TargetLock refuses add_target with locked while another add_target runs on the same load balancer.
 	// It shows only while actions take time.
 	TargetLock bool
+	// NoProgress leaves an action's progress at 0 until it ends.
+	NoProgress bool
 }
 
 // Cloud is one Hetzner Cloud project. It is an [http.Handler] that serves the API under /v1.
@@ -80,7 +82,7 @@ func New(opts Options) *Cloud {
 	c := &Cloud{
 		tokens:   tokens,
 		quota:    cmp.Or(opts.LoadBalancerQuota, defaultLoadBalancerQuota),
-		readings: readings{addressFirst: opts.AddressFirst, slowDeletion: opts.SlowDeletion, targetLock: opts.TargetLock},
+		readings: readings{addressFirst: opts.AddressFirst, slowDeletion: opts.SlowDeletion, targetLock: opts.TargetLock, noProgress: opts.NoProgress},
 		project:  &project{lastID: idFloor},
 		actions:  actionLog{duration: opts.ActionTime},
 		bucket:   newBucket(opts.RateLimit, time.Now()),

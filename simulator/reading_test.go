@@ -106,3 +106,15 @@ func TestReadingsDoNotShowWhileActionsTakeNoTime(t *testing.T) {
 	require.Empty(t, w.try(http.MethodDelete, fmt.Sprint("/load_balancers/", w.lb.ID), ""))
 	assert.Empty(t, w.LoadBalancers())
 }
+
+func TestNoProgress(t *testing.T) {
+	for noProgress, want := range map[bool]string{false: `"progress":50`, true: `"progress":0`} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newQuietWorld(t, simulator.Options{NoProgress: noProgress, ActionTime: time.Minute})
+			require.Empty(t, w.tryAction("change_algorithm", `{"type":"least_connections"}`))
+			time.Sleep(time.Minute / 2)
+			running := w.send(simulator.Token, http.MethodGet, fmt.Sprintf("/load_balancers/%d/actions?status=running", w.lb.ID), "")
+			assert.Contains(t, running.Body.String(), want)
+		})
+	}
+}

@@ -68,6 +68,9 @@ func TestANameIsCachedForItsTTL(t *testing.T) {
 
 		leadsTo("no simulated zone")
 		s.publish("www", "A", privateIP)
+		time.Sleep(time.Hour - time.Second) // That it was missing is remembered for the SOA record's minimum.
+		leadsTo("no simulated zone")
+		time.Sleep(time.Second)
 		leadsTo(`"api"`)
 
 		edit("set_records", `{"records":[{"value":"10.0.1.2"}]}`)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -23,7 +24,7 @@ func (c *Cloud) lookUp(name, recordType string) ([]netip.Addr, time.Duration) {
 		}
 		set, found := first(z.answersFor(name), func(set *rrset) bool { return set.Type == recordType || set.Type == "CNAME" })
 		if !found {
-			break
+			return nil, z.negativeTTL()
 		}
 		ttl = min(ttl, valueOr(set.TTL, z.TTL))
 		if set.Type == recordType {
@@ -35,6 +36,16 @@ func (c *Cloud) lookUp(name, recordType string) ([]netip.Addr, time.Duration) {
 		name = z.absolute(set.Records[0].Value)
 	}
 	return nil, 0
+}
+
+// negativeTTL is the last field of the zone's SOA record, which is an hour unless someone has changed it.
+func (z *zone) negativeTTL() time.Duration {
+	soa, found := first(z.RRSets, func(set *rrset) bool { return set.Type == "SOA" })
+	if !found {
+		return 0
+	}
+	minimum, _ := strconv.Atoi(strings.Fields(soa.Records[0].Value)[soaFields-1])
+	return seconds(minimum)
 }
 
 // zoneOf returns the innermost zone that holds the name, or nil.

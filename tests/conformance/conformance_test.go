@@ -53,7 +53,7 @@ const actionTime = 400 * time.Millisecond
 var readings = map[string]simulator.Options{
 	"address-first": {AddressFirst: true},
 	"slow-deletion": {SlowDeletion: true, ActionTime: actionTime},
-	"target-lock":   {TargetLock: true, ActionTime: actionTime},
+	"target-lock":   {TargetLock: true, NoProgress: true, ActionTime: actionTime},
 }
 
 func TestHetznersAcceptanceTestsPass(t *testing.T) {

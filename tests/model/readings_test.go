@@ -14,8 +14,9 @@ func drawReadings(random *rand.Rand) simulator.Options {
 		AddressFirst: random.IntN(2) == 0,
 		SlowDeletion: random.IntN(4) == 0,
 		TargetLock:   random.IntN(4) == 0,
+		NoProgress:   random.IntN(2) == 0,
 	}
-	// These two show only while an action runs. The other sequences are spared the wait.
+	// These show only while an action runs. The other sequences are spared the wait.
 	if readings.SlowDeletion || readings.TargetLock {
 		readings.ActionTime = 100 * time.Millisecond
 	}
@@ -23,8 +24,8 @@ func drawReadings(random *rand.Rand) simulator.Options {
 }
 
 func (w *world) noteReadings(readings simulator.Options) {
-	names := []string{"address first", "slow deletion", "target lock"}
-	for i, on := range []bool{readings.AddressFirst, readings.SlowDeletion, readings.TargetLock} {
+	names := []string{"address first", "slow deletion", "target lock", "no progress"}
+	for i, on := range []bool{readings.AddressFirst, readings.SlowDeletion, readings.TargetLock, readings.NoProgress} {
 		if on {
 			w.note("reading: %s", names[i])
 			w.tally.add("lives: reading " + names[i])

@@ -34,6 +34,7 @@ func main() {
 		"check an attach's address before noticing that the load balancer is attached")
 	flag.BoolVar(&cfg.options.SlowDeletion, "slow-deletion", false,
 		"keep a load balancer's name and addresses until its deletion ends; needs -action-time")
+	flag.BoolVar(&cfg.options.NoProgress, "no-progress", false, "leave an action's progress at 0 until it ends")
 	flag.BoolVar(&cfg.options.TargetLock, "target-lock", false,
 		"answer add_target with locked while another target is being added; needs -action-time")
 	flag.Parse()

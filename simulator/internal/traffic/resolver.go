@@ -9,9 +9,10 @@ import (
 )
 
 // Zones answers a question for the A or AAAA records of a lower-case name that has no trailing dot.
+// If there are none, ttl is how long that may be remembered.
 type Zones func(name, recordType string) (addresses []netip.Addr, ttl time.Duration)
 
-// resolver keeps each answer for its TTL. It does not remember that a name was missing.
+// resolver keeps each answer for its TTL. It remembers that a name was missing too, as real resolvers do (RFC 2308).
 type resolver struct {
 	zones Zones
 
@@ -35,11 +36,11 @@ func (r *resolver) resolve(name, recordType string) []netip.Addr {
 	answer := r.cache[q]
 	if answer == nil || !time.Now().Before(answer.expires) {
 		addresses, ttl := r.zones(q.name, q.recordType)
-		if len(addresses) == 0 {
-			return nil
-		}
 		answer = &cached{addresses: addresses, expires: time.Now().Add(ttl)}
 		r.cache[q] = answer
+	}
+	if len(answer.addresses) == 0 {
+		return nil
 	}
 	start := answer.uses % len(answer.addresses)
 	answer.uses++
