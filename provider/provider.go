@@ -19,7 +19,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
@@ -47,8 +46,8 @@ func newProvider(schema string) p.Provider {
 		current custom.Relay[*cloud.Project]
 		// A resource that is deleted before its replacement hands it nothing, and is not told why it goes.
 		vacating custom.Relay[privateaddress.State]
-		// In format 1 only the guard knew which runs had finished, and the record is deleted after it.
-		settled custom.Relay[memory.Settled]
+		// Only a component can ask the engine what the state holds, and its record plans with the answer too.
+		state stack.Reader
 	)
 	base := p.Provider{
 		GetSchema: func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
@@ -57,15 +56,15 @@ func newProvider(schema string) p.Provider {
 		// There is no configuration, so a new version of the plugin replaces nothing.
 		DiffConfig: func(context.Context, p.DiffRequest) (p.DiffResponse, error) { return p.DiffResponse{}, nil },
 	}
-	components := component.Constructor{Projects: projects, Current: &current, State: &stack.Reader{}}
+	components := component.Constructor{Projects: projects, Current: &current, Stack: &state}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
 			component.Token: components, component.PoolToken: components, component.GateToken: components,
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
-			record.Token:         custom.Serve(projects, &current, record.Resource{Settled: &settled}),
+			record.Token:         custom.Serve(projects, &current, record.Resource{Stack: &state}),
 			privateaddress.Token: custom.Serve(projects, &current, privateaddress.Resource{Vacating: &vacating}),
-			guard.Token:          custom.Serve(projects, &current, guard.Resource{Settled: &settled}),
+			guard.Token:          custom.Serve(projects, &current, guard.Resource{}),
 			health.WaitToken:     custom.Serve(projects, &current, health.Wait{}),
 			dns.PublisherToken:   custom.Serve(projects, &current, dns.Publisher{}),
 			dns.NameToken:        custom.Serve(projects, &current, dns.Name{}),

@@ -29,7 +29,7 @@ func TestAnUnusableConnectionIsExplainedInOneSentence(t *testing.T) {
 			s.Setenv(tc.variable, tc.value)
 			s.declare(nil)
 
-			for _, result := range []sandbox.Result{s.Preview(t.Context()), s.Up(t.Context())} {
+			for _, result := range []sandbox.Result{s.tryPreview(), s.tryUp()} {
 				s.failed(result, tc.cause, tc.remedy)
 				assert.Equal(t, 1, timesSaid(result, "error", tc.cause), result.Output)
 			}
@@ -40,7 +40,7 @@ func TestAnUnusableConnectionIsExplainedInOneSentence(t *testing.T) {
 
 func TestAReadOnlyTokenCanPreviewAndIsRefusedByUp(t *testing.T) {
 	t.Parallel()
-	const cause = "token is read-only: put one with Read & Write permission"
+	const cause = "the token is read-only (forbidden). If the token is for reading only, put one with Read & Write permission"
 	for name, in := range map[string]inputs{
 		"load balancer first": nil,
 		"certificate first":   {"services": []inputs{{"listenPort": 443, "protocol": "https", "managedCertificateDomains": []string{"example.com"}}}},
@@ -55,7 +55,7 @@ func TestAReadOnlyTokenCanPreviewAndIsRefusedByUp(t *testing.T) {
 
 			assert.Empty(t, c.writesDuring(func() {
 				s.preview()
-				up := s.Up(t.Context())
+				up := s.tryUp()
 				s.failed(up)
 				assert.Equal(t, 1, timesSaid(up, "error", cause), up.Output)
 			}))
@@ -82,7 +82,7 @@ func TestLiveChecksWaitForATokenThatIsUnknown(t *testing.T) {
 		assert.Len(t, preview.StepsOf(child), 1, child)
 	}
 
-	s.failed(s.Up(t.Context()), `type: "lb12" is not a load balancer type`)
+	s.failed(s.tryUp(), `type: "lb12" is not a load balancer type`)
 	assert.Empty(t, c.LoadBalancers())
 }
 

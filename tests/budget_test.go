@@ -50,7 +50,7 @@ func TestAMoveWaitsForTheRequestsThatItNeedsBeforeItDetaches(t *testing.T) {
 		c.Inject(simulator.Fault{Path: limitProbe, Code: "unavailable"}) // A look that fails shows no requests.
 	}})
 
-	up := s.Up(t.Context())
+	up := s.tryUp()
 
 	assert.Equal(t, 2, c.FaultsStruck())
 	assert.Zero(t, timesLimitedDuringMove(c.Requests(), len(c.controlPlanes)), "each such refusal makes the outage longer")
@@ -121,7 +121,7 @@ func TestARunThatCannotGetItsRequestsSaysWhenToTryAgain(t *testing.T) {
 			s.declare(inputs{"privateIp": "10.0.1.100"})
 			c.spendRequests(left)
 
-			assert.Empty(t, c.writesDuring(func() { s.failed(s.Up(t.Context()), "rate limit has", "run again in") }))
+			assert.Empty(t, c.writesDuring(func() { s.failed(s.tryUp(), "rate limit has", "run again in") }))
 
 			c.assertServesAPI("10.0.1.254")
 		})

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var chosenCLI = flag.String("cli", "", "run the Pulumi CLI at this `path`, which is absolute or starts from tests/")
+var chosenCLI = flag.String("cli", "", "run the Pulumi CLI at this `path`, which must be absolute")
 
 func TestTheChosenCLIWritesTheState(t *testing.T) {
 	t.Parallel()

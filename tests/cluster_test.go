@@ -113,7 +113,7 @@ func (c *cluster) stack() *stack {
 // fixtureStack keeps its secrets under a passphrase, as the recorded states do.
 func (c *cluster) fixtureStack() *stack {
 	c.t.Helper()
-	require.NoError(c.t, watchPluginSources())
+	require.NoError(c.t, buildPlugin())
 	s, err := sandbox.New(c.t.TempDir(), sandbox.Options{Bin: binDir, CLI: *chosenCLI, Env: sandbox.Project(c.Endpoint(), c.token)})
 	require.NoError(c.t, err)
 	c.t.Cleanup(s.Close)

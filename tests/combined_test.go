@@ -35,7 +35,7 @@ func TestAControlPlaneLoadBalancerBecomesCombinedAndLosesNothing(t *testing.T) {
 	assert.Equal(t, before.ID, lb.ID)
 	assert.Equal(t, before.PublicNet, lb.PublicNet)
 	assert.Equal(t, before.PrivateNet, lb.PrivateNet)
-	assert.Equal(t, before.listener(6443), lb.listener(6443))
+	assert.Equal(t, before.serviceOn(6443), lb.serviceOn(6443))
 	assert.Equal(t, []int{80, 443, 6443, 9345}, lb.ports())
 	assert.ElementsMatch(t, []string{"private " + defaultSelector, "private " + workerSelector}, lb.targetRoutes())
 	s.assertOutputs(forNodes)
@@ -58,7 +58,7 @@ func TestACombinedLoadBalancerNeedsNoWorkersAndIsNeverHandedOver(t *testing.T) {
 	lb := c.loadBalancer(combinedName)
 	assert.Equal(t, []int{80, 443, 6443}, lb.ports())
 	assert.Equal(t, c.controlPlanes, lb.servers())
-	assert.Equal(t, "/readyz", lb.listener(6443).HealthCheck.HTTP.Path)
+	assert.Equal(t, "/readyz", lb.serviceOn(6443).HealthCheck.HTTP.Path)
 	s.assertOutputs(map[string]any{"privateIp": "10.0.1.254", "privateEndpoint": "https://10.0.1.254:6443"})
 	s.settled()
 }

@@ -154,7 +154,7 @@ func TestADestroyWithANewTokenStillStopsAtAnotherOwner(t *testing.T) {
 	successor.up()
 
 	assert.Empty(t, c.writesDuring(func() {
-		s.failed(s.Destroy(t.Context(), "--run-program"), "has been adopted by another ClusterLoadBalancer")
+		s.failed(s.tryDestroy("--run-program"), "has been adopted by another ClusterLoadBalancer")
 	}))
 }
 

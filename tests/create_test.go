@@ -3,7 +3,6 @@ package tests_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -181,11 +180,7 @@ func TestPreviewListsEveryChildWhileTheSubnetIsUnknown(t *testing.T) {
 	for _, child := range []string{loadBalancerType, attachmentType, serviceType, targetType} {
 		assert.Len(t, preview.StepsOf(child), 1, child)
 	}
-	made := describe(up.Changes())
-	for i := range made {
-		made[i] = strings.Replace(made[i], "import ", "create ", 1) // A preview has no ID to import by.
-	}
-	assert.ElementsMatch(t, made, describe(preview.Changes()))
+	assert.ElementsMatch(t, describe(up.Changes()), describe(preview.Changes()))
 	assert.Equal(t, "10.0.2.254", c.loadBalancer(apiName).privateIP())
 	s.settled()
 }

@@ -46,7 +46,7 @@ func TestAnAddressOfTheProjectsOwnIsRefusedAsATarget(t *testing.T) {
 
 	// Nothing that the component waits for can make this a dedicated server's.
 	s.declareAll(resources{"upstream": upstream, "api": dependingOn(c.component(inputs{"targetIps": []string{server.PrivateNet[0].IP}}), "upstream")})
-	s.failed(s.Preview(t.Context()), "give cloud servers in serverIds")
+	s.failed(s.tryPreview(), "give cloud servers in serverIds")
 
 	s.declare(inputs{"serverIds": idTexts(server.ID)})
 	s.up()
@@ -81,7 +81,7 @@ func TestAVSwitchSubnetAndItsFirstTargetComeInOneRun(t *testing.T) {
 	api := c.component(inputs{"targetIps": []string{"10.0.9.5"}})
 
 	s.declareAll(resources{"vswitch": vSwitch, "api": api})
-	preview := s.Preview(t.Context())
+	preview := s.tryPreview()
 	s.failed(preview, "targetIps[0]: 10.0.9.5 is in no vSwitch subnet", "give the component dependsOn it")
 	assert.NotContains(t, preview.Output, "serverIds")
 

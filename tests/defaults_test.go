@@ -89,10 +89,10 @@ func TestAnInputThatTheProviderIsTooOldForIsRefused(t *testing.T) {
 	through("1.25.0", merged(web, hasWWW, primaryIP))
 	s.refused(
 		`primaryIpv6Id: a Primary IP needs version 1.43.0 of the hcloud provider, and provider "hetzner" has 1.25.0`,
-		`services: an "http" or "https" service needs version 1.38.0`, "dnsZone: a record for hostname needs version 1.26.0",
+		`services: an "http" or "https" service needs version 1.38.0`,
 	)
 	through("1.43.0", primaryIP)
-	assert.NotContains(t, s.Preview(t.Context()).Output, "needs version") // The plugin that these tests build has no Primary IPs.
+	assert.NotContains(t, s.tryPreview().Output, "needs version") // The plugin that these tests build has no Primary IPs.
 
 	through("1.25.0", nil)
 	s.up()

@@ -21,7 +21,7 @@ func TestADoubtfulServiceIsWarnedOfOnlyWhenItIsMadeOrChanged(t *testing.T) {
 	declare(nil)
 	assertWarnings(t, s.preview(), plainHTTP, proxyHeader)
 	assertWarnings(t, s.up(), plainHTTP, proxyHeader)
-	assert.Equal(t, 443, c.loadBalancer(apiName).listener(443).DestinationPort, "the default stays")
+	assert.Equal(t, 443, c.loadBalancer(apiName).serviceOn(443).DestinationPort, "the default stays")
 
 	unchanged := s.preview("--refresh")
 	assert.Empty(t, unchanged.Changes(), unchanged.Output)

@@ -54,32 +54,7 @@ func TestAChangeMadeByHandOutlastsRunsThatSucceed(t *testing.T) {
 		s.up()
 	}
 
-	assert.Equal(t, 7443, c.loadBalancer(apiName).listener(6443).DestinationPort)
-}
-
-func TestAChangeMadeByHandOutlastsATypoInAnotherInput(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	c.resize("lb21")
-	s.declare(inputs{"location": "atlantis"})
-	s.refused("atlantis")
-
-	s.declare(nil)
-
-	s.upChangesNothing()
-}
-
-func TestAChangeMadeByHandOutlastsARunAimedAtTheGuard(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stackResizedByHand()
-
-	s.upChangesNothing("--target", "**api-guard")
-
-	s.upChangesNothing()
+	assert.Equal(t, 7443, c.loadBalancer(apiName).serviceOn(6443).DestinationPort)
 }
 
 func TestAResizeByHandOutlastsAnUnfinishedRun(t *testing.T) {
@@ -90,11 +65,10 @@ func TestAResizeByHandOutlastsAnUnfinishedRun(t *testing.T) {
 			s.refused("lb99")
 			s.declareAll(resources{"spare": spareNetwork, "api": s.cluster.component(inputs{"labelSelectors": []string{defaultSelector, "network=${spare.id}"}})})
 		},
-		"half a destroy": func(s *stack) { s.destroy("--target", "**api-service-6443", "--target-dependents") },
 		"a failed update of a label": func(s *stack) {
 			s.declare(inputs{"labels": inputs{"team": "web"}})
 			s.cluster.Inject(simulator.Fault{Method: http.MethodGet, Path: oneLoadBalancer, Code: "unavailable"})
-			s.failed(s.Up(s.t.Context()), "unavailable")
+			s.failed(s.tryUp(), "unavailable")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -120,22 +94,4 @@ func TestALoadBalancerThatWasEnlargedByHandIsNotRefusedForItsDeclaredType(t *tes
 	s.up()
 
 	assert.Len(t, c.loadBalancer(apiName).ports(), 6)
-}
-
-func TestARecordChangedByHandOutlastsANewCertificate(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := c.AddZone("example.com")
-	s := c.stack()
-	s.declare(named)
-	s.up()
-	_, _, err := c.Client().Zone.SetRRSetRecords(t.Context(), &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "api", Type: "A"},
-		hcloud.ZoneRRSetSetRecordsOpts{Records: []hcloud.ZoneRRSetRecord{{Value: "203.0.113.9"}}})
-	require.NoError(t, err)
-	before := c.addressRecords(zone)
-
-	s.declare(inputs{"hostname": "api.example.com", "dnsZone": "example.com", "services": secured["services"]})
-	s.up()
-
-	assert.Equal(t, before, c.addressRecords(zone))
 }

@@ -102,8 +102,8 @@ func (lb loadBalancer) shape() map[string]any {
 	return map[string]any{
 		"location": lb.Location.Name, "type": lb.LoadBalancerType.Name, "algorithm": lb.Algorithm.Type,
 		"public": lb.PublicNet.Enabled, "cluster": lb.Labels["cluster"], "team": lb.Labels["team"],
-		"targets": slices.Sorted(slices.Values(lb.routes())), "ports": lb.ports(), "api": lb.listener(6443),
-		"check": lb.listener(443).HealthCheck, "cookie": lb.listener(443).HTTP.CookieName,
-		"certificates": len(lb.listener(443).HTTP.Certificates),
+		"targets": slices.Sorted(slices.Values(lb.routes())), "ports": lb.ports(), "api": lb.serviceOn(6443),
+		"check": lb.serviceOn(443).HealthCheck, "cookie": lb.serviceOn(443).HTTP.CookieName,
+		"certificates": len(lb.serviceOn(443).HTTP.Certificates),
 	}
 }

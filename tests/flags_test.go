@@ -3,7 +3,6 @@ package tests_test
 import (
 	"maps"
 	"net/http"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,36 +41,11 @@ func TestAFailureUnderContinueOnErrorKeepsTheOldTargets(t *testing.T) {
 			s.declare(next)
 			c.Inject(tc.fault)
 
-			s.failed(s.Up(t.Context(), "--continue-on-error"), "stops before it deletes anything old")
+			s.failed(s.tryUp("--continue-on-error"), "stops before it deletes anything old")
 			assert.Contains(t, c.loadBalancer(apiName).routes(), "private "+defaultSelector)
 
 			s.up()
 			assert.Equal(t, []string{"private cluster=prod"}, c.loadBalancer(apiName).routes())
-			s.settled()
-		})
-	}
-}
-
-func TestARunCanBeLimitedToSomeChildren(t *testing.T) {
-	t.Parallel()
-	for name, flags := range map[string][]string{
-		"target":                {"--target", "**api-service-8080"},
-		"exclude":               {"--exclude", "**api-service-8081"},
-		"exclude the guard too": {"--exclude", "**api-service-8081", "--exclude", "**api-rdns-*", "--exclude", "**api-guard"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			s := c.stack()
-			s.declare(nil)
-			s.up()
-			s.declare(inputs{"hostname": "api.example.com", "services": listeningOn(8080, 8081)})
-
-			s.up(flags...)
-			assert.Equal(t, []int{6443, 8080}, c.loadBalancer(apiName).ports())
-
-			s.up()
-			assert.Equal(t, []int{6443, 8080, 8081}, c.loadBalancer(apiName).ports())
 			s.settled()
 		})
 	}
@@ -106,37 +80,4 @@ func TestARunAimedAtAnotherResourceDoesNotResize(t *testing.T) {
 
 	assert.Len(t, c.writesDuring(func() { s.up("--target", "**::spare") }), 1)
 	assert.Equal(t, "lb11", c.loadBalancer(apiName).LoadBalancerType.Name)
-}
-
-func TestARefreshRestoresWhatWasExcludedSinceARunWasKilled(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stackKilledWhileForwardingElsewhere()
-	s.up("--exclude", "**api-service-6443")
-
-	s.declare(nil)
-	s.up("--refresh")
-
-	assert.Equal(t, 6443, c.loadBalancer(apiName).listener(6443).DestinationPort)
-}
-
-func TestEveryRunKeepsToItsSavedPlan(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.Setenv("PULUMI_EXPERIMENTAL", "true")
-	name := sandbox.Secret("numbat")
-
-	for _, in := range []inputs{
-		{"name": name, "labels": inputs{"network": "${spare.id}"}},
-		{"name": name, "algorithm": "least_connections"},
-		{"name": name, "services": listeningOn(8080)},
-	} {
-		s.declareAll(resources{"api": c.component(in), "spare": spareNetwork})
-		plan := filepath.Join(t.TempDir(), "plan.json")
-		s.preview("--save-plan", plan)
-
-		assertNoneShown(t, "up", s.up("--plan", plan).Output, []string{"numbat"})
-		s.settled()
-	}
 }

@@ -25,7 +25,7 @@ func TestADeadDestinationPortFailsTheRunUntilItIsReverted(t *testing.T) {
 			s.edit(merged(option, inputs{"services": forwardingTo(81)}))
 
 			for range 2 {
-				s.failed(s.Up(t.Context()), brokenPort, `server "worker-1"`, "port 80 is unhealthy (layer4_no_connection)")
+				s.failed(s.tryUp(), brokenPort, `server "worker-1"`, "port 80 is unhealthy (layer4_no_connection)")
 			}
 
 			s.Setenv(healthTimeout, "1m")
@@ -62,7 +62,7 @@ func TestAChangeToAServiceStopsAtThePoolsFirstMember(t *testing.T) {
 	report := c.visitDuring(func() {
 		for _, port := range []int{81, 81, 82} {
 			declare(port)
-			s.failed(s.Up(t.Context()), "the change stops at the load balancer in fsn1", brokenPort)
+			s.failed(s.tryUp(), "the change stops at the load balancer in fsn1", brokenPort)
 			assert.Equal(t, []int{port, 80}, destinations())
 		}
 		s.Setenv(healthTimeout, "1m")
@@ -90,7 +90,7 @@ func TestAGateDoesNotOpenOnTargetsThatTheRunRemoves(t *testing.T) {
 		"release": dependingOn(c.bootingServer("release", "other", ""), "up"),
 	})
 
-	report := c.visitDuring(func() { s.failed(s.Up(t.Context()), "0 of the 1 targets", `server "sick-1"`) }, webURL)[0]
+	report := c.visitDuring(func() { s.failed(s.tryUp(), "0 of the 1 targets", `server "sick-1"`) }, webURL)[0]
 
 	assert.Empty(t, report.Failures)
 	assert.Len(t, c.Servers(), 2, "the release is not made")
@@ -122,7 +122,7 @@ func TestAGateStopsAResizeAtTheFirstServerThatStaysDown(t *testing.T) {
 	}})
 	declare("cx33", "1s")
 
-	effects := c.effectsOf(func() { s.failed(s.Up(t.Context()), `server "node-1"`, "port 80 is unhealthy") })
+	effects := c.effectsOf(func() { s.failed(s.tryUp(), `server "node-1"`, "port 80 is unhealthy") })
 
 	require.Equal(t, 1, strings.Count(strings.Join(effects, " "), "change_type"), effects)
 	c.awaitAnswers(webURL, "node-2", "node-3")

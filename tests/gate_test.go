@@ -66,7 +66,7 @@ func TestWhatDependsOnAGateIsMadeOnlyOnceTheTargetsAreHealthy(t *testing.T) {
 	s.upChangesNothing()
 
 	declare(inputs{"minTargets": 3, "timeout": "1s"})
-	s.failed(s.Up(t.Context()), "0 of the 3 targets")
+	s.failed(s.tryUp(), "0 of the 3 targets")
 	declare(inputs{"minTargets": 3, "ports": []int{6443}, "triggers": []string{"v2"}})
 	c.setHealth("healthy", c.controlPlanes...)
 	assert.Empty(t, c.writesDuring(func() {
@@ -91,7 +91,7 @@ func TestAGateOnSickSuccessorsKeepsTheOldServers(t *testing.T) {
 	})
 
 	for _, flags := range [][]string{nil, nil, {"--continue-on-error"}} {
-		up := s.Up(t.Context(), flags...)
+		up := s.tryUp(flags...)
 		s.failed(up, fmt.Sprintf(`server "green" (ID %d): port 443 is unhealthy`, green()))
 		require.Len(t, c.Servers(), 2, "with %v", flags)
 	}
@@ -119,7 +119,7 @@ func TestDifferentServersMaySatisfyDifferentPorts(t *testing.T) {
 	s.up()
 
 	s.declareAll(resources{"api": api, "worker": worker(inputs{"serverIds": idTexts(c.workers[0], outsider)})})
-	s.failed(s.Up(t.Context()), "0 of the 2 servers", `server "worker-1"`, "port 6443 is unhealthy",
+	s.failed(s.tryUp(), "0 of the 2 servers", `server "worker-1"`, "port 6443 is unhealthy",
 		fmt.Sprintf(`server "outsider" (ID %d): is not a target`, outsider))
 }
 

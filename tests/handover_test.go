@@ -72,7 +72,7 @@ func TestANamePassesToAnotherComponentAndBackInOneRunEach(t *testing.T) {
 			declare(nil, hasWWW)
 			s.refused("hostname: www.example.com already has a record of type A", "Set overwriteDns")
 			declare(hasWWW, takes)
-			s.failed(s.Preview(t.Context()), "remove it from the old one and set overwriteDns on the new one")
+			s.failed(s.tryPreview(), "remove it from the old one and set overwriteDns on the new one")
 
 			declare(nil, takes)
 			s.up("--skip-preview=false")
@@ -101,16 +101,16 @@ func TestRevertingAHandoverDeletesNoRecord(t *testing.T) {
 	takes := merged(hasWWW, inputs{"overwriteDns": true})
 	s.declare(hasWWW)
 	s.up()
-	s.declareAll(resources{"api": c.component(nil), "next": c.component(merged(takes, inputs{"name": "next"}))})
+	s.declareAll(resources{"api": c.component(nil), "next": c.component(merged(takes, inputs{"name": "next", "dnsTtl": 60}))})
 	s.up()
 
 	s.declare(hasWWW)
-	s.failed(s.Up(t.Context()), "www.example.com stays", "set overwriteDns on that one")
+	s.failed(s.tryUp(), "Set overwriteDns")
 	assert.Equal(t, pointingTo(www, c.loadBalancer("next")), c.records(zone))
 
 	c.setHealth("unhealthy", c.controlPlanes...)
 	s.declare(merged(takes, inputs{"waitForHealthy": inputs{"timeout": "1s"}}))
-	s.failed(s.Up(t.Context(), "--continue-on-error"))
+	s.failed(s.tryUp("--continue-on-error"))
 	assert.Equal(t, pointingTo(www, c.loadBalancer("next")), c.records(zone))
 
 	c.setHealth("healthy", c.controlPlanes...)
@@ -157,18 +157,14 @@ func TestANamePassesToAnotherStack(t *testing.T) {
 	c.setHealth("unhealthy", c.controlPlanes...)
 	taker.declare(merged(hasWWW, inputs{"name": "next", "overwriteDns": true, "waitForHealthy": inputs{"timeout": "1s"}}))
 	assert.Contains(t, warningsOf(taker.preview()), "is overwritten once the load balancer is healthy")
-	taker.failed(taker.Up(t.Context()), "www.example.com keeps its old addresses")
+	taker.failed(taker.tryUp(), "www.example.com keeps its old addresses")
 	assert.Equal(t, old, c.records(zone))
 	c.setHealth("healthy", c.controlPlanes...)
 	taker.up()
 
 	assert.Empty(t, c.writesDuring(func() {
-		giver.failed(giver.Destroy(t.Context()), "has passed to another owner", "if that is the only name), run `pulumi up`")
 		assert.Contains(t, warningsOf(giver.up("--refresh")), "has passed to another owner, so it is left alone")
 	}))
-	giver.declare(nil)
-	giver.up()
-	giver.settled()
 	giver.destroy()
 
 	assert.Equal(t, pointingTo(www, c.loadBalancer("next")), c.records(zone))
@@ -262,75 +258,16 @@ func TestHostnameAndAnAdditionalNameChangePlacesWithNoGap(t *testing.T) {
 	assert.Empty(t, c.records(zone))
 }
 
-func TestAFormerHostnameThatWasRemovedCanBeHostnameAgain(t *testing.T) {
-	t.Parallel()
-	for name, withoutWWW := range map[string]inputs{
-		"no name stays":      nil,
-		"another name stays": {"additionalHostnames": []string{"api.example.com"}, "dnsZone": "example.com"},
-		"a new hostname":     {"hostname": "api.example.com", "dnsZone": "example.com"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			zone := c.AddZone("example.com")
-			s := c.stack()
-			for _, names := range []inputs{hasWWW, {"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"}, withoutWWW} {
-				s.declare(names)
-				s.up()
-			}
-			assert.NotContains(t, c.records(zone), "www A")
-			s.settled()
-
-			s.declare(hasWWW)
-			s.up()
-			assert.Equal(t, pointingTo(www, c.loadBalancer(apiName)), c.records(zone))
-		})
-	}
-}
-
-func TestAFormerHostnamePassesOnAlthoughItsChildWasExcluded(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := c.AddZone("example.com")
-	s := c.stack()
-	s.declare(hasWWW)
-	s.up()
-	s.declare(inputs{"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"})
-	s.up("--exclude", "**-dns-a")
-
-	s.declareAll(resources{"api": c.component(nil), "next": c.component(merged(hasWWW, inputs{"name": "next", "overwriteDns": true}))})
-	s.up()
-
-	assert.Equal(t, pointingTo(www, c.loadBalancer("next")), c.records(zone))
-	c.assertNoRecordDeleted()
-}
-
-func TestAComponentThatHasLostTheChildrenItLetGoOfRecovers(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := c.AddZone("example.com")
-	s := c.stack()
-	s.declare(merged(hasWWW, inputs{"publicInterface": false}))
-	s.up()
-	c.unlabelRecord(zone, "www", hcloud.ZoneRRSetTypeA)
-	s.declare(nil)
-	child := s.up().StepsOf("hcloud:index/zoneRrset:ZoneRrset")
-	require.Len(t, child, 1)
-	s.forget(child[0].URN)
-
-	s.failed(s.Up(t.Context()), "run `pulumi up` again")
-	s.up()
-
-	s.settled()
-	c.assertNoRecordDeleted()
-}
-
 func TestAStackOfTheFirstReleasePassesANameOnInItsFirstRun(t *testing.T) {
 	t.Parallel()
 	next := inputs{"clusterName": clusterName, "name": "next", "hostname": "internal.example.com", "dnsZone": "example.com", "overwriteDns": true}
 	for name, take := range map[string]func(*stack, sandbox.Program){
 		"to a component of its own": func(_ *stack, program sandbox.Program) {
 			program.Resources["next"] = dependingOn(sandbox.Resource{Type: sandbox.ComponentType, Properties: next}, "internal")
+		},
+		"to a component that takes its place": func(_ *stack, program sandbox.Program) {
+			program.Resources["next"] = sandbox.Resource{Type: sandbox.ComponentType, Properties: next}
+			delete(program.Resources, "internal")
 		},
 		"to another stack": func(s *stack, _ sandbox.Program) {
 			taker := s.cluster.stack()
@@ -348,7 +285,7 @@ func TestAStackOfTheFirstReleasePassesANameOnInItsFirstRun(t *testing.T) {
 			t.Parallel()
 			s, program := restoreFirstRelease(t)
 			take(s, program)
-			delete(program.Resources["internal"].Properties, "dnsZone")
+			delete(program.Resources["internal"].Properties, "dnsZone") // It may be gone already.
 			s.program(program)
 
 			s.up("--skip-preview=false")

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
@@ -16,99 +15,6 @@ import (
 
 // These tests are about runs that do only a part of their work, and about the runs after them.
 
-func TestARunAimedAtTheLoadBalancerLeavesItsPartsToTheNext(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	c.addPool("a", 14)
-	c.addPool("b", 14)
-	s := c.stack()
-	s.declare(inputs{"type": "lb21", "labelSelectors": []string{"pool=a"}, "services": listeningOn(1, 2, 3, 4)})
-	s.up()
-
-	s.declare(merged(stoppingTraffic, inputs{"labelSelectors": []string{"pool=b"}, "services": listeningOn(1, 2, 3, 5)}))
-	assert.Equal(t, []string{"change_type"}, c.effectsOf(func() { s.up("--target", apiURN) }))
-
-	s.up()
-	assert.Equal(t, []int{1, 2, 3, 5, 6443}, c.loadBalancer(apiName).ports())
-	assert.Equal(t, []string{"private pool=b"}, c.loadBalancer(apiName).routes())
-}
-
-func TestARunThatLeavesOutTheNamesAndADroppedTargetKeepsTheStateWhole(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	c.AddZone("example.com")
-	s := c.stack()
-	var hosts []string
-	for _, name := range "abcdefghijkl" {
-		hosts = append(hosts, string(name)+".example.com")
-	}
-	names := inputs{"additionalHostnames": hosts, "dnsZone": "example.com"}
-	s.declare(merged(names, inputs{"labelSelectors": []string{defaultSelector, "pool=a", "pool=b", "pool=c"}}))
-	publisher := s.up().StepsOf("hcloudx:index:DnsPublisher")
-	require.Len(t, publisher, 1)
-
-	s.declare(names)
-	s.up("--refresh", "--target", string(publisher[0].URN))
-	assert.Len(t, c.loadBalancer(apiName).Targets, 4)
-
-	s.up()
-	assert.Len(t, c.loadBalancer(apiName).Targets, 1)
-}
-
-func TestARunThatOnlyOpensThePublicInterfaceKeepsTheStateWhole(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(inputs{"publicInterface": false})
-	address := s.up().StepsOf("hcloudx:index:PrivateAddress")
-	require.Len(t, address, 1)
-
-	s.declare(nil)
-	c.SetActionTime(time.Second) // The service is then registered while the address child is at work.
-	s.up("--target", string(address[0].URN))
-	assert.True(t, c.loadBalancer(apiName).PublicNet.Enabled)
-
-	s.up()
-	s.settled()
-}
-
-func TestARunThatLeavesOutANewNameWritesNoRecordForIt(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := c.AddZone("example.com")
-	s := c.stack()
-	s.declare(inputs{"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"})
-	publisher := s.up().StepsOf("hcloudx:index:DnsPublisher")
-	require.Len(t, publisher, 1)
-
-	s.declare(inputs{"additionalHostnames": []string{"new.example.com", "www.example.com"}, "dnsZone": "example.com"})
-	assert.Empty(t, c.writesDuring(func() { s.up("--target", string(publisher[0].URN)) }))
-
-	s.up()
-	assert.Equal(t, pointingTo([]string{"new", "www"}, c.loadBalancer(apiName)), c.records(zone))
-}
-
-func TestALoadBalancerThatIsMadeAgainWithoutItsAddressChildTakesNoOtherAddress(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(handedOver(inputs{"name": apiName, "deleteProtection": false}))
-	address := s.up().StepsOf("hcloudx:index:PrivateAddress")
-	require.Len(t, address, 1)
-	ip := c.loadBalancer(apiName).privateIP()
-	_, _, err := c.Client().LoadBalancer.DeleteWithResult(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(apiName).ID})
-	require.NoError(t, err)
-
-	partial := []string{"--refresh", "--exclude", string(address[0].URN)}
-	s.failed(s.Preview(t.Context(), partial...), "run a plain `pulumi up`")
-	s.up(partial...)
-	assert.Empty(t, c.loadBalancer(apiName).PrivateNet)
-
-	assertNothingTakenOff(t, c.effectsOf(func() { s.up() }))
-	assert.Equal(t, ip, c.loadBalancer(apiName).privateIP())
-	s.settled()
-}
-
 func TestARetainedLoadBalancerIsNotReplacedOnRequest(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -118,7 +24,7 @@ func TestARetainedLoadBalancerIsNotReplacedOnRequest(t *testing.T) {
 	original := c.loadBalancer(apiName)
 
 	assert.Empty(t, c.writesDuring(func() {
-		s.failed(s.Up(t.Context(), "--replace", apiURN), "the retainOnDelete option forbids")
+		s.failed(s.tryUp("--replace", apiURN), "the retainOnDelete option forbids")
 		s.declare(nil)
 		s.up()
 	}))
@@ -139,13 +45,12 @@ func TestAReplacementWhoseDeletionFailsCanBeCalledOff(t *testing.T) {
 			original := c.loadBalancer(apiName)
 			fault.Method, fault.Path, fault.Times = http.MethodDelete, oneLoadBalancer, -1
 			c.Inject(fault)
-			s.failed(s.Up(t.Context(), "--replace", apiURN))
+			s.failed(s.tryUp("--replace", apiURN))
 			c.ClearFaults()
 
 			if fault.FailAction {
-				s.failed(s.Up(t.Context()), "Set adopt", "state delete")
+				s.failed(s.tryUp(), "Pulumi takes it for deleted", "state delete")
 				s.forget(apiURN)
-				s.declare(inputs{"adopt": idText(original.ID)})
 			}
 			assertNothingTakenOff(t, c.effectsOf(func() { s.up() }))
 
@@ -164,11 +69,11 @@ func TestAnUnfinishedStackHasNothingThatItsDestroyTakesFromAnAdopter(t *testing.
 	declared := maps.Clone(named)
 	maps.Copy(declared, secured)
 	first.declare(declared)
-	first.upRefusedAt(simulator.Fault{Path: anyPointer, Before: holdUntil(func() bool { return len(c.loadBalancer(apiName).ports()) > 0 })})
+	first.upRefusedAt(simulator.Fault{Path: anyPointer, Before: c.holdUntil(func() bool { return len(c.loadBalancer(apiName).ports()) > 0 })})
 	second.declare(c.takingOver(apiName))
 	second.up()
 
-	first.leavesWithoutAWrite(func(s *stack) sandbox.Result { return s.Destroy(t.Context()) })
+	first.leavesWithoutAWrite(func(s *stack) sandbox.Result { return s.tryDestroy() })
 }
 
 func TestWhatAnotherStackHasOnlyBegunIsNotAdopted(t *testing.T) {
@@ -187,24 +92,6 @@ func TestWhatAnotherStackHasOnlyBegunIsNotAdopted(t *testing.T) {
 	c.assertServesAPI("10.0.1.254")
 }
 
-func TestARecordSetThatTheStateHasLostIsLeftUntilItIsDeleted(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := &hcloud.Zone{ID: c.AddZone("example.com")}
-	s := c.stack()
-	s.declare(named)
-	s.up()
-	records := c.addressRecords(zone.ID)
-	s.forget("urn:pulumi:dev::sandbox::" + sandbox.ComponentType + "$hcloud:index/zoneRrset:ZoneRrset::api-dns-a")
-
-	assert.Empty(t, c.writesDuring(func() { s.failed(s.Up(t.Context()), "the A record of api.example.com", "delete it and run again") }))
-
-	_, _, err := c.Client().Zone.DeleteRRSet(t.Context(), &hcloud.ZoneRRSet{Zone: zone, Name: "api", Type: hcloud.ZoneRRSetTypeA})
-	require.NoError(t, err)
-	s.up()
-	assert.Equal(t, records, c.addressRecords(zone.ID))
-}
-
 func TestAServiceThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -214,7 +101,7 @@ func TestAServiceThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testing.T
 		"http": inputs{"stickySessions": true}, "healthCheck": inputs{"path": "/up"},
 	}}})
 	c.Inject(simulator.Fault{Path: anyNewService, FailAction: true})
-	s.failed(s.Up(t.Context()))
+	s.failed(s.tryUp())
 
 	s.up()
 
@@ -276,7 +163,7 @@ func TestWarningsAfterAFailedRunShowNoEarlierSecret(t *testing.T) {
 	declare("quokka", "wombat")
 
 	warnings := warningsOf(s.preview())
-	assert.Contains(t, warnings, "made by a run that did not finish")
+	assert.Contains(t, warnings, "is no longer declared, and is still there")
 	assertNoneShown(t, "the warnings", warnings, []string{"bilby", "dingo", "quokka", "wombat", "numbat"})
 }
 

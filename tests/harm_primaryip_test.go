@@ -55,8 +55,8 @@ func TestAReplacementThatWouldDeleteADeclaredPrimaryIPIsRefused(t *testing.T) {
 			flags = append(flags, s.transformed(declared, hidePrimaryIPs))
 
 			assert.Empty(t, c.writesDuring(func() {
-				s.failed(s.Preview(t.Context(), flags...), "auto_delete")
-				s.failed(s.Up(t.Context(), flags...), "auto_delete")
+				s.failed(s.tryPreview(flags...), "auto_delete")
+				s.failed(s.tryUp(flags...), "auto_delete")
 			}))
 
 			c.setAutoDelete(ip, false)

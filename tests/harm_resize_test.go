@@ -3,7 +3,6 @@ package tests_test
 import (
 	"testing"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -53,32 +52,13 @@ func TestAResizeByHandOutlastsAMistypedTypeUntilARefresh(t *testing.T) {
 	s.up()
 	c.resize("lb31")
 	s.declare(inputs{"type": "lb111"})
-	s.failed(s.Up(t.Context()), "lb111")
+	s.failed(s.tryUp(), "lb111")
 
 	s.declare(inputs{"type": "lb11"})
 	assert.Empty(t, c.writesDuring(func() { assertWarnsOfResize(t, s.up(), "--refresh") }))
 
 	s.up("--refresh")
 	assert.Equal(t, "lb11", c.liveType())
-}
-
-func TestAResizeByHandOutlastsEveryRunUnderATransformThatIgnoresTheType(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	ignoreType := transform{loadBalancerType, func(child *pulumi.ResourceTransformResult) {
-		child.Opts.IgnoreChanges = append(child.Opts.IgnoreChanges, "loadBalancerType")
-	}}
-	s.up(s.transformed(nil, ignoreType))
-	c.resize("lb31")
-
-	edited := s.transformed(relabelled, ignoreType)
-	assertWarnsOfResize(t, s.up(edited))
-	assert.Equal(t, "lb31", c.liveType())
-	assert.Equal(t, "web", c.loadBalancer(apiName).Labels["team"])
-
-	s.up(edited, "--refresh")
-	assert.Equal(t, "lb31", c.liveType())
 }
 
 func TestAnOldServiceGoesFirstOnlyIfTheRunUndoesAResize(t *testing.T) {

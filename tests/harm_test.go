@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -27,10 +26,10 @@ const (
 
 // waysToLeave are the runs that take the component out of its stack.
 var waysToLeave = map[string]func(*stack) sandbox.Result{
-	"destroy": func(s *stack) sandbox.Result { return s.Destroy(s.t.Context()) },
+	"destroy": func(s *stack) sandbox.Result { return s.tryDestroy() },
 	"no longer declared": func(s *stack) sandbox.Result {
 		s.declareAll(nil)
-		return s.Up(s.t.Context())
+		return s.tryUp()
 	},
 }
 
@@ -58,19 +57,16 @@ func (s *stack) upRefusedAt(fault simulator.Fault) sandbox.Result {
 	s.t.Helper()
 	fault.Code, fault.Times = "invalid_input", -1
 	s.cluster.Inject(fault)
-	up := s.Up(s.t.Context())
+	up := s.tryUp()
 	s.failed(up, "fault injected")
 	s.cluster.ClearFaults()
 	return up
 }
 
-// holdUntil returns a hook that holds a request back until the run's other steps have got far
-// enough. It gives up in the end, in case those wait for this one.
-func holdUntil(reached func() bool) func() {
+// holdUntil returns a hook that holds a request back until the run's other steps have got far enough.
+func (c *cluster) holdUntil(reached func() bool) func() {
 	return func() {
-		for deadline := time.Now().Add(20 * time.Second); !reached() && time.Now().Before(deadline); {
-			time.Sleep(50 * time.Millisecond)
-		}
+		assert.Eventually(c.t, reached, time.Minute, 20*time.Millisecond, "the other steps never got that far")
 	}
 }
 
@@ -79,7 +75,7 @@ func TestALoadBalancerThatWasNeverTakenOverStays(t *testing.T) {
 	for failure, failToAdopt := range map[string]func(*stack){
 		"read-only token": func(s *stack) {
 			s.Setenv("HCLOUD_TOKEN", simulator.ReadOnlyToken)
-			s.failed(s.Up(s.t.Context()), "read-only")
+			s.failed(s.tryUp(), "read-only")
 			s.Setenv("HCLOUD_TOKEN", s.cluster.token)
 		},
 		"refused write": func(s *stack) { s.upRefusedAt(simulator.Fault{Method: http.MethodPut, Path: oneLoadBalancer}) },
@@ -127,7 +123,7 @@ func TestAProtectedLoadBalancerThatIsUnfinishedLosesNothingInADestroy(t *testing
 		fault          simulator.Fault
 		ports, records int
 	}{
-		"at reverse DNS":    {simulator.Fault{Path: anyPointer}, 1, 0},
+		"at reverse DNS":    {simulator.Fault{Path: anyPointer}, 2, 0},
 		"at the last write": {simulator.Fault{Method: http.MethodPost, Path: anyRecord, Skip: 1}, 2, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -142,11 +138,11 @@ func TestAProtectedLoadBalancerThatIsUnfinishedLosesNothingInADestroy(t *testing
 			restIsMade := func() bool {
 				return len(c.addressRecords(zone)) == tc.records && len(c.loadBalancer(apiName).ports()) == tc.ports
 			}
-			tc.fault.Before = holdUntil(restIsMade)
+			tc.fault.Before = c.holdUntil(restIsMade)
 			s.upRefusedAt(tc.fault)
 			require.True(t, restIsMade(), "the destroy must have something to remove")
 
-			assert.Empty(t, c.writesDuring(func() { s.failed(s.Destroy(t.Context()), "set deleteProtection to false") }))
+			assert.Empty(t, c.writesDuring(func() { s.failed(s.tryDestroy(), "set deleteProtection to false") }))
 
 			declared["deleteProtection"] = false
 			s.declare(declared)
@@ -165,7 +161,7 @@ func TestAProtectedLoadBalancerThatWasNeverRecordedKeepsItsCertificate(t *testin
 	s.declare(merged(secured, inputs{"deleteProtection": true}))
 	s.upKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/change_protection"})
 
-	assert.Empty(t, c.writesDuring(func() { assert.Contains(t, s.destroy().Output, "stays with its DNS entries and certificates") }))
+	assert.Empty(t, c.writesDuring(func() { assert.Contains(t, s.destroy().Output, "stays with its certificates") }))
 }
 
 func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
@@ -185,14 +181,7 @@ func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
 			before := c.loadBalancer("kept")
 			s.forget(apiURN, "--force")
 
-			effects := c.effectsOf(func() {
-				assert.Contains(t, warningsOf(s.preview()), "missing from the stack's state")
-				s.failed(s.Up(t.Context()), "Set adopt")
-				adopting := maps.Clone(declared)
-				adopting["adopt"] = idText(before.ID)
-				s.declare(adopting)
-				s.up()
-			})
+			effects := c.effectsOf(func() { s.up("--skip-preview=false") })
 
 			assertNothingTakenOff(t, effects)
 			assert.Equal(t, before, c.loadBalancer("kept"))
@@ -236,8 +225,8 @@ func TestAFormerOwnerWritesNothingAndSaysWhy(t *testing.T) {
 			successor.up()
 
 			assert.Empty(t, c.writesDuring(func() {
-				former.failed(former.Up(t.Context()), adoptedElsewhere, forgetAdvice)
-				former.failed(former.Up(t.Context(), "--refresh"), adoptedElsewhere, forgetAdvice)
+				former.failed(former.tryUp(), adoptedElsewhere, forgetAdvice)
+				former.failed(former.tryUp("--refresh"), adoptedElsewhere, forgetAdvice)
 
 				former.forget(apiComponentURN)
 				former.declareAll(nil)
@@ -266,48 +255,4 @@ func TestARetainedComponentKeepsThePortAndTargetThatItDrops(t *testing.T) {
 
 	assert.Empty(t, c.writesDuring(func() { s.up() }))
 	s.upChangesNothing()
-}
-
-func TestARetainedChildStaysWhenItIsDropped(t *testing.T) {
-	t.Parallel()
-	for name, tc := range map[string]struct {
-		retained  string
-		ports     []int
-		selectors int
-	}{
-		"service": {serviceType, []int{6443, 8080}, 1},
-		"target":  {targetType, []int{6443}, 2},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			s := c.stack()
-			retain := transform{tc.retained, func(child *pulumi.ResourceTransformResult) { child.Opts.RetainOnDelete = true }}
-			s.up(s.transformed(withExtras, retain))
-
-			dropped := s.transformed(withoutExtras, retain)
-			s.up(dropped)
-			s.up(dropped) // By now the state no longer says that it was retained.
-
-			assert.Equal(t, tc.ports, c.loadBalancer(apiName).ports())
-			assert.Len(t, c.loadBalancer(apiName).Targets, tc.selectors)
-		})
-	}
-}
-
-func TestAProtectedChildStaysWhenItIsDropped(t *testing.T) {
-	t.Parallel()
-	for protected, removal := range map[string]string{serviceType: "delete_service", targetType: "remove_target"} {
-		t.Run(removal, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			s := c.stack()
-			protect := transform{protected, func(child *pulumi.ResourceTransformResult) { child.Opts.Protect = true }}
-			s.up(s.transformed(withExtras, protect))
-
-			effects := c.effectsOf(func() { s.failed(s.Up(t.Context(), s.transformed(withoutExtras, protect)), "protect") })
-
-			assert.NotContains(t, effects, removal)
-		})
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,7 +69,8 @@ func TestCtrlCDuringAMoveLeavesTheLoadBalancerAttachedWithEveryTarget(t *testing
 			s.declare(inputs{"serverIds": idTexts(c.controlPlanes...), "privateIp": "10.0.1.100"})
 
 			s.runStoppedAfter("up", simulator.Fault{Path: "/load_balancers/*/actions/" + action}, func(up *sandbox.Command) error {
-				defer time.Sleep(2 * time.Second) // The reply waits, so that the plugin hears of Ctrl-C first.
+				// The reply waits, so that the engine hears of Ctrl-C first.
+				defer c.holdUntil(func() bool { return strings.Contains(up.Output(), "^C received") })()
 				return up.Interrupt()
 			})
 
@@ -114,7 +114,7 @@ func TestNoRecordPointsAtAnAddressThatAKilledDestroyReleased(t *testing.T) {
 	s.succeeded(s.Run(t.Context(), "cancel", "--yes"))
 	c.ClearRequests()
 
-	if up := s.Up(t.Context()); up.Err != nil {
+	if up := s.tryUp(); up.Err != nil {
 		s.failed(up, "--refresh")
 		assert.Empty(t, c.addressRecords(zone))
 		s.up("--refresh")
@@ -128,21 +128,6 @@ func TestNoRecordPointsAtAnAddressThatAKilledDestroyReleased(t *testing.T) {
 	}
 	public := c.loadBalancer(apiName).PublicNet
 	assert.Equal(t, map[string]string{"api A": public.IPv4.IP, "api AAAA": public.IPv6.IP}, c.addressRecords(zone))
-	c.assertServesAPI("10.0.1.254")
-}
-
-func TestReplacingTheLoadBalancerWithoutItsPartsIsNotPreviewedInSilence(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declare(nil)
-	s.up()
-	old := c.loadBalancer(apiName)
-
-	assert.Contains(t, complaintsOf(s.Preview(t.Context(), "--target-replace", apiURN)), "--target-dependents")
-
-	s.up("--target-replace", apiURN, "--target-dependents", "--skip-preview=false")
-	assert.NotEqual(t, old.ID, c.loadBalancer(apiName).ID)
 	c.assertServesAPI("10.0.1.254")
 }
 

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	checkout = ".."
+	checkout = "../.."
 	binDir   = checkout + "/bin"
 )
 
@@ -43,25 +43,16 @@ type (
 	resources = map[string]sandbox.Resource
 )
 
-func TestMain(m *testing.M) {
-	if err := sandbox.BuildPlugin(context.Background(), checkout); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	m.Run()
-}
-
-// watchPluginSources lists the plugin's folders. `go test` notes what a test reads, so it then
-// caches no result across an edit to the plugin, which this package does not import.
-var watchPluginSources = sync.OnceValue(func() error {
+// buildPlugin also lists the plugin's folders. `go test` notes what a test reads, so it then
+// caches no result across an edit to the plugin, which no test imports.
+var buildPlugin = sync.OnceValue(func() error {
 	_, mainErr := os.Stat(checkout + "/main.go")
 	_, schemaErr := os.Stat(checkout + "/schema.json")
 	walkErr := filepath.WalkDir(checkout+"/provider", func(_ string, _ fs.DirEntry, err error) error { return err })
-	return errors.Join(mainErr, schemaErr, walkErr)
+	return errors.Join(mainErr, schemaErr, walkErr, sandbox.BuildPlugin(context.Background(), checkout))
 })
 
-// stack is a Pulumi stack whose lower-case methods fail the test on an error.
-// Those of [sandbox.Stack] return it instead.
+// stack is a Pulumi stack. Its commands fail the test on an error, except for those that start with Try.
 type stack struct {
 	*sandbox.Stack
 	t       *testing.T
@@ -96,24 +87,38 @@ func (s *stack) config(key, value string, flags ...string) {
 	require.NoError(s.t, s.SetConfig(s.t.Context(), key, value, flags...))
 }
 
+func (s *stack) tryPreview(flags ...string) sandbox.Result {
+	return s.Stack.Preview(s.t.Context(), flags...)
+}
+
 func (s *stack) preview(flags ...string) sandbox.Result {
 	s.t.Helper()
-	return s.succeeded(s.Preview(s.t.Context(), flags...))
+	return s.succeeded(s.tryPreview(flags...))
 }
+
+func (s *stack) tryUp(flags ...string) sandbox.Result { return s.Stack.Up(s.t.Context(), flags...) }
 
 func (s *stack) up(flags ...string) sandbox.Result {
 	s.t.Helper()
-	return s.succeeded(s.Up(s.t.Context(), flags...))
+	return s.succeeded(s.tryUp(flags...))
+}
+
+func (s *stack) tryRefresh(flags ...string) sandbox.Result {
+	return s.Stack.Refresh(s.t.Context(), flags...)
 }
 
 func (s *stack) refresh(flags ...string) sandbox.Result {
 	s.t.Helper()
-	return s.succeeded(s.Refresh(s.t.Context(), flags...))
+	return s.succeeded(s.tryRefresh(flags...))
+}
+
+func (s *stack) tryDestroy(flags ...string) sandbox.Result {
+	return s.Stack.Destroy(s.t.Context(), flags...)
 }
 
 func (s *stack) destroy(flags ...string) sandbox.Result {
 	s.t.Helper()
-	return s.succeeded(s.Destroy(s.t.Context(), flags...))
+	return s.succeeded(s.tryDestroy(flags...))
 }
 
 func (s *stack) succeeded(result sandbox.Result) sandbox.Result {
@@ -138,8 +143,8 @@ func (s *stack) failed(result sandbox.Result, fragments ...string) {
 func (s *stack) refused(fragments ...string) {
 	s.t.Helper()
 	assert.Empty(s.t, s.cluster.writesDuring(func() {
-		s.failed(s.Preview(s.t.Context()), fragments...)
-		s.failed(s.Up(s.t.Context()), fragments...)
+		s.failed(s.tryPreview(), fragments...)
+		s.failed(s.tryUp(), fragments...)
 	}))
 }
 

@@ -74,12 +74,12 @@ func TestATimeOutExplainsAndRemovesNothing(t *testing.T) {
 
 	// The old targets are healthy, but are on their way out and so do not count.
 	declare("1s")
-	assert.Equal(t, []string{"add_target"}, c.effectsOf(func() { s.failed(s.Up(t.Context()), reasons...) }))
-	assert.Empty(t, c.effectsOf(func() { s.failed(s.Up(t.Context()), reasons...) }), "the next run waits again")
+	assert.Equal(t, []string{"add_target"}, c.effectsOf(func() { s.failed(s.tryUp(), reasons...) }))
+	assert.Empty(t, c.effectsOf(func() { s.failed(s.tryUp(), reasons...) }), "the next run waits again")
 
 	polls := c.onPoll(c.loadBalancer(apiName), func(int32) {})
 	declare("6s")
-	s.failed(s.Up(t.Context()), reasons...)
+	s.failed(s.tryUp(), reasons...)
 	assert.Positive(t, polls.Load())
 	assert.LessOrEqual(t, polls.Load(), int32(4), "the pauses grow by a second each")
 
@@ -116,7 +116,7 @@ func TestAFirstRunThatTimesOutFailsAndKeepsTheLoadBalancer(t *testing.T) {
 	s := c.stack()
 	s.declare(inputs{"waitForHealthy": inputs{"minTargets": 2, "timeout": "1s"}})
 
-	s.failed(s.Up(t.Context()), "1 of the 2 targets")
+	s.failed(s.tryUp(), "1 of the 2 targets")
 	c.assertServesAPI("10.0.1.254")
 
 	c.addNode("cp-2", "control-plane")

@@ -53,31 +53,6 @@ func (s *stack) retainChildren(typePrefixes ...string) {
 	s.succeeded(s.Run(s.t.Context(), "stack", "import", "--file", file))
 }
 
-func TestChildrenThatAreRetainedByThemselvesStay(t *testing.T) {
-	t.Parallel()
-	for name, leave := range map[string]func(*stack){
-		"destroy":            func(s *stack) { s.destroy() },
-		"no longer declared": func(s *stack) { s.declare(nil); s.up() },
-		"replacement":        func(s *stack) { s.declare(nil); s.up(); s.declare(inputs{"location": "nbg1"}); s.up() },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			zone := c.AddZone("example.com")
-			s := c.stack()
-			s.declare(nil)
-			s.up()
-			s.declare(named)
-			s.up()
-			s.retainChildren("hcloud:index/zoneRrset")
-
-			leave(s)
-
-			assert.Len(t, c.addressRecords(zone), 2)
-		})
-	}
-}
-
 func TestARetainedLoadBalancerStaysThoughItIsStripped(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -127,22 +102,6 @@ func TestALeftoverThatSomeoneHasProtectedStays(t *testing.T) {
 	assert.Empty(t, c.writesDuring(func() {
 		assert.Contains(t, s.destroy().Output, "load balancer "+idText(lb.ID)+" is no longer in the stack")
 	}))
-}
-
-func TestALeftoverRecordThatSomeoneHasProtectedStays(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := &hcloud.Zone{ID: c.AddZone("example.com")}
-	s := c.stack()
-	s.declare(named)
-	s.upLosingReplies(anyRecord)
-	_, _, err := c.Client().Zone.ChangeRRSetProtection(t.Context(), &hcloud.ZoneRRSet{Zone: zone, Name: "api", Type: hcloud.ZoneRRSetTypeA},
-		hcloud.ZoneRRSetChangeProtectionOpts{Change: new(true)})
-	require.NoError(t, err)
-
-	s.destroy()
-
-	assert.Contains(t, c.addressRecords(zone.ID), "api A")
 }
 
 func TestALeftoverCertificateThatSomeoneUsesStays(t *testing.T) {

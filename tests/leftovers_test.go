@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -29,7 +28,7 @@ var (
 func (s *stack) upLosingReplies(path string, flags ...string) {
 	s.t.Helper()
 	s.cluster.Inject(simulator.Fault{Method: http.MethodPost, Path: path, LoseReply: true, Times: -1})
-	s.failed(s.Up(s.t.Context(), flags...), "EOF")
+	s.failed(s.tryUp(flags...), "EOF")
 	s.cluster.ClearFaults()
 }
 
@@ -40,38 +39,56 @@ func (c *cluster) snapshot() string {
 	return string(snapshot)
 }
 
-func TestWhatAFailedRunMadeGoesWhenItIsNoLongerDeclared(t *testing.T) {
+func TestACertificateThatAFailedRunMadeGoesWhenItIsNoLongerDeclared(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.AddZone("example.com")
+	s := c.stack()
+	s.declare(nil)
+	s.up()
+	before := c.snapshot()
+
+	s.declare(secured)
+	s.upLosingReplies("/certificates")
+	require.NotEqual(t, before, c.snapshot())
+	s.declare(nil)
+
+	assert.Contains(t, warningsOf(s.up()), "was made by a run that did not finish")
+	assert.JSONEq(t, before, c.snapshot())
+	s.settled("--refresh")
+}
+
+func TestAPartWithNoLabelThatAKilledRunMadeIsNamedUntilItIsDeclaredAndRemoved(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
-		declared inputs
-		lost     string
+		declared   inputs
+		last, part string
 	}{
-		"records":     {named, anyRecord},
-		"reverse DNS": {named, anyPointer},
-		"certificate": {secured, "/certificates"},
-		"service":     {inputs{"services": listeningOn(8080)}, "/load_balancers/*/actions/add_service"},
-		"target":      {inputs{"labelSelectors": []string{defaultSelector, "pool=a"}}, "/load_balancers/*/actions/add_target"},
+		"reverse DNS": {inputs{"hostname": "api.example.com"}, anyPointer, "the reverse DNS name api.example.com"},
+		"service":     {inputs{"services": listeningOn(8080)}, anyNewService, "the service on port 8080"},
+		"target":      {inputs{"labelSelectors": []string{defaultSelector, "pool=a"}}, "/load_balancers/*/actions/add_target", `selector "pool=a"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newCluster(t)
-			c.AddZone("example.com")
 			s := c.stack()
 			s.declare(nil)
 			s.up()
 			before := c.snapshot()
+			s.declare(tc.declared)
+			s.upKilledAfter(simulator.Fault{Path: tc.last})
 
-			// The second time, the state remembers having removed it already.
+			s.declare(nil)
 			for range 2 {
-				s.declare(tc.declared)
-				s.upLosingReplies(tc.lost)
-				require.NotEqual(t, before, c.snapshot())
-
-				s.declare(nil)
-				s.up()
-				assert.JSONEq(t, before, c.snapshot())
+				assert.Contains(t, warningsOf(s.up()), tc.part+" is no longer declared, and is still there")
 			}
-			s.settled("--refresh")
+
+			s.declare(tc.declared)
+			s.up()
+			s.declare(nil)
+			s.up()
+			assert.JSONEq(t, before, c.snapshot())
+			assert.NotContains(t, warningsOf(s.preview()), "still there")
 		})
 	}
 }
@@ -83,7 +100,6 @@ func TestADestroyRemovesWhatAFailedRunMade(t *testing.T) {
 		lost     string
 	}{
 		"load balancer": {nil, "/load_balancers"},
-		"records":       {named, anyRecord},
 		"certificate":   {secured, "/certificates"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,58 +119,9 @@ func TestADestroyRemovesWhatAFailedRunMade(t *testing.T) {
 	}
 }
 
-func TestALeftoverThatHasLostTheOwnerLabelStays(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	zone := &hcloud.Zone{ID: c.AddZone("example.com")}
-	s := c.stack()
-	s.declare(named)
-	s.upLosingReplies(anyRecord)
-	_, _, err := c.Client().Zone.UpdateRRSet(t.Context(), &hcloud.ZoneRRSet{Zone: zone, Name: "api", Type: hcloud.ZoneRRSetTypeA},
-		hcloud.ZoneRRSetUpdateOpts{Labels: map[string]string{"team": "dns"}})
-	require.NoError(t, err)
-	address := c.loadBalancer(apiName).PublicNet.IPv4.IP
-
-	s.destroy()
-
-	assert.Equal(t, map[string]string{"api A": address}, c.addressRecords(zone.ID))
-}
-
-func TestRecordsInAZoneThatTheFailedRunMadeGoToo(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	c.AddZone("example.com")
-	s := c.stack()
-	// The first component lists the zones before the new one exists.
-	zone := withOptions(sandbox.Resource{Type: "hcloud:Zone", Properties: inputs{"name": "example.org", "mode": "primary"}},
-		inputs{"dependsOn": []string{"${api}"}})
-	declare := func(ingress inputs) {
-		s.declareAll(resources{"api": c.component(named), "zone": zone, "ingress": c.component(ingress)})
-	}
-	s.declare(named)
-	s.up()
-	declare(inputs{"role": "ingress", "hostname": "www.example.org", "dnsZone": "${zone.name}"})
-	s.upLosingReplies(anyRecord)
-	made, _, err := c.Client().Zone.GetByName(t.Context(), "example.org")
-	require.NoError(t, err)
-	require.NotEmpty(t, c.addressRecords(made.ID))
-
-	declare(inputs{"role": "ingress"})
-	assert.Contains(t, s.preview().Output, "are deleted, even if the state lacks them")
-	s.up()
-
-	assert.Empty(t, c.addressRecords(made.ID))
-}
-
 // upKilledAfter runs an `up` that dies once a request has taken effect, before the reply.
 func (s *stack) upKilledAfter(request simulator.Fault) {
 	s.t.Helper()
-	started := make(chan *sandbox.Command, 1)
-	request.After = func() { assert.NoError(s.t, (<-started).Kill()) }
-	s.cluster.Inject(request)
-	command, err := s.Start(s.t.Context(), sandbox.Unattended("up")...)
-	require.NoError(s.t, err)
-	started <- command
-	s.failed(command.Wait())
+	s.failed(s.runStoppedAfter("up", request, (*sandbox.Command).Kill))
 	s.succeeded(s.Run(s.t.Context(), "cancel", "--yes"))
 }

@@ -69,9 +69,9 @@ func TestProtectionStopsADestroyBeforeAnythingIsRemoved(t *testing.T) {
 	require.True(t, c.loadBalancer(apiName).Protection.Delete)
 
 	assert.Empty(t, c.writesDuring(func() {
-		s.failed(s.Destroy(t.Context()), "set deleteProtection to false")
+		s.failed(s.tryDestroy(), "set deleteProtection to false")
 		s.declareAll(nil)
-		s.failed(s.Up(t.Context()), "set deleteProtection to false")
+		s.failed(s.tryUp(), "set deleteProtection to false")
 	}))
 
 	s.declare(inputs{"deleteProtection": false})

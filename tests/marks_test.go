@@ -78,7 +78,7 @@ func TestTheRoleNetworkAndRouteMayBeSecret(t *testing.T) {
 	assert.Equal(t, []string{"private role=quokka"}, c.loadBalancer(combinedName).targetRoutes())
 
 	s.declare(inNetwork(sandbox.Secret("wombat")))
-	refusal := s.Preview(t.Context())
+	refusal := s.tryPreview()
 	s.failed(refusal, "network: the project has no network")
 	assertNoneShown(t, "the refusal", refusal.Output, []string{"wombat"})
 }

@@ -61,7 +61,7 @@ func TestAFailedMoveGoesBackToTheOldAddress(t *testing.T) {
 	var stranger int64
 	c.Inject(simulator.Fault{Path: anyAttach, Before: func() { stranger = c.addStranger("intruder", "10.0.1.100") }})
 	s.declare(inputs{"privateIp": "10.0.1.100"})
-	s.failed(s.Up(t.Context()), `"intruder"`, "back at 10.0.1.254")
+	s.failed(s.tryUp(), `"intruder"`, "back at 10.0.1.254")
 	c.assertServesAPI("10.0.1.254")
 
 	c.RemoveServer(stranger)
@@ -81,11 +81,11 @@ func TestAFailedMoveGoesBackWithTheTargetsThatTheLastRunAdded(t *testing.T) {
 	s.declare(inputs{"serverIds": idTexts(c.controlPlanes[1]), "privateIp": "10.0.1.100"})
 	c.Inject(simulator.Fault{Path: anyAttach, Code: "invalid_input"})
 
-	s.failed(s.Up(t.Context()), "back at 10.0.1.254")
+	s.failed(s.tryUp(), "back at 10.0.1.254")
 	assert.Equal(t, c.controlPlanes[1:2], c.loadBalancer(apiName).servers())
 
 	c.Inject(simulator.Fault{Path: anyAttach, Code: "invalid_input", Times: 2})
-	s.failed(s.Up(t.Context()), "could not be undone")
+	s.failed(s.tryUp(), "could not be undone")
 
 	s.up()
 	assert.Equal(t, "10.0.1.100", c.loadBalancer(apiName).privateIP())
@@ -104,7 +104,7 @@ func TestAFailedMoveDoesNotBringBackATargetThatIsGoneFromTheCloudAndTheProgram(t
 	s.declare(inputs{"serverIds": idTexts(c.controlPlanes[1]), "privateIp": "10.0.1.100"})
 	c.Inject(simulator.Fault{Path: anyAttach, Code: "invalid_input"})
 
-	s.failed(s.Up(t.Context()), "back at 10.0.1.254")
+	s.failed(s.tryUp(), "back at 10.0.1.254")
 	assert.Equal(t, c.controlPlanes[1:2], c.loadBalancer(apiName).servers())
 }
 

@@ -32,7 +32,7 @@ func TestTheHostnameReachesEndpointsAndDNS(t *testing.T) {
 	s.settled("--refresh")
 
 	s.declare(inputs{"hostname": "example.com", "dnsZone": idText(zone)})
-	s.change("the old name's DNS records are deleted")
+	s.change("api.prod.example.com is no longer declared, so its records are deleted")
 	assertNamed("example.com", "@")
 	s.settled("--refresh")
 
@@ -60,22 +60,6 @@ func TestRecordsNeedAZoneAndHoldTheAddressThatAnswers(t *testing.T) {
 	s.settled("--refresh")
 }
 
-func TestAZoneMayBeMadeInTheSameRun(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	s := c.stack()
-	s.declareAll(resources{
-		"zone": {Type: "hcloud:index/zone:Zone", Properties: inputs{"name": "example.com", "mode": "primary"}},
-		"api":  c.component(inputs{"hostname": "api.example.com", "dnsZone": "${zone.name}"}),
-	})
-
-	s.up("--skip-preview=false")
-
-	zone, _, err := c.Client().Zone.GetByName(t.Context(), "example.com")
-	require.NoError(t, err)
-	assert.Equal(t, c.loadBalancer(apiName).PublicNet.IPv4.IP, c.addressRecords(zone.ID)["api A"])
-}
-
 func TestAdditionalNamesGetRecordsAndJoinTheCertificate(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -94,7 +78,7 @@ func TestAdditionalNamesGetRecordsAndJoinTheCertificate(t *testing.T) {
 	s.upChangesNothing("--refresh")
 
 	declare(inputs{"dnsTtl": 60}, "*.apps.example.com")
-	effects := slices.DeleteFunc(s.change(), func(effect string) bool { return effect == "PUT zones" }) // hcloud's resource repeats its labels.
+	effects := s.change("example.com is no longer declared")
 	assert.ElementsMatch(t, []string{"change_ttl", "change_ttl", "change_ttl", "change_ttl", "DELETE zones", "DELETE zones"}, effects)
 
 	c.setHealth("unhealthy", c.controlPlanes...) // The old addresses are gone, so the new ones do not wait.

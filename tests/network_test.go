@@ -74,7 +74,7 @@ func TestANetworkThatLeavesTheSubnetOpenIsRefusedWithTheChoices(t *testing.T) {
 
 	s.declare(inNetwork(clusterName))
 	c.Inject(simulator.Fault{Method: http.MethodGet, Path: "/networks", Code: "unauthorized", Times: -1})
-	unread := s.Preview(t.Context())
+	unread := s.tryPreview()
 	s.failed(unread, "rejects the token")
 	assert.NotContains(t, unread.Output, "has no network")
 }
@@ -87,7 +87,7 @@ func TestANetworkMayComeFromTheSameStack(t *testing.T) {
 	all := resources{"network": network, "api": c.component(inNetwork("${network.name}"))}
 	s.declareAll(all)
 	assert.Len(t, s.preview().StepsOf(attachmentType), 1)
-	s.failed(s.Up(t.Context()), `network "own" has no subnet`, "subnetId")
+	s.failed(s.tryUp(), `network "own" has no subnet`, "subnetId")
 	assert.Empty(t, c.LoadBalancers())
 
 	declare := func() {

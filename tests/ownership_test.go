@@ -105,12 +105,12 @@ func TestADestroyWithAStaleTokenRemovesNothing(t *testing.T) {
 
 	s.Setenv("HCLOUD_TOKEN", strings.Repeat("x", 64))
 	for _, flags := range [][]string{nil, {"--continue-on-error"}} {
-		s.failed(s.Destroy(t.Context(), flags...), "rejects the token")
+		s.failed(s.tryDestroy(flags...), "rejects the token")
 		assert.ElementsMatch(t, before, s.urns())
 	}
 
 	s.Setenv("HCLOUD_TOKEN", c.token)
-	s.failed(s.Destroy(t.Context()), "has been adopted by another ClusterLoadBalancer")
+	s.failed(s.tryDestroy(), "has been adopted by another ClusterLoadBalancer")
 	s.forget("urn:pulumi:dev::sandbox::" + sandbox.ComponentType + "::api")
 	s.destroy()
 	c.assertServesAPI("10.0.1.254")
@@ -138,8 +138,8 @@ func TestAStackWhoseStoredTokenIsRevokedHasAWayOut(t *testing.T) {
 			s.declareAll(resources{"hetzner": c.explicitProvider()})
 
 			assert.Empty(t, c.writesDuring(func() {
-				s.failed(s.Destroy(t.Context()), "rejects the token", "pulumi destroy --run-program")
-				s.failed(s.Up(t.Context()), "A deletion uses the token of the last `pulumi up`")
+				s.failed(s.tryDestroy(), "rejects the token", "pulumi destroy --run-program")
+				s.failed(s.tryUp(), "A deletion uses the token of the last `pulumi up`")
 			}))
 
 			connections["providers"](c, s)
@@ -158,5 +158,5 @@ func TestUpRefusesWhatAPreviewCannotSeeInTheState(t *testing.T) {
 	// With no stack output and no provider in common, nothing tells a preview that the stack has a state.
 	s.declare(inputs{"adopt": "mine"})
 
-	assert.Empty(t, c.writesDuring(func() { s.failed(s.Up(t.Context(), "--skip-preview=false"), `set adoptFrom to "mine"`) }))
+	assert.Empty(t, c.writesDuring(func() { s.failed(s.tryUp("--skip-preview=false"), `set adoptFrom to "mine"`) }))
 }

@@ -92,7 +92,7 @@ func TestANewLocationJoinsANameOnlyOnceItIsHealthy(t *testing.T) {
 	c.setHealth("unhealthy", c.workers...)
 	s.declarePool(inputs{"additionalHostnames": []string{"*.apps.example.com", "new.example.com"}, "waitForHealthy": inputs{"timeout": "1s"}})
 
-	s.failed(s.Up(t.Context()), "keeps its old addresses until load balancer", "in fsn1 is healthy", `server "worker-1"`)
+	s.failed(s.tryUp(), "keeps its old addresses until load balancer", "in fsn1 is healthy", `server "worker-1"`)
 
 	fsn1 := c.loadBalancer("prod-ingress-fsn1")
 	want := pointingTo(poolNames, nbg1)
@@ -125,7 +125,7 @@ func TestAPoolIsCheckedAsAWholeBeforeAnythingIsMade(t *testing.T) {
 	}
 
 	s.declarePool(inputs{"type": "lb99", "locations": []string{"fsn1", "mars"}, "additionalHostnames": []string{"example.org"}})
-	preview := s.Preview(t.Context())
+	preview := s.tryPreview()
 	s.failed(preview, `locations[1]: "mars"`, "additionalHostnames[0]: example.org lies outside")
 	assert.NotContains(t, preview.Output, "location: ")
 	assert.Equal(t, 1, strings.Count(preview.Messages("error")[0], `"lb99" is not`), "members share a problem")
@@ -215,7 +215,7 @@ func TestADestroyTakesNoNameFromAPoolWithAProtectedMember(t *testing.T) {
 	before := c.records(zone)
 	c.protect("prod-ingress-nbg1")
 
-	assert.Empty(t, c.writesDuring(func() { s.failed(s.Destroy(t.Context()), "is protected against deletion") }))
+	assert.Empty(t, c.writesDuring(func() { s.failed(s.tryDestroy(), "is protected against deletion") }))
 
 	assert.Equal(t, before, c.records(zone))
 }

@@ -147,7 +147,7 @@ func TestComponentsOfOneStackCannotShareANameOrAPin(t *testing.T) {
 		"privateIp: another ClusterLoadBalancer in this stack pins 10.0.1.200 too":           {"role": "ingress", "privateIp": "10.0.1.200"},
 	} {
 		s.declareAll(resources{"first": c.component(inputs{"privateIp": "10.0.1.200"}), "second": c.component(second)})
-		assert.Empty(t, c.writesDuring(func() { s.failed(s.Preview(t.Context()), want) }))
+		assert.Empty(t, c.writesDuring(func() { s.failed(s.tryPreview(), want) }))
 	}
 }
 
@@ -174,19 +174,6 @@ func TestLikelyMistakesAreWarnedOfAndNotRefused(t *testing.T) {
 	)
 	s.up()
 	assert.Equal(t, c.controlPlanes, c.loadBalancer(apiName).servers())
-}
-
-func TestAPublicAPIIsMentionedQuietlyAtCreationOnly(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t, withNodes(1, 1))
-	s := c.stack()
-	s.declareAll(resources{"api": c.component(nil), "ingress": c.component(inputs{"role": "ingress"})})
-
-	created := s.up()
-
-	assert.Equal(t, 1, timesSaid(created, "info", publicAPINote), created.Output)
-	assert.Empty(t, created.Messages("warning"))
-	assert.NotContains(t, s.preview().Output, publicAPINote)
 }
 
 func TestAClusterThatOutgrowsItsLoadBalancerIsOnlyWarned(t *testing.T) {

@@ -42,7 +42,7 @@ func (s *stack) registeredInputs(resourceType string) inputs {
 	s.t.Helper()
 	logFile := filepath.Join(s.t.TempDir(), "calls.json")
 	s.Setenv("PULUMI_DEBUG_GRPC", logFile)
-	preview := s.Preview(s.t.Context())
+	preview := s.tryPreview()
 	calls, err := os.ReadFile(logFile)
 	require.NoError(s.t, err)
 

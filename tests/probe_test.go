@@ -78,9 +78,9 @@ func TestEveryProbeOfTheAPIServerGetsItsDefaults(t *testing.T) {
 		6443: probeOfAPI(7443), 443: probeOfAPI(6443), 8132: probeOfAPI(6443),
 		8443: plainTCP(6443).HealthCheck, 9443: defaultHTTPCheck(8080, "/ok", false),
 	} {
-		assert.Equal(t, want, lb.listener(port).HealthCheck, port)
+		assert.Equal(t, want, lb.serviceOn(port).HealthCheck, port)
 	}
-	assert.Equal(t, plainTCP(6443), c.loadBalancer("ingress").listener(6443))
+	assert.Equal(t, plainTCP(6443), c.loadBalancer("ingress").serviceOn(6443))
 	s.settled("--refresh")
 }
 
@@ -147,6 +147,6 @@ func TestAProbeOfRke2sJoinPortThatWasDeclaredOrAdoptedStays(t *testing.T) {
 	s.up()
 
 	assert.ElementsMatch(t, old.Services, c.loadBalancer("old").Services)
-	assert.Equal(t, plainTCP(9345), c.loadBalancer("port").listener(9345))
-	assert.Equal(t, defaultHTTPCheck(9345, "/ping", true), c.loadBalancer("ping").listener(9345).HealthCheck)
+	assert.Equal(t, plainTCP(9345), c.loadBalancer("port").serviceOn(9345))
+	assert.Equal(t, defaultHTTPCheck(9345, "/ping", true), c.loadBalancer("ping").serviceOn(9345).HealthCheck)
 }

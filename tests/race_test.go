@@ -60,7 +60,7 @@ func TestALostRaceThatCannotBeWonFailsClearlyAndRecovers(t *testing.T) {
 			s := c.stack()
 			s.declare(test.inputs)
 
-			s.failed(s.Up(t.Context()), test.want, `server "stranger"`)
+			s.failed(s.tryUp(), test.want, `server "stranger"`)
 
 			c.RemoveServer(stranger.Load())
 			s.up()
@@ -139,7 +139,7 @@ func (c *cluster) upTogether(stacks []*stack) []sandbox.Result {
 	var running sync.WaitGroup
 	for i, s := range stacks {
 		running.Go(func() {
-			results[i] = s.Up(c.t.Context())
+			results[i] = s.tryUp()
 			open() // A stack that failed early must not hold the others.
 		})
 	}

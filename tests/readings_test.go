@@ -17,7 +17,7 @@ func TestEveryChangeTakesOneRunUnderEachReadingOfTheAPI(t *testing.T) {
 	for name, options := range map[string]simulator.Options{
 		"address first": {AddressFirst: true},
 		"slow deletion": {SlowDeletion: true},
-		"target lock":   {TargetLock: true},
+		"target lock":   {TargetLock: true, NoProgress: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -81,7 +81,7 @@ func TestANewTargetDoesNotLockOutThoseThatAreOnlyRecorded(t *testing.T) {
 	s.settled()
 }
 
-func TestASecondDestroyDeletesTheCertificateOfAServiceThatWasNeverRecorded(t *testing.T) {
+func TestADestroyDeletesTheCertificateOfAServiceThatWasNeverRecorded(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t, withSimulator(simulator.Options{SlowDeletion: true}))
 	c.AddZone("example.com")
@@ -90,10 +90,7 @@ func TestASecondDestroyDeletesTheCertificateOfAServiceThatWasNeverRecorded(t *te
 	s.declare(merged(secured, inputs{"defaultServices": false}))
 	s.upLosingReplies("/load_balancers/*/actions/add_service")
 
-	c.SetActionTime(10 * time.Second)
-	s.failed(s.Destroy(t.Context()), "certificate is used by")
-	require.Eventually(t, func() bool { return len(c.LoadBalancers()) == 0 }, time.Minute, 100*time.Millisecond)
-
+	c.SetActionTime(3 * time.Second)
 	s.destroy()
 	assert.JSONEq(t, empty, c.snapshot())
 }

@@ -33,7 +33,7 @@ func TestALostOrStaleReplyNeedsNoRefresh(t *testing.T) {
 
 			effects := c.effectsOf(func() {
 				if tc.failsOnce {
-					s.failed(s.Up(t.Context()))
+					s.failed(s.tryUp())
 				}
 				s.up()
 			})
@@ -94,8 +94,8 @@ func TestAStrangerThatTookTheNameMeanwhileIsLeftAlone(t *testing.T) {
 
 	assert.Empty(t, c.writesDuring(func() {
 		remedy := fmt.Sprintf(`Set adopt to "%d"`, stranger.ID)
-		s.failed(s.Preview(t.Context(), "--refresh"), remedy)
-		s.failed(s.Up(t.Context(), "--refresh"), remedy)
+		s.failed(s.tryPreview("--refresh"), remedy)
+		s.failed(s.tryUp("--refresh"), remedy)
 	}))
 
 	s.declare(inputs{"name": "prod-api"})
@@ -117,7 +117,7 @@ func TestAnUpdateThatFailedIsMadeByTheNextRunWithoutARefresh(t *testing.T) {
 	changed := inputs{"name": "kube", "type": "lb21", "algorithm": "least_connections", "labels": inputs{"team": "red"}, "deleteProtection": true}
 	s.declare(changed)
 	c.Inject(simulator.Fault{Method: "GET", Path: "/load_balancers/*", Code: "unavailable"})
-	s.failed(s.Up(t.Context()), "unavailable")
+	s.failed(s.tryUp(), "unavailable")
 	s.up()
 	lb := c.loadBalancer("kube")
 	assert.Equal(t, []any{"lb21", "least_connections", "red", true},
@@ -126,7 +126,7 @@ func TestAnUpdateThatFailedIsMadeByTheNextRunWithoutARefresh(t *testing.T) {
 	changed["services"] = []inputs{{"listenPort": 6443, "proxyProtocol": true, "healthCheck": inputs{"path": "/livez"}}}
 	s.declare(changed)
 	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/update_service", Code: "locked"})
-	s.failed(s.Up(t.Context()), "locked")
+	s.failed(s.tryUp(), "locked")
 	s.up()
 	service := c.loadBalancer("kube").Services[0]
 	assert.True(t, service.Proxyprotocol)
@@ -145,7 +145,7 @@ func TestACertificateThatCouldNotBeIssuedIsAskedForAgain(t *testing.T) {
 		_, _, err := c.Client().Zone.Delete(t.Context(), zone)
 		assert.NoError(t, err)
 	}})
-	s.failed(s.Up(t.Context()), "dns_zone_not_found")
+	s.failed(s.tryUp(), "dns_zone_not_found")
 	assert.Empty(t, c.LoadBalancers(), "there must be nothing to pay for")
 
 	c.AddZone("example.com")
@@ -166,7 +166,7 @@ func TestALostReplyDuringAReplacementLeavesNothingOver(t *testing.T) {
 	for location, lost := range map[string]string{"nbg1": "/load_balancers", "hel1": "/load_balancers/*/actions/add_service"} {
 		s.declare(inputs{"location": location})
 		c.Inject(simulator.Fault{Method: "POST", Path: lost, LoseReply: true})
-		s.failed(s.Up(t.Context()), "EOF")
+		s.failed(s.tryUp(), "EOF")
 		s.up()
 
 		assert.Len(t, c.LoadBalancers(), 1)
@@ -181,8 +181,8 @@ func TestALoadBalancerThatHetznerAcceptsAndFailsToMakeNeedsARefresh(t *testing.T
 	s := c.stack()
 	s.declare(nil)
 	c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/load_balancers", FailAction: true})
-	s.failed(s.Up(t.Context()))
-	s.failed(s.Up(t.Context()), "refresh")
+	s.failed(s.tryUp())
+	s.failed(s.tryUp(), "refresh")
 
 	s.up("--refresh")
 	assert.Equal(t, []int{6443}, c.loadBalancer(apiName).ports())
@@ -196,7 +196,7 @@ func TestACertificateThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testi
 	s := c.stack()
 	s.declare(secured)
 	c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/certificates", FailAction: true})
-	s.failed(s.Up(t.Context()))
+	s.failed(s.tryUp())
 
 	s.up()
 	assert.Equal(t, []int{443, 6443}, c.loadBalancer(apiName).ports())

@@ -16,18 +16,18 @@ var remediesForAccess = []remedyCase{
 	{
 		name: "configure a valid token and endpoint",
 		quotes: []string{
-			"no Hetzner Cloud API token", "not 64 characters long", "API rejects the token", "token is read-only",
+			"no Hetzner Cloud API token", "not 64 characters long", "API rejects the token", "If the token is for reading only",
 			"cannot reach the Hetzner Cloud API",
 		},
 		follow: func(r *remedyRun) {
 			r.declare(nil)
 			for _, token := range []string{"", "cut-off", strings.Repeat("x", 64), simulator.ReadOnlyToken} {
 				r.stack.Setenv("HCLOUD_TOKEN", token)
-				r.failsWith(r.Up(r.Context()))
+				r.failsWith(r.tryUp())
 			}
 			r.stack.Setenv("HCLOUD_TOKEN", r.c.token)
 			r.stack.Setenv("HCLOUD_ENDPOINT", strings.Replace(r.c.Endpoint(), "http:", "https:", 1))
-			r.failsWith(r.Up(r.Context()))
+			r.failsWith(r.tryUp())
 
 			r.stack.Setenv("HCLOUD_ENDPOINT", r.c.Endpoint())
 			r.up()
@@ -69,7 +69,7 @@ var remediesForNetworks = []remedyCase{
 		follow: func(r *remedyRun) {
 			subnet := ownSubnet(r.c.AddNetwork(simulator.Network{Name: "own", IPRange: "172.16.0.0/16"}), "172.16.1.0/24")
 			r.declareAll(resources{"subnet": subnet, "api": r.c.component(inputs{"subnetId": nil, "network": "own"})})
-			r.failsWith(r.Preview(r.Context()))
+			r.failsWith(r.tryPreview())
 			r.declareAll(resources{"subnet": subnet, "api": r.c.component(inputs{"subnetId": "${subnet.id}"})})
 			r.up("--skip-preview=false")
 			assert.Equal(r, "172.16.1.254", r.api().privateIP())
@@ -151,7 +151,7 @@ var remediesForTargets = []remedyCase{
 			attachment := sandbox.Resource{Type: "hcloud:index/serverNetwork:ServerNetwork", Properties: inputs{"serverId": second, "networkId": r.c.network}}
 			api := r.c.component(inputs{"serverIds": idTexts(first, second)})
 			r.declareAll(resources{"attachment": attachment, "api": api})
-			r.failsWith(r.Preview(r.Context()))
+			r.failsWith(r.tryPreview())
 
 			r.attach(first)
 			r.declareAll(resources{"attachment": attachment, "api": dependingOn(api, "attachment")})
@@ -200,10 +200,10 @@ var remediesForTargets = []remedyCase{
 				r.declareAll(resources{"api": r.c.component(nil), "up": gate(in)})
 			}
 			gated(443)
-			r.failsWith(r.Up(r.Context()))
+			r.failsWith(r.tryUp())
 			gated(6443)
 			r.c.setHealth("unhealthy", r.c.controlPlanes[0])
-			r.failsWith(r.Up(r.Context()))
+			r.failsWith(r.tryUp())
 			r.c.setHealth("healthy", r.c.controlPlanes[0])
 			r.up()
 			r.c.assertServesAPI("10.0.1.254")

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
@@ -52,7 +51,7 @@ var remediesForAdoption = []remedyCase{
 		follow: func(r *remedyRun) {
 			r.deploy(nil)
 			r.declareAll(resources{"kube": r.c.component(nil)})
-			r.failsWith(r.Preview(r.Context()))
+			r.failsWith(r.tryPreview())
 			r.declareAll(resources{"kube": withOptions(r.c.component(nil), inputs{"aliases": []inputs{{"name": "api"}}})})
 			r.upChangesNothing()
 		},
@@ -108,9 +107,10 @@ var remediesForNames = []remedyCase{
 		follow: func(r *remedyRun) {
 			zone := sandbox.Resource{Type: "hcloud:index/zone:Zone", Properties: inputs{"name": "example.com", "mode": "primary"}}
 			r.declareAll(resources{"zone": zone, "api": r.c.component(named)})
-			r.failsWith(r.Preview(r.Context()))
+			r.failsWith(r.tryPreview())
 			r.declareAll(resources{"zone": zone, "api": dependingOn(r.c.component(named), "zone")})
-			assert.Len(r, r.up("--skip-preview=false").StepsOf("hcloud:index/zoneRrset:ZoneRrset"), 2)
+			r.up("--skip-preview=false")
+			assert.Contains(r, r.c.contents(), "record api A: "+apiName)
 		},
 	},
 	{
@@ -122,7 +122,7 @@ var remediesForNames = []remedyCase{
 			takes := merged(in, inputs{"overwriteDns": true})
 			r.c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/load_balancers", Before: func() { r.c.addRecord(zone, "www", "A", "192.0.2.1") }})
 			r.declare(in)
-			r.failsWith(r.Up(r.Context()))
+			r.failsWith(r.tryUp())
 			r.deploy(takes)
 			want := pointingTo([]string{"api", "www"}, r.api())
 			assert.Equal(r, want, r.c.records(zone))
@@ -148,35 +148,11 @@ var remediesForNames = []remedyCase{
 				_, _, err := r.c.Client().Zone.AddRRSetRecords(r.Context(), &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "@", Type: "A"}, back)
 				assert.NoError(r, err)
 			})})
-			r.failsWith(r.Up(r.Context()))
+			r.failsWith(r.tryUp())
 			assert.Equal(r, []int{80, 443}, r.c.loadBalancer("prod-ingress-fsn1").ports())
 			r.up()
 			assert.Len(r, r.c.LoadBalancers(), 1)
 			assert.Equal(r, pointingTo(poolNames, r.c.loadBalancer("prod-ingress-nbg1")), r.c.records(zone))
-		},
-	},
-	{
-		name: "delete the records of a name that was removed after a failed move", quotes: []string{"still points to load balancer"},
-		scene: []sceneOption{withNodes(0, 1)},
-		follow: func(r *remedyRun) {
-			zone := r.c.AddZone("example.com")
-			r.declarePool(inputs{"locations": []string{"fsn1"}})
-			r.up()
-			moved := inputs{"locations": []string{"nbg1"}, "waitForHealthy": inputs{"timeout": "1s"}}
-			r.declarePool(moved)
-			r.c.setHealth("unhealthy", r.c.workers...)
-			r.failed(r.Up(r.Context()), "targets needed are healthy")
-			r.c.setHealth("healthy", r.c.workers...)
-
-			r.declarePool(merged(moved, inputs{"hostname": "www.example.com"}))
-			r.failsWith(r.Up(r.Context()))
-			for _, kind := range []hcloud.ZoneRRSetType{"A", "AAAA"} {
-				_, _, err := r.c.Client().Zone.DeleteRRSet(r.Context(), &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "@", Type: kind})
-				require.NoError(r, err)
-			}
-			r.up()
-			assert.Len(r, r.c.LoadBalancers(), 1)
-			assert.Equal(r, pointingTo([]string{"*.apps", "www"}, r.c.loadBalancer("prod-ingress-nbg1")), r.c.records(zone))
 		},
 	},
 }

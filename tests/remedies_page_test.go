@@ -46,25 +46,22 @@ var remediesFollowedElsewhere = map[string][]string{
 	"was begun by another ClusterLoadBalancer":        {"TestWhatAnotherStackHasOnlyBegunIsNotAdopted"},
 	"has been adopted by another ClusterLoadBalancer": {"TestAFormerOwnerWritesNothingAndSaysWhy"},
 
-	"that is not this component's, and points to":       {"TestANamePassesToAnotherComponentAndBackInOneRunEach"},
-	"is protected against changes":                      {"TestAChangeThatAProtectedRecordWouldStopIsRefused"},
-	"keeps records for … too":                           {"TestANamePassesToAnotherComponentAndBackInOneRunEach"},
-	"declares the name and has not taken it":            {"TestRevertingAHandoverDeletesNoRecord"},
-	"has passed to another owner, and would be deleted": {"TestANamePassesToAnotherStack"},
+	"that is not this component's, and points to": {"TestANamePassesToAnotherComponentAndBackInOneRunEach"},
+	"is protected against changes":                {"TestAChangeThatAProtectedRecordWouldStopIsRefused"},
+	"keeps records for … too":                     {"TestANamePassesToAnotherComponentAndBackInOneRunEach"},
+	"declares the name and has not taken it":      {"TestANameStaysWhileItsSuccessorCannotTakeIt"},
 
 	"to lift: set deleteProtection to false": {"TestProtectionStopsADestroyBeforeAnythingIsRemoved"},
 	"option forbids":                         {"TestARetainedLoadBalancerIsNotReplacedOnRequest"},
 
-	"is this component's, but is missing from the stack's state": {
-		"TestALoadBalancerThatTheStateHasLostIsTakenBack", "TestAReplacementWhoseDeletionFailsCanBeCalledOff",
-	},
-	"exists, but is missing from the stack's state": {"TestARecordSetThatTheStateHasLostIsLeftUntilItIsDeleted"},
-	"stops before it deletes anything old":          {"TestAFailureUnderContinueOnErrorKeepsTheOldTargets"},
-
-	"violates plan": {"TestAPlanWithoutTheExperimentalSwitchStopsOnlyTheFirstRun", "TestEveryRunKeepsToItsSavedPlan"},
-	"replaced without its address, services and targets": {"TestReplacingTheLoadBalancerWithoutItsPartsIsNotPreviewedInSilence"},
-	"cannot be replaced on request: run":                 {"TestReplacingAServiceOrACertificateWorksOrSaysWhatToDo"},
-	"cannot be made twice":                               {"TestReplacingAServiceOrACertificateWorksOrSaysWhatToDo"},
+	"Pulumi takes it for deleted": {"TestAReplacementWhoseDeletionFailsCanBeCalledOff"},
+	"has not ended after":         {"TestAnActionThatNeverEndsFailsTheRunAtItsDeadline"},
+	"is held by … of this stack, and Pulumi would delete it with that": {"TestTheUsersOwnRecordIsTakenOnlyWithConsent"},
+	"made by a run that did not finish":                                {"TestACertificateThatAFailedRunMadeGoesWhenItIsNoLongerDeclared"},
+	"is no longer declared, and is still there":                        {"TestAPartWithNoLabelThatAKilledRunMadeIsNamedUntilItIsDeclaredAndRemoved"},
+	"is no longer declared, and stays":                                 {"TestThePreviewNamesEachNameThatComesOrGoes"},
+	"points to an address that is now released":                        {"TestADestroyNamesAProtectedRecordThatItLeaves"},
+	"stops before it deletes anything old":                             {"TestAFailureUnderContinueOnErrorKeepsTheOldTargets"},
 
 	"interrupts traffic": {"TestAReplacedLoadBalancerKeepsItsPrivateAddress"},
 	"will be lost":       {"TestAReplacedLoadBalancerKeepsItsPrivateAddress"},
@@ -91,12 +88,11 @@ func TestEveryMessageOnTheErrorsPageHasATest(t *testing.T) {
 		assert.True(t, slices.Contains(quoted, quote), "the page no longer quotes %q", quote)
 	}
 
-	const saidByTheEngine = "violates plan"
-	tests := remedySources(t, ".", true)
+	tests := remedySources(t, "..", true)
 	messages := regexp.MustCompile(`["\x60]\s*\+\s*["\x60]`).ReplaceAllString(remedySources(t, checkout+"/provider", false), "")
 	for quote, names := range remediesFollowedElsewhere {
 		// These tests may match other words of the message, so they would not notice that the page misquotes it.
-		assert.True(t, quote == saidByTheEngine || remedyPattern(quote).MatchString(messages), "the provider no longer says %q", quote)
+		assert.True(t, remedyPattern(quote).MatchString(messages), "the provider no longer says %q", quote)
 		for _, name := range names {
 			assert.True(t, strings.Contains(tests, "\nfunc "+name+"("), "%s, the test for %q, does not exist", name, quote)
 		}

@@ -69,7 +69,7 @@ func (r *remedyRun) failsWith(result sandbox.Result) {
 func (r *remedyRun) mistake(in inputs) {
 	r.Helper()
 	r.declare(in)
-	r.failsWith(r.Preview(r.Context()))
+	r.failsWith(r.tryPreview())
 }
 
 func (r *remedyRun) deploy(in inputs) sandbox.Result {

@@ -1,8 +1,6 @@
 package tests_test
 
 import (
-	"net"
-
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 
@@ -59,53 +57,6 @@ var remediesForWarnings = []remedyCase{
 			assert.NotContains(r, warningsOf(up), "adopting")
 			assert.Equal(r, lb.ports(), r.api().ports())
 			assert.ElementsMatch(r, lb.targetRoutes(), r.api().targetRoutes())
-		},
-	},
-	{
-		name: "let up replace a record and clear a leftover", quotes: []string{"is deleted and made again", "made by a run that did not finish"},
-		follow: func(r *remedyRun) {
-			zone := r.c.AddZone("example.com")
-			r.deploy(named)
-			r.hears(r.preview("--replace", "**::api-dns-a"))
-			r.up("--replace", "**::api-dns-a")
-			assert.Equal(r, pointingTo([]string{"api"}, r.api()), r.c.records(zone))
-
-			r.declare(merged(named, inputs{"services": listeningOn(8080)}))
-			r.upLosingReplies(anyNewService)
-			assert.Equal(r, []int{6443, 8080}, r.api().ports())
-			r.declare(named)
-			r.hears(r.preview())
-			r.up()
-			r.c.assertServesAPI("10.0.1.254")
-		},
-	},
-	{
-		name: "delete or declare what was retained", quotes: []string{"is no longer declared, and is still there"},
-		follow: func(r *remedyRun) {
-			r.deploy(inputs{"services": listeningOn(8080, 8081)})
-			r.retainChildren(serviceType)
-			r.deploy(nil)
-			r.hears(r.preview())
-
-			r.accepted(r.c.Client().LoadBalancer.DeleteService(r.Context(), &hcloud.LoadBalancer{ID: r.api().ID}, 8081))
-			assertWarnings(r.T, r.deploy(inputs{"services": listeningOn(8080)}))
-			assert.Equal(r, []int{6443, 8080}, r.api().ports())
-		},
-	},
-	{
-		name: "reset reverse DNS that an unfinished destroy has dropped", quotes: []string{"is no longer declared, and is still there"},
-		follow: func(r *remedyRun) {
-			for _, pointer := range r.deploy(inputs{"hostname": "api.example.com"}).StepsOf("hcloud:index/rdns:Rdns") {
-				r.succeeded(r.stack.Run(r.Context(), "state", "delete", "--yes", "--target-dependents", string(pointer.URN)))
-			}
-			r.deploy(nil)
-			r.hears(r.preview())
-
-			lb := r.api()
-			for _, ip := range []string{lb.PublicNet.IPv4.IP, lb.PublicNet.IPv6.IP} {
-				r.accepted(r.c.Client().RDNS.ChangeDNSPtr(r.Context(), &hcloud.LoadBalancer{ID: lb.ID}, net.ParseIP(ip), nil))
-			}
-			assertWarnings(r.T, r.deploy(nil))
 		},
 	},
 }

@@ -83,7 +83,7 @@ func TestTheComponentsOfAStackShareTheirLookUps(t *testing.T) {
 	assert.Equal(t, map[string]int{"GET /load_balancers": 1, "GET /servers": 1}, c.requestsDuring(func() { s.up() }), "unchanged")
 }
 
-func TestSixtyServersCostThreeRequestsEach(t *testing.T) {
+func TestSixtyServersCostFiveRequestsEach(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t, withNodes(60, 0))
 	s := c.stack()
@@ -114,5 +114,5 @@ func TestMoreTargetsThanAnyTypeHoldsAreRefusedUnread(t *testing.T) {
 
 	// A refusal is confirmed by a second look.
 	assert.Equal(t, map[string]int{"GET /load_balancers": 2, "GET /load_balancer_types": 2, "GET /networks/N": 2, "GET /networks/N/members": 2},
-		c.requestsDuring(func() { s.failed(s.Up(t.Context()), "400 or more", "No type is large enough") }))
+		c.requestsDuring(func() { s.failed(s.tryUp(), "400 or more", "No type is large enough") }))
 }

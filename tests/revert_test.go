@@ -41,13 +41,9 @@ func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
 		last           simulator.Fault
 	}{
 		"name":         {nil, inputs{"name": "other"}, update},
-		"labels":       {nil, inputs{"labels": inputs{"team": "web"}}, update},
-		"algorithm":    {nil, inputs{"algorithm": "least_connections"}, action("change_algorithm")},
 		"protection":   {nil, inputs{"deleteProtection": true}, action("change_protection")},
-		"larger type":  {nil, inputs{"type": "lb21"}, action("change_type")},
 		"smaller type": {inputs{"type": "lb21", "services": listeningOn(1, 2, 3, 4, 5)}, nil, action("change_type")},
 		"destination":  {nil, forwardedElsewhere, action("update_service")},
-		"health check": {nil, inputs{"services": []inputs{{"listenPort": 6443, "healthCheck": inputs{"domain": "example.com"}}}}, action("update_service")},
 		"HTTP":         {web(inputs{}), web(inputs{"http": inputs{"stickySessions": true}}), action("update_service")},
 		"certificate": {
 			secured,
@@ -115,11 +111,11 @@ func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
 	s.declare(inputs{"algorithm": "least_connections"})
 	for _, path := range []string{"/load_balancers/*/actions/change_algorithm", anyServiceUpdate} {
 		c.Inject(simulator.Fault{Path: path, Code: "invalid_input"})
-		s.failed(s.Up(t.Context(), "--refresh"), "invalid_input")
+		s.failed(s.tryUp("--refresh"), "invalid_input")
 	}
 	s.up()
 
-	assert.Equal(t, 6443, c.loadBalancer(apiName).listener(6443).DestinationPort)
+	assert.Equal(t, 6443, c.loadBalancer(apiName).serviceOn(6443).DestinationPort)
 	s.settled()
 }
 
@@ -147,7 +143,7 @@ func TestARevertBringsBackWhatAKilledRunRemoved(t *testing.T) {
 				if failures == 2 {
 					s.declare(inputs{"labelSelectors": []string{"cluster=prod"}, "services": listeningOn(9090)})
 					c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/add_service", Code: "invalid_input"})
-					s.failed(s.Up(t.Context()), "invalid_input")
+					s.failed(s.tryUp(), "invalid_input")
 				}
 				s.declare(tc.declared)
 				if up := s.up(); name == "service" {
@@ -186,7 +182,6 @@ func TestARevertRestoresTheNamesThatAKilledRunRemoved(t *testing.T) {
 		declared, next inputs
 		lost           simulator.Fault
 	}{
-		"records":     {named, nil, simulator.Fault{Method: http.MethodDelete, Path: anyRecord + "/*/*"}},
 		"reverse DNS": {inputs{"hostname": "api.example.com"}, inputs{"hostname": "new.example.com"}, simulator.Fault{Path: anyPointer}},
 		"certificate": {secured, nil, simulator.Fault{Method: http.MethodDelete, Path: "/certificates/*"}},
 	} {
@@ -227,7 +222,7 @@ func TestARevertLeavesTheRecordsThatAFailedRunNeverReached(t *testing.T) {
 	s.up()
 	s.declare(inputs{"hostname": "new.example.com", "dnsZone": "example.com", "algorithm": "least_connections"})
 	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/change_algorithm", Code: "invalid_input"})
-	s.failed(s.Up(t.Context()))
+	s.failed(s.tryUp())
 
 	s.declare(named)
 

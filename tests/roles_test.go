@@ -33,7 +33,7 @@ func TestEachDistributionGetsItsPortsAndChecks(t *testing.T) {
 			if port == 6443 || port == 9345 {
 				want.HealthCheck = probeOfAPI(6443)
 			}
-			assert.Equal(t, want, lb.listener(port), name)
+			assert.Equal(t, want, lb.serviceOn(port), name)
 		}
 	}
 	s.settled("--refresh")

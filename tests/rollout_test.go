@@ -122,7 +122,7 @@ func rollControlPlanes(t *testing.T, ownTargets bool) (*cluster, *visitor.Visito
 	assert.Equal(t, []string{"cp-1 v2", "cp-2 v2", "cp-3 v2"}, c.serverVersions())
 
 	declare("v3", "2s")
-	s.failed(s.Up(t.Context()), `server "cp-1"`, "port 6443 is unhealthy")
+	s.failed(s.tryUp(), `server "cp-1"`, "port 6443 is unhealthy")
 	assert.ElementsMatch(t, []string{"cp-1 v3", "cp-2 v2", "cp-3 v2"}, c.serverVersions(), "a sick successor stops the roll")
 
 	well.Store(true)
@@ -172,8 +172,8 @@ func TestAMoveThatIsStoppedLeavesTheOldLocationServing(t *testing.T) {
 		}
 	}})
 	s.declarePool(inputs{"locations": []string{"nbg1"}, "waitForHealthy": inputs{"timeout": "2s"}})
-	s.failed(s.Up(t.Context()), "0 of the 1 targets")
-	s.failed(s.Up(t.Context(), "--continue-on-error"))
+	s.failed(s.tryUp(), "0 of the 1 targets")
+	s.failed(s.tryUp("--continue-on-error"))
 	assert.Equal(t, pointingTo(poolNames, old), c.records(zone))
 	c.ClearFaults()
 

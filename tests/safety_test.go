@@ -27,13 +27,13 @@ func TestARefusedRunLeavesNothingForTheNextToActOn(t *testing.T) {
 	before := c.addForeignIngress()
 	s := c.stack()
 	s.declare(inputs{"role": "ingress"})
-	s.failed(s.Up(t.Context()), "Set adopt")
+	s.failed(s.tryUp(), "Set adopt")
 
 	shared := inputs{"role": "ingress", "adopt": ingressName, "subnetId": nil, "cloudControllerManaged": true}
 	s.declare(shared)
 	s.up()
 	s.declare(inputs{"role": "ingress", "adopt": ingressName, "type": "lb99", "services": listeningOn(8080)})
-	s.failed(s.Up(t.Context()), "lb99")
+	s.failed(s.tryUp(), "lb99")
 	s.declare(shared)
 	s.upChangesNothing()
 
@@ -62,7 +62,7 @@ func TestAReplacementStopsAtProtectionAndAtAnotherOwner(t *testing.T) {
 	old, successor := c.stack(), c.stack()
 	old.declare(inputs{"deleteProtection": true})
 	old.up()
-	assert.Empty(t, c.writesDuring(func() { old.failed(old.Up(t.Context(), "--replace", apiURN), "set deleteProtection to false") }))
+	assert.Empty(t, c.writesDuring(func() { old.failed(old.tryUp("--replace", apiURN), "set deleteProtection to false") }))
 
 	old.declare(nil)
 	old.up()
@@ -72,7 +72,7 @@ func TestAReplacementStopsAtProtectionAndAtAnotherOwner(t *testing.T) {
 	successor.declare(c.takingOver(apiName, inputs{"name": "successor"}))
 	successor.up()
 	old.declare(inputs{"location": "hel1"})
-	assert.Empty(t, c.writesDuring(func() { old.failed(old.Up(t.Context()), "has been adopted by another ClusterLoadBalancer") }))
+	assert.Empty(t, c.writesDuring(func() { old.failed(old.tryUp(), "has been adopted by another ClusterLoadBalancer") }))
 }
 
 func TestAProtectedComponentLosesNoService(t *testing.T) {
@@ -115,8 +115,8 @@ func TestAPinThatAnEarlierComponentWouldTakeIsRefusedBeforeItsLoadBalancerIsMade
 	s := c.stack()
 	later := c.component(inputs{"name": "later", "privateIp": "10.0.1.254"})
 	s.declareAll(resources{"api": c.component(nil), "later": withOptions(later, inputs{"dependsOn": []string{"${api}"}})})
-	s.failed(s.Preview(t.Context()), "privateIp: 10.0.1.254", "excludeIps")
-	s.failed(s.Up(t.Context()), "privateIp: 10.0.1.254")
+	s.failed(s.tryPreview(), "privateIp: 10.0.1.254", "excludeIps")
+	s.failed(s.tryUp(), "privateIp: 10.0.1.254")
 	assert.Len(t, c.LoadBalancers(), 1)
 }
 

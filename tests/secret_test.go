@@ -34,7 +34,7 @@ func TestSecretInputsStaySecretInStateOutputsAndMessages(t *testing.T) {
 			}
 			lb := c.loadBalancer("bilby1")
 			assert.Equal(t, "10.1.1.101", lb.privateIP())
-			assert.Equal(t, "wallaby", lb.listener(443).HealthCheck.HTTP.Response)
+			assert.Equal(t, "wallaby", lb.serviceOn(443).HealthCheck.HTTP.Response)
 
 			refreshed := s.up("--refresh", "--diff")
 			assert.Empty(t, refreshed.Changes(), refreshed.Output)
@@ -81,7 +81,7 @@ func TestARefusedDestroyDoesNotShowASecretName(t *testing.T) {
 	s.up()
 	c.protect("numbat")
 
-	destroy := s.Destroy(t.Context())
+	destroy := s.tryDestroy()
 
 	s.failed(destroy, "is protected against deletion")
 	assertNoneShown(t, "destroy", destroy.Output, []string{"numbat"})
@@ -115,7 +115,7 @@ func TestRefusalsGiveThePathOfASecretButNotItsValue(t *testing.T) {
 			s := c.stack()
 			s.declare(marked(tc.in, depths["whole inputs"], sandbox.Secret))
 
-			for _, result := range []sandbox.Result{s.Preview(t.Context()), s.Up(t.Context())} {
+			for _, result := range []sandbox.Result{s.tryPreview(), s.tryUp()} {
 				s.failed(result, "[secret]")
 				for input := range tc.in {
 					assert.Contains(t, result.Output, "- "+input)

@@ -39,7 +39,7 @@ func TestEveryServiceFieldReachesHetzner(t *testing.T) {
 
 	lb := c.loadBalancer(ingressName)
 	require.Equal(t, []int{443, 5432, 8080}, lb.ports())
-	slices.Sort(lb.listener(443).HTTP.Certificates)
+	slices.Sort(lb.serviceOn(443).HTTP.Certificates)
 	assert.Equal(t, liveService{
 		ListenPort: 443, DestinationPort: 30443, Protocol: "https", Proxyprotocol: true,
 		HTTP: &httpSettings{
@@ -49,13 +49,13 @@ func TestEveryServiceFieldReachesHetzner(t *testing.T) {
 			Protocol: "http", Port: 10254, Interval: 7, Timeout: 4, Retries: 2,
 			HTTP: &httpCheck{Path: "/healthz", Domain: "shop.example.com", Response: "ok", StatusCodes: []string{"204", "3??"}, TLS: true},
 		},
-	}, lb.listener(443))
+	}, lb.serviceOn(443))
 	assert.Equal(t, liveService{
 		ListenPort: 8080, DestinationPort: 8080, Protocol: "http",
 		HTTP:        &httpSettings{CookieName: "HCLBSTICKY", CookieLifetime: 300, TimeoutIdle: 50, Certificates: []int64{}},
 		HealthCheck: defaultHTTPCheck(8080, "/", false),
-	}, lb.listener(8080))
-	assert.Equal(t, plainTCP(5432), lb.listener(5432))
+	}, lb.serviceOn(8080))
+	assert.Equal(t, plainTCP(5432), lb.serviceOn(5432))
 	s.settled("--refresh")
 }
 
@@ -73,13 +73,13 @@ func TestPartialHealthChecksAreCompleted(t *testing.T) {
 	s.up()
 
 	lb := c.loadBalancer(apiName)
-	assert.Equal(t, defaultHTTPCheck(1001, "/", true), lb.listener(1001).HealthCheck, "Hetzner has no https check")
-	assert.Equal(t, defaultHTTPCheck(2002, "/livez", false), lb.listener(1002).HealthCheck)
-	assert.Equal(t, &healthCheck{Protocol: "tcp", Port: 1003, Interval: 5, Timeout: 5, Retries: 3}, lb.listener(1003).HealthCheck)
+	assert.Equal(t, defaultHTTPCheck(1001, "/", true), lb.serviceOn(1001).HealthCheck, "Hetzner has no https check")
+	assert.Equal(t, defaultHTTPCheck(2002, "/livez", false), lb.serviceOn(1002).HealthCheck)
+	assert.Equal(t, &healthCheck{Protocol: "tcp", Port: 1003, Interval: 5, Timeout: 5, Retries: 3}, lb.serviceOn(1003).HealthCheck)
 	assert.Equal(t, &healthCheck{
 		Protocol: "http", Port: 6443, Interval: 15, Timeout: 10, Retries: 5,
 		HTTP: &httpCheck{Path: "/readyz", StatusCodes: []string{"200", "401"}, TLS: true},
-	}, lb.listener(6443).HealthCheck, "the rest of the role's default stays")
+	}, lb.serviceOn(6443).HealthCheck, "the rest of the role's default stays")
 	s.settled("--refresh")
 }
 
@@ -104,7 +104,7 @@ func TestAManagedCertificateIsSharedAndFollowsItsDomains(t *testing.T) {
 		lb := c.loadBalancer(ingressName)
 		require.Equal(t, []int{80, 443, 8443}, lb.ports())
 		for _, port := range []int{443, 8443} {
-			assert.Equal(t, []int64{certificates[0].ID}, lb.listener(port).HTTP.Certificates)
+			assert.Equal(t, []int64{certificates[0].ID}, lb.serviceOn(port).HTTP.Certificates)
 		}
 	}
 	s.settled("--refresh")
@@ -128,14 +128,4 @@ func defaultHTTPCheck(port int, path string, tls bool) *healthCheck {
 		Protocol: "http", Port: port, Interval: 15, Timeout: 10, Retries: 3,
 		HTTP: &httpCheck{Path: path, StatusCodes: []string{"2??", "3??"}, TLS: tls},
 	}
-}
-
-// listener returns the service on a port, or the zero value if there is none.
-func (lb loadBalancer) listener(port int) liveService {
-	for _, service := range lb.Services {
-		if service.ListenPort == port {
-			return service
-		}
-	}
-	return liveService{}
 }

@@ -57,7 +57,7 @@ func (c *cluster) serveWeb(timeout string, more ...inputs) *liveStack {
 // failsLosingNothing runs an `up` that must fail with each fragment, and fail no request.
 func (s *liveStack) failsLosingNothing(flags []string, fragments ...string) {
 	s.t.Helper()
-	for _, report := range s.cluster.visitDuring(func() { s.failed(s.Up(s.t.Context(), flags...), fragments...) }, s.urls...) {
+	for _, report := range s.cluster.visitDuring(func() { s.failed(s.tryUp(flags...), fragments...) }, s.urls...) {
 		assert.Empty(s.t, report.Failures)
 	}
 }
@@ -92,7 +92,7 @@ func TestTheDefaultWaitIsFiveMinutesAndOutlastsCtrlCAndAKill(t *testing.T) {
 		assert.Regexp(t, `0 of the 1 targets needed are healthy, (5m0s|4m5\ds) left`, stopped.Messages("info"))
 		s.upKilledAfter(simulator.Fault{Method: http.MethodGet, Path: oneLoadBalancer, Skip: 1})
 		s.Setenv(healthTimeout, "1s")
-		s.failed(s.Up(t.Context(), "--refresh"), brokenPort)
+		s.failed(s.tryUp("--refresh"), brokenPort)
 	}, webURL)[0]
 
 	assert.Empty(t, report.Failures)
@@ -122,7 +122,7 @@ func TestTrafficStopsForWhoeverSaysSo(t *testing.T) {
 	c := newWebCluster(t, 1, withProbesEvery(100*time.Millisecond))
 	s := c.serveWeb("1s")
 	s.edit(inputs{"labelSelectors": []string{"pool=none"}})
-	s.failed(s.Up(t.Context()), brokenPort)
+	s.failed(s.tryUp(), brokenPort)
 
 	s.urls = nil
 	s.breaks(webURL, stoppingTraffic, "removing them interrupts traffic", "remove_target")
@@ -172,26 +172,6 @@ func TestServersThatBootFromTheOutputsReplaceTheOldOnesInOneRun(t *testing.T) {
 	assert.Equal(t, []string{"private colour=green"}, c.loadBalancer(ingressName).routes())
 	require.Len(t, c.Servers(), 1)
 	assert.Equal(t, "healthy", c.loadBalancer(ingressName).Targets[0].Targets[0].HealthStatus[0].Status)
-}
-
-func TestTargetsThatARunDidNotLiveToRecordStayUntilOthersServe(t *testing.T) {
-	t.Parallel()
-	c := newWebCluster(t, 1, withProbesEvery(100*time.Millisecond))
-	s := &liveStack{c.stack(), inputs{}, []string{webURL}}
-	s.edit(web())
-	s.upKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/add_target"})
-	if len(c.loadBalancer(ingressName).Services) == 0 {
-		_, _, err := c.Client().LoadBalancer.AddService(t.Context(), &hcloud.LoadBalancer{ID: c.loadBalancer(ingressName).ID}, forwarding(80, 80))
-		require.NoError(t, err)
-	}
-	s.Setenv(healthTimeout, "1s")
-	s.edit(inputs{"labelSelectors": []string{mistyped}})
-
-	s.failsLosingNothing([]string{"--refresh"}, brokenPort)
-
-	s.Setenv(healthTimeout, "1m")
-	s.edit(inputs{"labelSelectors": []string{"role=worker"}})
-	s.upLosingNothing("a sound selector", "add_target", "remove_target", "remove_target")
 }
 
 func TestASwapWithNoRoomForBothIsRefused(t *testing.T) {
@@ -271,7 +251,7 @@ func TestAWaitOnADeletedServiceFailsAtOnce(t *testing.T) {
 
 	for _, all := range []resources{{"api": c.component(nil), "up": gate(forever)}, {"api": waiting}} {
 		s.declareAll(all)
-		s.failed(s.Up(t.Context()), "the service on port 6443 is missing in Hetzner", "pulumi up --refresh")
+		s.failed(s.tryUp(), "the service on port 6443 is missing in Hetzner", "pulumi up --refresh")
 	}
 
 	s.up("--refresh")

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -55,7 +54,7 @@ func TestAHugeValueIsCutShortInARefusal(t *testing.T) {
 			s := newCluster(t).stack()
 			s.declare(in)
 
-			preview := s.Preview(t.Context())
+			preview := s.tryPreview()
 
 			// These assertions avoid printing the output, which may be megabytes long.
 			require.True(t, preview.Err != nil, "the preview passed")
@@ -73,7 +72,7 @@ func TestAReadThatTimesOutIsTriedAgain(t *testing.T) {
 	c := newCluster(t)
 	s := c.stack()
 	s.declare(nil)
-	c.Inject(simulator.Fault{Method: http.MethodGet, Path: "/load_balancers", Before: func() { time.Sleep(11 * time.Second) }})
+	c.Inject(simulator.Fault{Method: http.MethodGet, Path: "/load_balancers", Before: c.holdUntil(func() bool { return len(c.Requests()) > 0 && c.Requests()[len(c.Requests())-1].Status == http.StatusOK })})
 
 	assert.Len(t, s.preview().StepsOf(loadBalancerType), 1)
 	assert.Equal(t, 1, c.FaultsStruck())

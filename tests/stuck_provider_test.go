@@ -42,7 +42,7 @@ func TestAProviderThatLeavesSettingsOutGetsTheLiveChecksInAPreview(t *testing.T)
 			// From here on, the provider's outputs come from the state.
 			s.up()
 			s.declareThrough(provider, inputs{"privateIp": "10.0.1.254"})
-			s.failed(s.Preview(t.Context()), `"squatter"`)
+			s.failed(s.tryPreview(), `"squatter"`)
 		})
 	}
 }

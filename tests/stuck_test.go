@@ -4,10 +4,12 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -24,7 +26,7 @@ func (s *stack) upWithoutHanging() {
 	ctx, giveUp := context.WithTimeout(s.t.Context(), 5*time.Minute)
 	defer giveUp()
 	s.cluster.Inject(simulator.Fault{Path: "/networks/*/actions/delete_subnet", Skip: 3, Before: giveUp})
-	up := s.Up(ctx)
+	up := s.Stack.Up(ctx)
 	require.NoError(s.t, ctx.Err(), "the run hangs:\n%s", up.Output)
 	s.succeeded(up)
 }
@@ -111,7 +113,7 @@ func TestADeletionThatFailsIsReportedAndARetryFinishesIt(t *testing.T) {
 		old := c.loadBalancer(apiName)
 
 		c.Inject(failingDeletion)
-		assert.Contains(t, complaintsOf(s.Destroy(t.Context())), idText(old.ID))
+		assert.Contains(t, complaintsOf(s.tryDestroy()), idText(old.ID))
 		c.ClearFaults()
 
 		s.destroy()
@@ -128,7 +130,7 @@ func TestADeletionThatFailsIsReportedAndARetryFinishesIt(t *testing.T) {
 		s.declare(inputs{"location": "nbg1"})
 
 		c.Inject(failingDeletion)
-		assert.Contains(t, complaintsOf(s.Up(t.Context())), idText(old.ID))
+		assert.Contains(t, complaintsOf(s.tryUp()), idText(old.ID))
 		c.ClearFaults()
 
 		s.up()
@@ -153,7 +155,7 @@ func TestAnAliasMendsARenameThatWasRefused(t *testing.T) {
 
 			assert.Empty(t, c.writesDuring(func() {
 				s.declareAll(resources{"kube": c.component(nil)})
-				if up := s.Up(t.Context()); up.Err != nil {
+				if up := s.tryUp(); up.Err != nil {
 					s.failed(up, "alias")
 					s.declareAll(resources{"kube": withOptions(c.component(nil), inputs{"aliases": []inputs{{"name": "api"}}})})
 					s.up()
@@ -177,7 +179,7 @@ func TestTheLoadBalancerOutlivesAReplacementOfTheRecord(t *testing.T) {
 	original, records := c.loadBalancer(apiName), c.addressRecords(zone)
 
 	effects := c.effectsOf(func() {
-		if up := s.Up(t.Context(), "--replace", "**::api-record"); up.Err != nil {
+		if up := s.tryUp("--replace", "**::api-record"); up.Err != nil {
 			if strings.Contains(complaintsOf(up), "Set adopt") {
 				adopting := maps.Clone(named)
 				adopting["adopt"] = idText(original.ID)
@@ -196,38 +198,6 @@ func TestTheLoadBalancerOutlivesAReplacementOfTheRecord(t *testing.T) {
 	assert.Empty(t, c.LoadBalancers(), "the component still owns it")
 }
 
-func TestReplacingAServiceOrACertificateWorksOrSaysWhatToDo(t *testing.T) {
-	t.Parallel()
-	for name, child := range map[string]string{"service": "**::api-service-6443", "certificate": "**::api-certificate-*"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t)
-			c.AddZone("example.com")
-			s := c.stack()
-			s.declare(secured)
-			s.up()
-
-			assert.Empty(t, c.writesDuring(func() {
-				s.failed(s.Up(t.Context(), "--replace", child, "--skip-preview=false"), "without --replace")
-				s.failed(s.Up(t.Context(), "--replace", child))
-			}))
-			s.up()
-			if name == "service" {
-				s.destroy("--target", child, "--target-dependents")
-				assert.Equal(t, []string{"add_service"}, c.effectsOf(func() { s.up() }))
-			}
-
-			certificates, err := c.Client().Certificate.All(t.Context())
-			require.NoError(t, err)
-			require.Len(t, certificates, 1)
-			lb := c.loadBalancer(apiName)
-			require.Equal(t, []int{443, 6443}, lb.ports())
-			assert.Equal(t, []int64{certificates[0].ID}, lb.serviceOn(443).HTTP.Certificates)
-			s.settled()
-		})
-	}
-}
-
 func TestAFailedNeighbourDoesNotCutAChangeOfProtocolInTwo(t *testing.T) {
 	t.Parallel()
 	for name, neighbour := range map[string]int{"on a lower port": 7070, "on a higher port": 9090} {
@@ -243,13 +213,13 @@ func TestAFailedNeighbourDoesNotCutAChangeOfProtocolInTwo(t *testing.T) {
 			s.declare(with("tcp", 30080))
 			s.up()
 
-			// The deletion is slow, so that a neighbour which runs beside it fails in the meantime.
-			c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/delete_service", After: func() { time.Sleep(2 * time.Second) }})
 			c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/update_service", Code: "forbidden"})
 			s.declare(with("http", 30081))
-			s.failed(s.Up(t.Context()), "forbidden")
+			s.failed(s.tryUp(), "forbidden")
 
 			assert.Contains(t, c.loadBalancer(apiName).ports(), 8080)
+			actions := slice.Map(c.Writes(), func(r simulator.Request) string { return path.Base(r.Path) })
+			assert.NotContains(t, strings.Join(actions, " "), "delete_service update_service", "the neighbour ran between the two steps")
 			s.up()
 			s.settled()
 		})
@@ -270,7 +240,7 @@ func TestTheRunAfterAStoppedReplacementIsClean(t *testing.T) {
 			before := c.loadBalancer(apiName)
 
 			effects := c.effectsOf(func() {
-				s.failed(s.Up(t.Context(), "--replace", apiURN), "set deleteProtection to false")
+				s.failed(s.tryUp("--replace", apiURN), "set deleteProtection to false")
 				s.up()
 			})
 

@@ -171,5 +171,5 @@ func TestAnAdoptionWithUnknownInputsSaysWhatItCannotNameAndIsJudgedByUp(t *testi
 	assert.Equal(t, 1, timesSaid(preview, "warning", "adopt: is not known yet"), preview.Output)
 
 	s.declareAll(resources{"upstream": upstream, "unseen": all["unseen"]})
-	assert.Equal(t, []string{"POST /primary_ips"}, c.writesDuring(func() { s.failed(s.Up(t.Context()), publishesAPI) }))
+	assert.Equal(t, []string{"POST /primary_ips"}, c.writesDuring(func() { s.failed(s.tryUp(), publishesAPI) }))
 }

@@ -172,15 +172,15 @@ func TestAChangeThatInterruptsOrEndsTrafficSparesTheRest(t *testing.T) {
 	port := s.breaks("http://10.0.1.254:8000", inputs{"services": listeningOn(9000)}, "port 8000 is no longer served", "add_service", "delete_service")
 	assert.True(t, port.Down, port)
 
-	name := s.breaks("http://old.example.com:6443", inputs{"hostname": "new.example.com"}, "the old name's DNS records are deleted",
+	name := s.breaks("http://old.example.com:6443", inputs{"hostname": "new.example.com"}, "old.example.com is no longer declared",
 		"change_dns_ptr", "change_dns_ptr", "POST zones", "POST zones", "DELETE zones", "DELETE zones")
 	assert.True(t, name.Down, name)
 
 	public := s.breaks(c.publicURL(apiName, 6443), inputs{"publicInterface": false}, "interrupts all traffic to the public addresses",
-		"disable_public_interface", "change_dns_ptr", "change_dns_ptr", "set_records", "PUT zones", "DELETE zones")
+		"disable_public_interface", "change_dns_ptr", "change_dns_ptr", "set_records", "DELETE zones")
 	assert.True(t, public.Down, public)
 
 	s.urls = append(s.urls, "http://new.example.com:6443")
 	s.continues(inputs{"publicInterface": nil},
-		"enable_public_interface", "change_dns_ptr", "change_dns_ptr", "set_records", "PUT zones", "POST zones")
+		"enable_public_interface", "change_dns_ptr", "change_dns_ptr", "set_records", "POST zones")
 }

@@ -22,7 +22,7 @@ var newRelease = flag.String("record-release", "", "record today's build under t
 
 // TestRecordingARelease adds the folders that the upgrade tests read, one for each history:
 //
-//	go test ./tests -run TestRecordingARelease -record-release v1.2.3
+//	go test ./tests/upgrade -run TestRecordingARelease -record-release v1.2.3
 func TestRecordingARelease(t *testing.T) {
 	if *newRelease == "" {
 		t.Skip("needs -record-release")

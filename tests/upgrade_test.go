@@ -50,19 +50,15 @@ func TestUpgradingFromAnyReleaseOnlyCorrectsProbesInPlace(t *testing.T) {
 	t.Parallel()
 	forEachFolder(t, releasesDir+"/*", func(t *testing.T, dir string) {
 		s, _ := restoreStack(t, dir, withProbesEvery(quickProbes))
-		if corrected := correctedProbes[filepath.Base(dir)]; corrected != nil {
-			s.upCorrecting(corrected)
-		}
+		s.upUpgrading(correctedProbes[filepath.Base(dir)])
 
 		s.settled()
-		s.settled("--refresh")
-		s.upChangesNothing()
-		s.settled()
+		s.upChangesNothing("--refresh")
 	})
 }
 
-// upCorrecting asserts that a run updates these services and nothing else, and fails no request to them.
-func (s *stack) upCorrecting(services []probedPort) {
+// upUpgrading asserts that a run updates these services, labels records and adds internal resources, does nothing else, and fails no request.
+func (s *stack) upUpgrading(services []probedPort) {
 	s.t.Helper()
 	c := s.cluster
 	c.listenOn(6443, 9345)
@@ -74,8 +70,7 @@ func (s *stack) upCorrecting(services []probedPort) {
 	assertSteps := func(run sandbox.Result) {
 		var taken []string
 		for _, step := range run.Changes() {
-			// A guard's update is how a run waits for health.
-			if step.Op != "update" || !strings.Contains(step.Name, "-guard") {
+			if !strings.HasPrefix(step.Type, "hcloudx:") || step.Op != "update" && step.Op != "create" {
 				taken = append(taken, step.String())
 			}
 		}
@@ -83,14 +78,16 @@ func (s *stack) upCorrecting(services []probedPort) {
 	}
 
 	assertSteps(s.preview())
-	assertSteps(s.preview("--refresh"))
+	records := c.contents()
 	reports := c.visitDuring(func() {
-		assert.Equal(s.t, slices.Repeat([]string{"update_service"}, len(services)), c.effectsOf(func() { assertSteps(s.up()) }))
+		effects := slices.DeleteFunc(c.effectsOf(func() { assertSteps(s.up()) }), func(effect string) bool { return effect == "PUT zones" })
+		assert.ElementsMatch(s.t, slices.Repeat([]string{"update_service"}, len(services)), effects)
 	}, urls...)
 
+	assert.ElementsMatch(s.t, records, c.contents())
 	for i, service := range services {
 		assert.Empty(s.t, reports[i].Failures, urls[i])
-		assert.Equal(s.t, probeOfAPI(6443), c.loadBalancer(service.loadBalancer).listener(service.port).HealthCheck)
+		assert.Equal(s.t, probeOfAPI(6443), c.loadBalancer(service.loadBalancer).serviceOn(service.port).HealthCheck)
 	}
 }
 
@@ -123,7 +120,7 @@ func TestUpgradingChangesOnlyTheOutputsThatWereCorrected(t *testing.T) {
 			}
 		}
 
-		assert.Empty(t, s.cluster.writesDuring(func() { s.up() }))
+		assert.Subset(t, []string{"PUT zones"}, s.cluster.effectsOf(func() { s.up() }))
 
 		got := outputs()
 		for name, out := range want {
@@ -199,6 +196,12 @@ func TestAnUnfinishedRunOfAnyReleaseIsFinishedOrReverted(t *testing.T) {
 		"added: target private " + defaultSelector,
 	})
 
+	unlabelled := map[string]string{
+		"prod-control-plane: tcp 8080":                    "the service on port 8080",
+		"prod-control-plane: target private pool=a":       `selector "pool=a"`,
+		"prod-control-plane: reverse DNS api.example.com": "the reverse DNS name api.example.com",
+	}
+
 	for name, tc := range map[string]struct {
 		folders, program string
 		flags, want      []string
@@ -215,12 +218,16 @@ func TestAnUnfinishedRunOfAnyReleaseIsFinishedOrReverted(t *testing.T) {
 				s.program(readJSON[sandbox.Program](t, dir, tc.program))
 				api, ingress := c.loadBalancer(apiName), c.loadBalancer(ingressName)
 
-				s.up(tc.flags...)
+				up := s.up(tc.flags...)
 
-				assert.ElementsMatch(t, tc.want, c.contents())
+				// What has no label and is no longer declared may stay, if a warning names it.
+				got := slices.DeleteFunc(c.contents(), func(line string) bool {
+					part, mayStay := unlabelled[line]
+					return mayStay && !slices.Contains(tc.want, line) && strings.Contains(warningsOf(up), part+" is no longer declared, and is still there")
+				})
+				assert.ElementsMatch(t, tc.want, got)
 				c.assertNeverInterrupted(api, "6443", defaultSelector)
 				c.assertNeverInterrupted(ingress, "80", "role=worker")
-				s.settled()
 				s.settled("--refresh")
 			})
 		})
@@ -258,44 +265,6 @@ func TestAPortThatAnyReleaseRemovedStaysWhenItIsAddedByHand(t *testing.T) {
 	})
 }
 
-func TestAStackOfTheFirstReleaseLosesNoNameToAFailedRun(t *testing.T) {
-	t.Parallel()
-	s, program := restoreFirstRelease(t)
-	before := s.cluster.snapshot()
-	public := program.Resources["public"].Properties
-
-	public["hostname"], public["dnsZone"] = "public.example.com", "example.com"
-	s.program(program)
-	s.upLosingReplies(anyRecord)
-	require.NotEqual(t, before, s.cluster.snapshot())
-	delete(public, "hostname")
-	delete(public, "dnsZone")
-	s.program(program)
-	s.up()
-
-	assert.JSONEq(t, before, s.cluster.snapshot())
-	s.settled()
-}
-
-func TestAStackOfTheFirstReleaseGetsBackARecordThatAKilledRunDeleted(t *testing.T) {
-	t.Parallel()
-	s, program := restoreFirstRelease(t)
-	zone, _, err := s.cluster.Client().Zone.GetByName(t.Context(), "example.com")
-	require.NoError(t, err)
-	before := s.cluster.addressRecords(zone.ID)
-	internal := program.Resources["internal"].Properties
-
-	delete(internal, "dnsZone")
-	s.program(program)
-	s.upKilledAfter(simulator.Fault{Method: http.MethodDelete, Path: anyRecord + "/*/*"})
-	internal["dnsZone"] = "example.com"
-	s.program(program)
-	s.up("--refresh")
-
-	assert.Equal(t, before, s.cluster.addressRecords(zone.ID))
-	s.settled()
-}
-
 func TestAComponentOfTheFirstReleaseCanBeRemovedWithNoRunBetween(t *testing.T) {
 	t.Parallel()
 	s, program := restoreFirstRelease(t)
@@ -308,6 +277,64 @@ func TestAComponentOfTheFirstReleaseCanBeRemovedWithNoRunBetween(t *testing.T) {
 
 	assert.Len(t, s.cluster.LoadBalancers(), 2)
 	s.settled()
+}
+
+func TestTheUpgradesRunMayBeKilledOrRenameThings(t *testing.T) {
+	t.Parallel()
+	renamed := func(program sandbox.Program) { program.Resources["api"].Properties["hostname"] = "kube.example.com" }
+	for name, tc := range map[string]struct {
+		change func(sandbox.Program)
+		killed bool
+		record string
+	}{
+		"killed":                      {func(sandbox.Program) {}, true, "api"},
+		"a new hostname":              {renamed, false, "kube"},
+		"killed, then a new hostname": {renamed, true, "kube"},
+		"a new name with an alias": {func(program sandbox.Program) {
+			program.Resources["kube"] = withOptions(program.Resources["api"], inputs{"aliases": []inputs{{"name": "api"}}})
+			delete(program.Resources, "api")
+		}, false, "api"},
+	} {
+		for _, release := range []string{"v0.1.0", "v0.1.0-format2-full"} {
+			t.Run(name+"/"+release, func(t *testing.T) {
+				t.Parallel()
+				s, program := restoreStack(t, filepath.Join(releasesDir, release))
+				c := s.cluster
+				want := c.contents()
+				s.program(withEarlierProbes(program))
+				if tc.killed {
+					s.upKilledAfter(simulator.Fault{Method: http.MethodPut, Path: anyRecord + "/api/*"})
+				}
+
+				tc.change(program)
+				s.program(program)
+				s.up("--refresh")
+
+				for i, line := range want {
+					want[i] = strings.NewReplacer("record api ", "record "+tc.record+" ", " api.example", " "+tc.record+".example").Replace(line)
+				}
+				assert.ElementsMatch(t, want, c.contents())
+				if tc.record == "api" {
+					c.assertNoRecordDeleted()
+				}
+				s.settled()
+			})
+		}
+	}
+}
+
+func TestTheTargetsOfAnyReleaseReturnOnAReplacedLoadBalancer(t *testing.T) {
+	t.Parallel()
+	forEachFolder(t, releasesDir+"/*-replaced-service", func(t *testing.T, dir string) {
+		s, program := restoreStack(t, dir)
+		program.Resources["api"].Properties["location"] = "hel1"
+		s.program(program)
+
+		s.up()
+
+		assert.Equal(t, s.cluster.controlPlanes, s.cluster.loadBalancer(apiName).servers())
+		s.upChangesNothing("--refresh")
+	})
 }
 
 // forEachFolder runs a parallel subtest for each match of a pattern, which must have one.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -29,7 +30,7 @@ var colour = regexp.MustCompile("\x1b\\[[0-9;]*m")
 type Command struct {
 	args     []string
 	cmd      *exec.Cmd
-	output   bytes.Buffer
+	output   lockedBuffer
 	eventLog string // Empty for a command that does not run the engine.
 }
 
@@ -69,7 +70,7 @@ func (s *Stack) Start(ctx context.Context, args ...string) (*Command, error) {
 // Wait waits for the command to end.
 func (c *Command) Wait() Result {
 	err := c.cmd.Wait()
-	result := Result{Output: colour.ReplaceAllString(c.output.String(), "")}
+	result := Result{Output: c.Output()}
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		result.Err = fmt.Errorf("pulumi %s: %w\n%s", strings.Join(c.args, " "), err, result.Output)
 	}
@@ -77,6 +78,24 @@ func (c *Command) Wait() Result {
 		result.Err = errors.Join(result.Err, result.readEvents(c.eventLog))
 	}
 	return result
+}
+
+// Output returns what the command has printed so far, without colour.
+func (c *Command) Output() string {
+	c.output.mu.Lock()
+	defer c.output.mu.Unlock()
+	return colour.ReplaceAllString(c.output.text.String(), "")
+}
+
+type lockedBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *lockedBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
 }
 
 // Interrupt presses Ctrl-C. After one, the engine finishes the steps under way; a second abandons them.

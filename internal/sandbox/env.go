@@ -53,7 +53,9 @@ func (s *Stack) isolatedEnv() map[string]string {
 		"PULUMI_DISABLE_REGISTRY_RESOLVE":               "true",
 		"PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
 
-		"GOGC": "400", // The processes are too short-lived to gain from collecting often.
+		// The processes are too short-lived to gain from collecting garbage, and many run side by side. With one thread each, they
+		// spend less, and Pulumi 3.246 cancels a run whose step has failed before it can start on the deletions.
+		"GOGC": "off", "GOMEMLIMIT": "512MiB", "GOMAXPROCS": "1", "PULUMI_PARALLEL": "8",
 	}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {

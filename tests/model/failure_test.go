@@ -23,7 +23,7 @@ var faultMessages = map[string]string{
 	"rate_limit_exceeded": injectedFault,
 	"server_error":        injectedFault,
 	"unavailable":         injectedFault,
-	forbidden:             injectedFault + "|token is read-only",
+	forbidden:             injectedFault,
 	failedAction:          injectedFault,
 	lostReply:             `\bEOF\b`,
 	interrupted:           `(update|destroy) canceled|context canceled`,

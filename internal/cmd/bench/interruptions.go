@@ -74,7 +74,7 @@ func interruptions(p project) []interruption {
 // newServingProject has two pools of servers that answer on ports 80 and 443, a spare subnet and a certificate.
 // A deleted load balancer keeps its name and address until its action ends, so that every action counts.
 func newServingProject() project {
-	p := project{Cloud: simulator.Start(simulator.Options{SlowDeletion: true})}
+	p := project{Cloud: simulator.Start(simulator.Options{SlowDeletion: true, NoProgress: true})}
 	p.network = p.AddNetwork(simulator.Network{
 		Name: "prod", IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: subnetRange}, {IPRange: spareRange}},
 	})

@@ -96,7 +96,10 @@ func inPulumi(name string, loadBalancers int, n nodes, flags []string, resources
 
 func newStack(dir string, p project) (*sandbox.Stack, error) {
 	env := sandbox.Project(p.Endpoint(), simulator.Token)
-	env["GOGC"] = "100" // The sandbox trades memory for speed, which users' machines do not.
+	// The sandbox tunes its processes for running many at once, which users do not.
+	for _, name := range []string{"GOGC", "GOMEMLIMIT", "GOMAXPROCS", "PULUMI_PARALLEL"} {
+		env[name] = ""
+	}
 	return sandbox.New(dir, sandbox.Options{Bin: "bin", Env: env})
 }
 

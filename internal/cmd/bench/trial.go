@@ -67,7 +67,7 @@ type project struct {
 }
 
 func newProject(actionTime time.Duration, n nodes) project {
-	p := project{Cloud: simulator.Start(simulator.Options{ActionTime: actionTime})}
+	p := project{Cloud: simulator.Start(simulator.Options{ActionTime: actionTime, NoProgress: true})}
 	p.network = p.AddNetwork(simulator.Network{Name: "prod", IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: subnetRange}}})
 	for i := range n.count {
 		server := simulator.Server{Name: fmt.Sprint("cp-", i), Labels: map[string]string{"cluster": "prod", "role": "control-plane"}}

@@ -1,8 +1,10 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -14,12 +16,32 @@ const (
 	firstLook = 250 * time.Millisecond
 	// actionsPerLook keeps a look to one page.
 	actionsPerLook = 25
+	// actionTimeout is twice as long as an attach has been known to take.
+	actionTimeout = 10 * time.Minute
+	// actionTimeoutVariable shortens that, for runs against the simulator.
+	actionTimeoutVariable = "HCLOUDX_ACTION_TIMEOUT"
 )
+
+// finish returns a function that takes what a call of hcloud-go returns, and waits for its action.
+func finish(ctx context.Context, client *hcloud.Client) func(*hcloud.Action, *hcloud.Response, error) error {
+	return func(action *hcloud.Action, _ *hcloud.Response, err error) error {
+		if err != nil || action == nil {
+			return err
+		}
+		return awaitActions(ctx, client, action)
+	}
+}
 
 // awaitActions polls actions together, and returns the first failure. It watches the newest: when those end, the others mostly have.
 func awaitActions(ctx context.Context, client *hcloud.Client, actions ...*hcloud.Action) error {
+	shortened, _ := time.ParseDuration(os.Getenv(actionTimeoutVariable))
+	timeout := cmp.Or(shortened, actionTimeout)
 	running, err := unfinished(actions)
 	for start, pause := time.Now(), firstLook; err == nil && len(running) > 0; {
+		if time.Since(start) > timeout {
+			return fmt.Errorf("action %d (%s) has not ended after %s: look at status.hetzner.com, and run `pulumi up` again once it has",
+				running[0].ID, running[0].Command, timeout)
+		}
 		if err := Sleep(ctx, pause); err != nil {
 			return err
 		}

@@ -45,6 +45,13 @@ func (c *Claims) Exclusive(thing, claimant string) bool {
 	return first == claimant
 }
 
+// Holder returns who has claimed thing, or nothing.
+func (c *Claims) Holder(thing string) string {
+	first, _ := c.holders.Load(thing)
+	claimant, _ := first.(string)
+	return claimant
+}
+
 // Pin is [Claims.Exclusive] for an address, which choices avoid from then on.
 func (c *Claims) Pin(network int64, addr netip.Addr, claimant string) bool {
 	c.mu.Lock()
@@ -85,37 +92,4 @@ func (c *Claims) DropAttached(attached func(claimant string) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.addresses = slices.DeleteFunc(c.addresses, func(a addressClaim) bool { return a.round == Counting && attached(a.claimant) })
-}
-
-// A Handover is where a component that drops a DNS name meets one that takes it, whichever comes first.
-type Handover struct {
-	mu      sync.Mutex
-	taken   bool
-	release func() error
-}
-
-// Handover returns the one for a name.
-func (c *Claims) Handover(hostname string) *Handover {
-	handover, _ := c.holders.LoadOrStore("handover "+hostname, &Handover{})
-	return handover.(*Handover)
-}
-
-// Offer has release called if the name is taken in this run.
-func (h *Handover) Offer(release func() error) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.release = release; h.taken {
-		return release()
-	}
-	return nil
-}
-
-// Take returns once the name has been released, if it has been offered.
-func (h *Handover) Take() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.taken = true; h.release != nil {
-		return h.release()
-	}
-	return nil
 }

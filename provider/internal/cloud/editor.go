@@ -1,15 +1,12 @@
 package cloud
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
+	"net"
 	"net/netip"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -19,73 +16,57 @@ import (
 type Editor struct {
 	*hcloud.LoadBalancer
 	client *hcloud.Client
-	// running are the actions that have not been waited for.
+	api    *hcloud.LoadBalancerClient
+	// running are the targets' actions that have not been waited for.
 	running []*hcloud.Action
-}
-
-// A Body is a request, in the API's own words.
-type Body = map[string]any
-
-// start makes every request that changes a load balancer.
-func (e *Editor) start(ctx context.Context, method, path string, body Body) error {
-	encoded, err := json.Marshal(body)
-	if err != nil {
-		return err
-	}
-	request, err := e.client.NewRequest(ctx, method, fmt.Sprintf("/load_balancers/%d%s", e.ID, path), bytes.NewReader(encoded))
-	if err != nil {
-		return err
-	}
-	var reply struct{ Action *schema.Action }
-	if _, err = e.client.Do(request, &reply); err == nil && reply.Action != nil {
-		e.running = append(e.running, hcloud.ActionFromSchema(*reply.Action))
-	}
-	return err
-}
-
-func (e *Editor) send(ctx context.Context, method, path string, body Body) error {
-	if err := e.start(ctx, method, path, body); err != nil {
-		return err
-	}
-	return e.Wait(ctx)
-}
-
-// Do runs one of Hetzner's load balancer actions.
-func (e *Editor) Do(ctx context.Context, action string, body Body) error {
-	if err := e.send(ctx, http.MethodPost, "/actions/"+action, body); err != nil {
-		return fmt.Errorf("%s: %w", action, err)
-	}
-	return nil
-}
-
-// Wait waits for the actions that have been started.
-func (e *Editor) Wait(ctx context.Context) error {
-	defer func() { e.running = nil }()
-	return awaitActions(ctx, e.client, e.running...)
 }
 
 // Move takes the load balancer out of its network, which drops its private targets, and attaches it unless to is the zero address.
 func (e *Editor) Move(ctx context.Context, networkID int64, to netip.Addr) error {
 	for _, attached := range e.PrivateNet {
-		if err := e.Do(ctx, "detach_from_network", Body{"network": attached.Network.ID}); err != nil {
-			return err
+		from := hcloud.LoadBalancerDetachFromNetworkOpts{Network: attached.Network}
+		if err := finish(ctx, e.client)(e.api.DetachFromNetwork(ctx, e.LoadBalancer, from)); err != nil {
+			return fmt.Errorf("detaching from the network: %w", err)
 		}
 	}
 	if e.PrivateNet = nil; !to.IsValid() {
 		return nil
 	}
-	return e.Do(ctx, "attach_to_network", Body{"network": networkID, "ip": to})
+	at := hcloud.LoadBalancerAttachToNetworkOpts{Network: &hcloud.Network{ID: networkID}, IP: to.AsSlice()}
+	if err := finish(ctx, e.client)(e.api.AttachToNetwork(ctx, e.LoadBalancer, at)); err != nil {
+		return fmt.Errorf("attaching to the network: %w", err)
+	}
+	return nil
 }
 
-// StartTarget starts adding a target, beside the others if Hetzner allows that. [Editor.Wait] finishes.
-func (e *Editor) StartTarget(ctx context.Context, target spec.Target) error {
-	body := targetBody(target)
-	if target.Kind != spec.IPTarget {
-		body["use_private_ip"] = target.Private
+// SetPublicInterface turns the public interface on or off, unless it is so already.
+func (e *Editor) SetPublicInterface(ctx context.Context, on bool) error {
+	switch {
+	case on == e.PublicNet.Enabled:
+		return nil
+	case on:
+		return finish(ctx, e.client)(e.api.EnablePublicInterface(ctx, e.LoadBalancer))
+	default:
+		return finish(ctx, e.client)(e.api.DisablePublicInterface(ctx, e.LoadBalancer))
 	}
-	switch err := e.start(ctx, http.MethodPost, "/actions/add_target", body); {
+}
+
+// AddService adds a service, unless its port has one.
+func (e *Editor) AddService(ctx context.Context, service hcloud.LoadBalancerAddServiceOpts) error {
+	if ServiceOn(e.LoadBalancer, *service.ListenPort) != nil {
+		return nil
+	}
+	return finish(ctx, e.client)(e.api.AddService(ctx, e.LoadBalancer, service))
+}
+
+// StartTarget starts adding a target, beside the others if Hetzner allows that. [Editor.AwaitTargets] finishes.
+func (e *Editor) StartTarget(ctx context.Context, target spec.Target) error {
+	switch action, _, err := e.addTarget(ctx, target); {
+	case err == nil:
+		e.running = append(e.running, action)
+		return nil
 	case hcloud.IsError(err, hcloud.ErrorCodeLocked) && len(e.running) > 0:
-		if err := e.Wait(ctx); err != nil {
+		if err := e.AwaitTargets(ctx); err != nil {
 			return err
 		}
 		return e.StartTarget(ctx, target)
@@ -96,56 +77,70 @@ func (e *Editor) StartTarget(ctx context.Context, target spec.Target) error {
 	}
 }
 
-func targetBody(target spec.Target) Body {
-	switch target.Kind {
+// AwaitTargets waits for the targets that have been started.
+func (e *Editor) AwaitTargets(ctx context.Context) error {
+	defer func() { e.running = nil }()
+	return awaitActions(ctx, e.client, e.running...)
+}
+
+func (e *Editor) addTarget(ctx context.Context, t spec.Target) (*hcloud.Action, *hcloud.Response, error) {
+	switch lb := e.LoadBalancer; t.Kind {
 	case spec.SelectorTarget:
-		return Body{"type": target.Kind, "label_selector": Body{"selector": target.Value}}
+		return e.api.AddLabelSelectorTarget(ctx, lb, hcloud.LoadBalancerAddLabelSelectorTargetOpts{Selector: t.Value, UsePrivateIP: &t.Private})
 	case spec.ServerTarget:
-		return Body{"type": target.Kind, "server": Body{"id": spec.ID(target.Value)}}
+		return e.api.AddServerTarget(ctx, lb, hcloud.LoadBalancerAddServerTargetOpts{Server: &hcloud.Server{ID: spec.ID(t.Value)}, UsePrivateIP: &t.Private})
 	default:
-		return Body{"type": target.Kind, "ip": Body{"ip": target.Value}}
+		return e.api.AddIPTarget(ctx, lb, hcloud.LoadBalancerAddIPTargetOpts{IP: net.ParseIP(t.Value)})
 	}
 }
 
-// Remove takes parts off the load balancer if it has them. One of them may be the load balancer itself.
-func (e *Editor) Remove(ctx context.Context, parts ...spec.Part) (err error) {
+// Remove takes services and targets off the load balancer if it has them. One of parts may be the load balancer itself.
+func (e *Editor) Remove(ctx context.Context, parts ...spec.Part) error {
 	for _, part := range spec.Parts(parts).Where(spec.PartsOf(e.LoadBalancer).Has) {
-		switch part.Kind {
-		case spec.LoadBalancerPart:
-			err = e.send(ctx, http.MethodDelete, "", Body{})
-		case spec.ServicePart:
-			err = e.Do(ctx, "delete_service", Body{"listen_port": part.Port()})
-		case spec.ReverseIPv4Part:
-			err = e.Do(ctx, "change_dns_ptr", Body{"ip": e.PublicNet.IPv4.IP, "dns_ptr": nil})
-		case spec.ReverseIPv6Part:
-			err = e.Do(ctx, "change_dns_ptr", Body{"ip": e.PublicNet.IPv6.IP, "dns_ptr": nil})
-		default:
-			err = e.Do(ctx, "remove_target", targetBody(part.Target()))
+		if err := e.AwaitTargets(ctx); err != nil {
+			return err
 		}
-		if err != nil {
+		if err := finish(ctx, e.client)(e.remove(ctx, part)); err != nil {
 			return fmt.Errorf("removing %s: %w", part, err)
 		}
 	}
 	return nil
 }
 
+func (e *Editor) remove(ctx context.Context, part spec.Part) (*hcloud.Action, *hcloud.Response, error) {
+	switch lb := e.LoadBalancer; {
+	case part == spec.TheLoadBalancer:
+		deletion, response, err := e.api.DeleteWithResult(ctx, lb)
+		return deletion.Action, response, err
+	case part.IsService():
+		return e.api.DeleteService(ctx, lb, part.Port())
+	case part.Target().Kind == spec.SelectorTarget:
+		return e.api.RemoveLabelSelectorTarget(ctx, lb, part.Key)
+	case part.Target().Kind == spec.ServerTarget:
+		return e.api.RemoveServerTarget(ctx, lb, &hcloud.Server{ID: spec.ID(part.Key)})
+	default:
+		return e.api.RemoveIPTarget(ctx, lb, net.ParseIP(part.Key))
+	}
+}
+
 // Set sends one of [spec.Settings].
-func (e *Editor) Set(ctx context.Context, setting, value string) error {
-	switch setting {
+func (e *Editor) Set(ctx context.Context, setting, value string) (err error) {
+	switch lb, wait := e.LoadBalancer, finish(ctx, e.client); setting {
 	case spec.NameSetting:
-		return e.send(ctx, http.MethodPut, "", Body{"name": value})
+		_, _, err = e.api.Update(ctx, lb, hcloud.LoadBalancerUpdateOpts{Name: value})
 	case spec.LabelsSetting:
 		labels := spec.ParseLabels(value)
 		// Hetzner replaces all labels at once.
 		if uid := e.Labels[spec.ControllerLabel]; uid != "" {
 			labels[spec.ControllerLabel] = uid
 		}
-		return e.send(ctx, http.MethodPut, "", Body{"labels": labels})
+		_, _, err = e.api.Update(ctx, lb, hcloud.LoadBalancerUpdateOpts{Labels: labels})
 	case spec.TypeSetting:
-		return e.Do(ctx, "change_type", Body{"load_balancer_type": value})
+		err = wait(e.api.ChangeType(ctx, lb, hcloud.LoadBalancerChangeTypeOpts{LoadBalancerType: &hcloud.LoadBalancerType{Name: value}}))
 	case spec.AlgorithmSetting:
-		return e.Do(ctx, "change_algorithm", Body{"type": value})
+		err = wait(e.api.ChangeAlgorithm(ctx, lb, hcloud.LoadBalancerChangeAlgorithmOpts{Type: hcloud.LoadBalancerAlgorithmType(value)}))
 	default:
-		return e.Do(ctx, "change_protection", Body{"delete": value == "true"})
+		err = wait(e.api.ChangeProtection(ctx, lb, hcloud.LoadBalancerChangeProtectionOpts{Delete: new(value == "true")}))
 	}
+	return err
 }

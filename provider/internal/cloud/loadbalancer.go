@@ -35,25 +35,38 @@ func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalance
 	return lb, err
 }
 
-// AfterDeletion is [Project.Current] once a deletion that may be under way has ended, which the hcloud
-// provider does not wait for. It also reports whether the last thing tried on the load balancer was to delete it.
-func (p *Project) AfterDeletion(ctx context.Context, id int64) (lb *hcloud.LoadBalancer, deletionFailed bool, err error) {
+// A Remnant is a load balancer that is still there when the engine believes it gone.
+type Remnant struct {
+	*hcloud.LoadBalancer
+	// DeletionFailed is true if the last thing tried on it was to delete it.
+	DeletionFailed bool
+	// NeverUsed is true if nothing has been done to it since it was created.
+	NeverUsed bool
+}
+
+// AfterDeletion waits for a deletion that may be under way, which the hcloud provider does not. It fails with [ErrGone] if that succeeds.
+func (p *Project) AfterDeletion(ctx context.Context, id int64) (remnant Remnant, err error) {
+	const creation, deletion = "create_load_balancer", "delete_load_balancer"
+	last := &hcloud.Action{Command: creation}
 	err = p.read(ctx, func() error {
 		newest := hcloud.ActionListOpts{Sort: []string{"id:desc"}, ListOpts: hcloud.ListOpts{PerPage: 1}}
 		actions, _, err := p.client.LoadBalancer.Action.ListFor(ctx, &hcloud.LoadBalancer{ID: id}, newest)
-		if err != nil || len(actions) == 0 || actions[0].Command != "delete_load_balancer" && actions[0].Status != hcloud.ActionStatusRunning {
+		if len(actions) == 0 {
 			return unlessNotFound(err)
 		}
-		err = awaitActions(ctx, p.client, actions[0])
+		last, err = actions[0], awaitActions(ctx, p.client, actions[0])
 		if _, failed := errors.AsType[hcloud.ActionError](err); failed {
-			deletionFailed, err = actions[0].Command == "delete_load_balancer", nil
+			remnant.DeletionFailed, err = last.Command == deletion, nil
 		}
 		return err
 	})
 	if err == nil {
-		lb, err = p.Current(ctx, id)
+		remnant.LoadBalancer, err = p.Current(ctx, id)
 	}
-	return lb, deletionFailed, err
+	// A failed action, such as the first attach, leaves it unused.
+	remnant.NeverUsed = err == nil && spec.Bare(remnant.LoadBalancer) && !remnant.Protection.Delete &&
+		(last.Command == creation || last.Status == hcloud.ActionStatusError)
+	return remnant, err
 }
 
 // CheckPrimaryIP fails if deleting lb would delete the Primary IP with that ID too.

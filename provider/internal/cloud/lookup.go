@@ -14,7 +14,7 @@ import (
 )
 
 // Look-ups are made once a run and shared by all components, since the rate limit is the whole
-// project's. An answer may therefore be old: call [Project.Forget] and look again before refusing.
+// project's. An answer may therefore be old: call [Project.ClearCache] and look again before refusing.
 // Those for one thing return nil if it does not exist.
 
 type lookupKey struct {
@@ -56,8 +56,8 @@ func lookupBy[K, T any](
 	})
 }
 
-// Forget makes every look-up ask again.
-func (p *Project) Forget() { p.lookups.Clear() }
+// ClearCache makes every look-up ask again.
+func (p *Project) ClearCache() { p.lookups.Clear() }
 
 // LoadBalancers lists the project's load balancers. There are few: Hetzner's default quota is 20.
 func (p *Project) LoadBalancers(ctx context.Context) ([]*hcloud.LoadBalancer, error) {

@@ -63,8 +63,10 @@ func (p *Project) Subnet(ctx context.Context, id spec.Subnet) (network *hcloud.N
 	return network, nil, nil
 }
 
-// ForgetMembers makes the next [Project.Occupancy] of a network list its members again.
-func (p *Project) ForgetMembers(networkID int64) { p.lookups.Delete(lookupKey{"members", networkID}) }
+// ClearMembersCache makes the next [Project.Occupancy] of a network list its members again.
+func (p *Project) ClearMembersCache(networkID int64) {
+	p.lookups.Delete(lookupKey{"members", networkID})
+}
 
 // An Occupancy is who holds which address of a subnet.
 type Occupancy struct {

@@ -1,5 +1,5 @@
 // Package cloud talks to a Hetzner project: shared look-ups, retries, and errors that users can act on.
-// Its client is private, so every write of this plugin starts in write.go, which checks the owner.
+// Its client is private, so every write of this plugin starts here, and checks the owner first.
 package cloud
 
 import (
@@ -35,11 +35,11 @@ func (c Connection) Unknown() bool { return c.Token.Unknown || c.Endpoint.Unknow
 type Project struct {
 	Claims Claims
 
-	client   *hcloud.Client
-	endpoint string
-	lookups  sync.Map
-	changes  sync.Map
-	budget   *budget
+	client    *hcloud.Client
+	endpoint  string
+	lookups   sync.Map
+	changes   sync.Map
+	rateLimit *rateLimit
 }
 
 // Projects gives every resource of a run the same [Project] for the same connection.
@@ -60,10 +60,10 @@ func (ps *Projects) Open(c Connection) (*Project, error) {
 		return nil, errors.New("the Hetzner Cloud API token is not 64 characters long: copy all of it into " + tokenSources)
 	}
 
-	transport := &budget{turn: make(chan struct{}, 1)}
+	transport := &rateLimit{turn: make(chan struct{}, 1)}
 	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
-		endpoint: endpoint,
-		budget:   transport,
+		endpoint:  endpoint,
+		rateLimit: transport,
 		client: hcloud.NewClient(
 			hcloud.WithToken(token),
 			hcloud.WithEndpoint(endpoint),

@@ -36,15 +36,15 @@ func (a allowance) refill(requests int) time.Duration {
 	return wait.Truncate(time.Second) + time.Second
 }
 
-// A budget is the transport of a project's client. It keeps the allowance of the last reply.
-type budget struct {
+// A rateLimit is the transport of a project's client. It keeps the allowance of the last reply.
+type rateLimit struct {
 	mu   sync.Mutex
 	last allowance
 	// turn lets one caller wait at a time, or their looks would spend what they wait for.
 	turn chan struct{}
 }
 
-func (b *budget) RoundTrip(request *http.Request) (*http.Response, error) {
+func (b *rateLimit) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		return nil, err
@@ -62,47 +62,47 @@ func (b *budget) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // spend counts requests that this client does not see, and returns what is left.
-func (b *budget) spend(requests int) allowance {
+func (b *rateLimit) spend(requests int) allowance {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.last.remaining = max(0, b.last.remaining-requests)
 	return b.last
 }
 
-func (b *budget) left() allowance { return b.spend(0) }
+func (b *rateLimit) left() allowance { return b.spend(0) }
 
-// ShortOfRequests reports whether less than a tenth of the rate limit is left.
-func (p *Project) ShortOfRequests() bool {
-	left := p.budget.left()
+// NearRateLimit reports whether less than a tenth of the rate limit is left.
+func (p *Project) NearRateLimit() bool {
+	left := p.rateLimit.left()
 	return left.remaining < left.limit/10
 }
 
-// AwaitRequests waits until the rate limit has room for a step that must not stop halfway.
-func (p *Project) AwaitRequests(ctx context.Context, needed int) error {
-	p.budget.spend(p.budget.left().limit) // Another client may have, so look again.
+// WaitForRequests waits until the rate limit has room for a step that must not stop halfway.
+func (p *Project) WaitForRequests(ctx context.Context, needed int) error {
+	p.rateLimit.spend(p.rateLimit.left().limit) // Another client may have, so look again.
 	return p.awaitRequests(ctx, needed, "this change interrupts traffic and needs", time.Now().Add(patience))
 }
 
-// LeaveRequests waits until there are enough for one of hcloud's resources. It makes no request while there are plenty.
-func (p *Project) LeaveRequests(ctx context.Context) error {
-	defer p.budget.spend(requestsPerChild)
-	return p.awaitRequests(ctx, min(requestsToSpare, p.budget.left().limit/2), "the next step needs", time.Now().Add(patience))
+// WaitForRateLimit waits until there are enough for one of hcloud's resources. It makes no request while there are plenty.
+func (p *Project) WaitForRateLimit(ctx context.Context) error {
+	defer p.rateLimit.spend(requestsPerChild)
+	return p.awaitRequests(ctx, min(requestsToSpare, p.rateLimit.left().limit/2), "the next step needs", time.Now().Add(patience))
 }
 
 func (p *Project) awaitRequests(ctx context.Context, needed int, purpose string, deadline time.Time) error {
 	select {
-	case p.budget.turn <- struct{}{}:
-		defer func() { <-p.budget.turn }()
+	case p.rateLimit.turn <- struct{}{}:
+		defer func() { <-p.rateLimit.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	needed = min(needed, p.budget.left().limit-1)
+	needed = min(needed, p.rateLimit.left().limit-1)
 	// A look costs a request, and other clients take some of the refill, so each wait allows for more of that.
-	for extra := 1; p.budget.left().remaining < needed; extra *= 2 {
+	for extra := 1; p.rateLimit.left().remaining < needed; extra *= 2 {
 		if err := p.lookAtLimit(ctx); err != nil {
 			return err
 		}
-		left := p.budget.left()
+		left := p.rateLimit.left()
 		if left.remaining >= needed {
 			break
 		}

@@ -2,7 +2,8 @@ package cloud
 
 import (
 	"context"
-	"maps"
+	"errors"
+	"fmt"
 	"net"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 
 // Records are what a record set is to hold.
 type Records struct {
+	// Owner is that of the component.
 	Owner string
 	// Addresses are sorted.
 	Addresses []string
@@ -22,7 +24,20 @@ type Records struct {
 
 // AreIn reports whether set, which may be nil, is as r says.
 func (r Records) AreIn(set *hcloud.ZoneRRSet) bool {
-	return set != nil && spec.Owns(r.Owner, set.Labels) && r.hasTTLOf(set) && slices.Equal(AddressesIn(set), r.Addresses)
+	return set != nil && set.Labels[spec.OwnerLabel] == r.labelFor(set) && r.hasTTLOf(set) && slices.Equal(AddressesIn(set), r.Addresses)
+}
+
+// labelFor returns the owner label that set is to have. It marks what the component has made, so any other set has none.
+func (r Records) labelFor(set *hcloud.ZoneRRSet) string {
+	if set == nil || MadeBy(r.Owner, set) {
+		return spec.Publisher(r.Owner)
+	}
+	return ""
+}
+
+// MadeBy reports whether set, which may be nil, has a component's label. Formats 1 and 2 used the owner itself as the label.
+func MadeBy(owner string, set *hcloud.ZoneRRSet) bool {
+	return set != nil && (spec.Owns(spec.Publisher(owner), set.Labels) || spec.Owns(owner, set.Labels))
 }
 
 func (r Records) hasTTLOf(set *hcloud.ZoneRRSet) bool { return set.TTL != nil && *set.TTL == r.TTL }
@@ -51,21 +66,36 @@ func AddressesOf(lbs ...*hcloud.LoadBalancer) (addresses []string) {
 	return addresses
 }
 
-// putRecords changes a set in place, so that its name resolves throughout. The label comes last:
-// a set that could not be changed has not been taken over.
-func (p *Project) putRecords(ctx context.Context, part spec.Part, set *hcloud.ZoneRRSet, want Records) error {
-	zones := &p.client.Zone
-	wait := func(action *hcloud.Action, _ *hcloud.Response, err error) error {
-		if err != nil {
+// Publish makes a record set hold want, or deletes it if that has no address. seen is the set as the caller
+// judged it, or nil. If it has since passed to someone else, it is left alone.
+func (p *Project) Publish(ctx context.Context, part spec.Part, seen *hcloud.ZoneRRSet, want Records) error {
+	err := p.Retry(ctx, func() error {
+		set, err := p.currentRecordSet(ctx, part)
+		switch {
+		case err != nil, set == nil && len(want.Addresses) == 0, want.AreIn(set):
 			return err
+		case set != nil && !MadeBy(want.Owner, set) && (seen == nil || seen.Labels[spec.OwnerLabel] != set.Labels[spec.OwnerLabel]):
+			return errors.New("it has passed to another owner during this run: run again to see what it holds now")
+		case len(want.Addresses) == 0:
+			return p.deleteRecordSet(ctx, set)
+		default:
+			return p.putRecords(ctx, part, set, want)
 		}
-		return awaitActions(ctx, p.client, action)
+	})
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", part, err)
 	}
+	return nil
+}
+
+// putRecords changes a set in place, so that its name resolves throughout. The label comes last:
+// a set that could not be changed stays its owner's.
+func (p *Project) putRecords(ctx context.Context, part spec.Part, set *hcloud.ZoneRRSet, want Records) error {
+	zones, wait, label := &p.client.Zone, finish(ctx, p.client), want.labelFor(set)
 	records := slice.Map(want.Addresses, func(address string) hcloud.ZoneRRSetRecord { return hcloud.ZoneRRSetRecord{Value: address} })
-	labels := map[string]string{spec.OwnerLabel: want.Owner}
 	if set == nil {
 		created, response, err := zones.CreateRRSet(ctx, &hcloud.Zone{Name: part.Zone}, hcloud.ZoneRRSetCreateOpts{
-			Name: part.Key, Type: hcloud.ZoneRRSetType(part.Kind), TTL: &want.TTL, Records: records, Labels: labels,
+			Name: part.Key, Type: hcloud.ZoneRRSetType(part.Kind), TTL: &want.TTL, Records: records, Labels: map[string]string{spec.OwnerLabel: label},
 		})
 		return wait(created.Action, response, err)
 	}
@@ -80,13 +110,41 @@ func (p *Project) putRecords(ctx context.Context, part spec.Part, set *hcloud.Zo
 			return err
 		}
 	}
-	if spec.Owns(want.Owner, set.Labels) {
+	if set.Labels[spec.OwnerLabel] == label {
 		return nil
 	}
-	maps.Copy(labels, set.Labels)
-	if previous := labels[spec.OwnerLabel]; previous != want.Owner {
-		labels[spec.OwnerLabel], labels[spec.PreviousOwnerLabel] = want.Owner, previous
+	if set.Labels[spec.OwnerLabel] = label; label == "" {
+		delete(set.Labels, spec.OwnerLabel)
 	}
-	_, _, err := zones.UpdateRRSet(ctx, set, hcloud.ZoneRRSetUpdateOpts{Labels: labels})
+	_, _, err := zones.UpdateRRSet(ctx, set, hcloud.ZoneRRSetUpdateOpts{Labels: set.Labels})
 	return err
+}
+
+// Withdraw takes a load balancer's addresses out of a record set. Hetzner deletes a set with its last record.
+func (p *Project) Withdraw(ctx context.Context, part spec.Part, lb *hcloud.LoadBalancer) error {
+	return p.Retry(ctx, func() error {
+		set, err := p.currentRecordSet(ctx, part)
+		if !PointsTo(set, lb) {
+			return err
+		}
+		records := slices.DeleteFunc(set.Records, func(r hcloud.ZoneRRSetRecord) bool {
+			return !slices.Contains(AddressesOf(lb), net.ParseIP(r.Value).String())
+		})
+		return finish(ctx, p.client)(p.client.Zone.RemoveRRSetRecords(ctx, set, hcloud.ZoneRRSetRemoveRecordsOpts{Records: records}))
+	})
+}
+
+// PointsTo reports whether set, which may be nil, has an address of one of the load balancers.
+func PointsTo(set *hcloud.ZoneRRSet, lbs ...*hcloud.LoadBalancer) bool {
+	return slices.ContainsFunc(AddressesIn(set), func(address string) bool { return slices.Contains(AddressesOf(lbs...), address) })
+}
+
+func (p *Project) currentRecordSet(ctx context.Context, part spec.Part) (*hcloud.ZoneRRSet, error) {
+	set, _, err := p.client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: part.Zone}, part.Key, hcloud.ZoneRRSetType(part.Kind))
+	return set, err
+}
+
+func (p *Project) deleteRecordSet(ctx context.Context, set *hcloud.ZoneRRSet) error {
+	deletion, response, err := p.client.Zone.DeleteRRSet(ctx, set)
+	return finish(ctx, p.client)(deletion.Action, response, err)
 }

@@ -51,7 +51,7 @@ func (p *Project) read(ctx context.Context, try func() error) error {
 func (p *Project) retry(ctx context.Context, attempts int, try func() error, worthRetrying func(error) bool) error {
 	for attempt, deadline := 1, time.Now().Add(patience); ; {
 		err := try()
-		if left := p.budget.left(); rateLimited(err) && left.remaining < min(requestsToResume, left.limit-1) {
+		if left := p.rateLimit.left(); rateLimited(err) && left.remaining < min(requestsToResume, left.limit-1) {
 			if err := p.awaitRequests(ctx, requestsToResume, "going on takes", deadline); err != nil {
 				return err
 			}
@@ -105,8 +105,8 @@ func (p *Project) explain(err error) error {
 	switch {
 	case hcloud.IsError(err, hcloud.ErrorCodeUnauthorized):
 		return ErrTokenRejected
-	case readOnly(err):
-		return errors.New("the Hetzner Cloud API token is read-only: put one with Read & Write permission in " + tokenSources)
+	case forbidden(err):
+		return fmt.Errorf("%w. If the token is for reading only, put one with Read & Write permission in "+tokenSources, err)
 	case rateLimited(err):
 		return errors.New("the Hetzner project has used up its rate limit, which refills by one request a second: " +
 			"wait a minute and run again")
@@ -125,6 +125,6 @@ func unlessNotFound(err error) error {
 	return err
 }
 
-func readOnly(err error) bool {
+func forbidden(err error) bool {
 	return hcloud.IsError(err, hcloud.ErrorCodeForbidden, "token_readonly")
 }

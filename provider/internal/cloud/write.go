@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -33,7 +32,7 @@ func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.L
 		if err := CheckOwner(owner, lb); err != nil {
 			return err
 		}
-		return change(&Editor{LoadBalancer: lb, client: p.client})
+		return change(&Editor{LoadBalancer: lb, client: p.client, api: &p.client.LoadBalancer})
 	})
 }
 
@@ -87,59 +86,20 @@ func (p *Project) removeStandalone(ctx context.Context, owner string, part spec.
 		return err
 	}
 	set, err := p.currentRecordSet(ctx, part)
-	if set == nil || !spec.Owns(owner, set.Labels) || set.Protection.Change {
+	if !MadeBy(owner, set) || set.Protection.Change {
 		return err
 	}
 	return p.deleteRecordSet(ctx, set)
-}
-
-// Publish makes a record set hold want, or deletes it if that has no address. seen is the set as the caller
-// judged it, or nil. If it has since passed to someone else, it is left alone.
-func (p *Project) Publish(ctx context.Context, part spec.Part, seen *hcloud.ZoneRRSet, want Records) error {
-	err := p.Retry(ctx, func() error {
-		set, err := p.currentRecordSet(ctx, part)
-		switch {
-		case err != nil, set == nil && len(want.Addresses) == 0:
-			return err
-		case set != nil && !spec.Owns(want.Owner, set.Labels) && (seen == nil || seen.Labels[spec.OwnerLabel] != set.Labels[spec.OwnerLabel]):
-			return errors.New("it has passed to another owner during this run: run again to see what it holds now")
-		case len(want.Addresses) == 0:
-			return p.deleteRecordSet(ctx, set)
-		default:
-			return p.putRecords(ctx, part, set, want)
-		}
-	})
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", part, err)
-	}
-	return nil
-}
-
-func (p *Project) currentRecordSet(ctx context.Context, part spec.Part) (*hcloud.ZoneRRSet, error) {
-	set, _, err := p.client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: part.Zone}, part.Key, hcloud.ZoneRRSetType(part.Kind))
-	return set, err
-}
-
-func (p *Project) deleteRecordSet(ctx context.Context, set *hcloud.ZoneRRSet) error {
-	deleted, _, err := p.client.Zone.DeleteRRSet(ctx, set)
-	if err != nil {
-		return err
-	}
-	return awaitActions(ctx, p.client, deleted.Action)
 }
 
 // CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot
 // take effect: no load balancer has ID 0.
 func (p *Project) CheckWritable(ctx context.Context) error {
 	_, err := lookup(ctx, p, lookupKey{kind: "permission"}, func(ctx context.Context) (struct{}, error) {
-		request, err := p.client.NewRequest(ctx, http.MethodPut, "/load_balancers/0", http.NoBody)
-		if err == nil {
-			_, err = p.client.Do(request, nil)
+		if _, _, err := p.client.LoadBalancer.Update(ctx, &hcloud.LoadBalancer{}, hcloud.LoadBalancerUpdateOpts{}); forbidden(err) {
+			return struct{}{}, err
 		}
-		if !readOnly(err) {
-			err = nil
-		}
-		return struct{}{}, err
+		return struct{}{}, nil
 	})
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -24,21 +23,15 @@ type builder struct {
 	secretMemory bool
 
 	// What later children need of earlier ones.
-	certificates                          map[string]*hcloud.ManagedCertificate
-	lb                                    *hcloud.LoadBalancer
-	lbID                                  input.Field[string]
-	addressed                             addressOutputs
-	record, lbChild, lock, address, guard child
-	deployed                              spec.Deployed
-	outputs                               spec.Outputs
-	// earlierParts were the component's before this run. They are set only if the run updates the record.
-	earlierParts spec.Parts
-	// swept are the leftovers that have been dealt with.
-	swept spec.Parts
-	// change is what the run does to the load balancer's traffic.
-	change cloud.Change
-	// siblings are the load balancers that come later in the component's pool, as they were before the run.
-	siblings []*api.LoadBalancer
+	record       pulumi.Resource
+	certificates map[string]*hcloud.ManagedCertificate
+	lb           *hcloud.LoadBalancer
+	lbID         input.Field[string]
+	address      addressResource
+	// These are known once the load balancer is built.
+	deployed spec.Deployed
+	outputs  spec.Outputs
+	change   cloud.Change
 }
 
 func constructOne(f *frame) (property.Map, error) {
@@ -53,43 +46,72 @@ func constructOne(f *frame) (property.Map, error) {
 	if err := b.show(b.report); err != nil {
 		return property.Map{}, err
 	}
-	if err := b.build(); err != nil {
+	if err := b.build(nil); err != nil {
 		return property.Map{}, err
 	}
-	names := dns.Names{Owner: b.owner(), Zone: zoneByName(b.spec, b.plan.Zone), Hostnames: input.Of(b.plan.Published)}
-	return input.Encode(b.outputs), f.finish(b.spec, names, b)
+	return input.Encode(b.outputs), f.finish(b.spec, b.owner(), b.plan.DNS, b)
 }
 
-// build registers the children that come before the guard. The engine makes them as soon as what they refer to exists.
-func (b *builder) build() error {
+// build registers the load balancer and its parts. siblings come later in its pool, and are as they were before the run.
+func (b *builder) build(siblings []*api.LoadBalancer) error {
+	// The engine makes the children of one stage side by side, each as soon as what it refers to exists.
 	for _, stage := range [][]func() error{
-		{b.managedCertificates},
-		{b.loadBalancer},
+		{b.addCertificates},
+		{b.addLoadBalancer},
 		{b.addLock},
-		{b.privateAddress, func() error { return b.services(false) }, b.reverseDNS, b.targets, b.attachment},
-		// A name points only at a load balancer that is whole, and no other failure leaves a record set unrecorded.
-		{b.recordSets, func() error { return b.services(true) }},
+		{b.addAddress, b.addServices, b.addReverseDNS, b.addTargets, b.addAttachment},
 	} {
-		for _, register := range stage {
-			if err := register(); err != nil {
-				return err
-			}
-		}
-		if err := b.requireSuccess(); err != nil {
+		if err := inOrder(append(stage, b.awaitChildren)...); err != nil {
 			return err
 		}
 	}
+	b.warnOfMissingParts()
 
 	ipv4, ipv4Err := await[string](b.ctx, b.lb.Ipv4)
 	ipv6, ipv6Err := await[string](b.ctx, b.lb.Ipv6)
-	privateIP, privateErr := await[string](b.ctx, b.addressed.IP)
-	if err := errors.Join(ipv4Err, ipv6Err, privateErr); err != nil {
-		return err
-	}
+	privateIP, privateErr := await[string](b.ctx, b.address.IP)
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
 	b.deployed = spec.Deployed{ID: b.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP}
-	b.outputs = b.spec.Outputs(b.deployed)
-	return b.announceChange()
+	b.outputs, b.change = b.spec.Outputs(b.deployed), b.announceChange(siblings)
+	return errors.Join(ipv4Err, ipv6Err, privateErr)
+}
+
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// warnOfMissingParts names what the state holds and Hetzner lacks. The address child puts targets back by itself.
+func (b *builder) warnOfMissingParts() {
+	missing := b.plan.Declared.Value.Without(b.plan.Live).Without(b.writtenParts())
+	if missing = missing.Without(missing.Where(spec.Part.IsTarget)); len(missing) > 0 && b.plan.SurvivingLoadBalancer() != nil {
+		b.warn("declared, and missing in Hetzner: %s. Run `pulumi up --refresh` to make what is missing.", input.Enumerate(missing))
+	}
+}
+
+// finish registers the last children of one load balancer, or of a pool's. A destroy takes them in reverse: the guards
+// may refuse, the names go, and the drains keep each load balancer until no name leads to it.
+func (f *frame) finish(s *spec.Spec, owner input.Field[string], zone preflight.DNSPlan, members ...*builder) error {
+	publisher := publisherInputs(s, owner, zone, members)
+	if err := f.retainOldRecordSets(publisher); err != nil {
+		return err
+	}
+	if err := f.addDrains(publisher, members); err != nil {
+		return err
+	}
+	if err := f.addNames(publisher.Names); err != nil {
+		return err
+	}
+	for _, member := range members {
+		if err := member.addGuard(f.afterChildren()); err != nil {
+			return err
+		}
+	}
+	return f.addPublisher(publisher)
 }
 
 // owner is the label value that marks the component's cloud resources.
@@ -97,20 +119,12 @@ func (b *builder) owner() input.Field[string] {
 	return input.Of(b.plan.Memory.Owner, input.Mark{Unknown: b.plan.Memory.Owner == ""})
 }
 
-func (b *builder) ownerLabel() pulumi.StringMap {
-	return pulumi.StringMap{spec.OwnerLabel: text(b.owner())}
-}
-
-// skippedInDestroy leaves a child's deletion to the load balancer's, if that is enough for it. So it does for any
-// child of a protected one in a run that makes something: that run may end before the guard covers the child.
+// deletedWithLoadBalancer has a destroy skip a child, so that one which is refused leaves the load balancer whole.
 //
 // The option names the record, which a replacement leaves. For the load balancer itself, newer engines
 // would mark the child as deleted before they know that the load balancer can be.
-func (b *builder) skippedInDestroy(enough bool) pulumi.ResourceOption {
-	if enough || spec.Is(b.spec.DeleteProtection, true) && b.plan.Memory.Ledger.Unfinished(b.plan.Declared.Value) {
-		return pulumi.DeletedWith(b.record.resource)
-	}
-	return pulumi.Composite()
+func (b *builder) deletedWithLoadBalancer() pulumi.ResourceOption {
+	return pulumi.DeletedWith(b.record)
 }
 
 // remadeIfFailed replaces a child that Hetzner accepted and then failed to make. The hcloud provider keeps it in the state.

@@ -1,6 +1,8 @@
 package component
 
 import (
+	"context"
+
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -22,8 +24,8 @@ func (b *builder) certificateIDs(service spec.Service, position int) pulumi.IntA
 	return ids
 }
 
-// managedCertificates makes one certificate for each set of domains, however many services use it.
-func (b *builder) managedCertificates() error {
+// addCertificates makes one certificate for each set of domains, however many services use it.
+func (b *builder) addCertificates() error {
 	b.certificates = map[string]*hcloud.ManagedCertificate{}
 	for i, service := range b.spec.Listeners {
 		key := certificateKey(service, i)
@@ -31,18 +33,37 @@ func (b *builder) managedCertificates() error {
 			continue
 		}
 		part, owner := spec.Part{Kind: spec.CertificatePart, Key: key}, b.owner()
-		c := b.newChild("-certificate-"+key, &child{part: part, beforeCreate: b.clearStandalone(part)})
+		c := b.newChild("-certificate-"+key, &child{part: part, beforeCreate: func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+			if b.ctx.DryRun() || b.plan.Live.Has(part) {
+				return nil
+			}
+			return b.project.Remove(ctx, owner.Value, 0, part) // One that could not be issued still has the name.
+		}})
 		certificate, err := hcloud.NewManagedCertificate(b.ctx, c.name, &hcloud.ManagedCertificateArgs{
 			Name:        text(input.Of(spec.CertificateName(owner.Value, key), owner.Mark)),
 			DomainNames: texts(service.ManagedCertificateDomains),
-			Labels:      b.ownerLabel(),
-		}, b.options(c, after(b.record.resource), b.importCertificate(part), b.remadeIfFailed(part), b.skippedInDestroy(false)))
+			Labels:      pulumi.StringMap{spec.OwnerLabel: text(owner)},
+		}, b.options(c,
+			after(b.record), b.importCertificate(part), b.remadeIfFailed(part),
+			// It is in use until Hetzner has deleted the load balancer, which only the record waits for. So the record deletes it.
+			b.deletedWithLoadBalancer(),
+		))
 		if err := b.add(c, certificate, err); err != nil {
 			return err
 		}
 		b.certificates[key] = certificate
 	}
 	return nil
+}
+
+// importCertificate imports one that a failed run made and never recorded.
+func (b *builder) importCertificate(part spec.Part) pulumi.ResourceOption {
+	if b.plan.Live.Has(part) && !b.plan.IsRecorded(b.state, part) {
+		if certificate, _ := b.project.CertificateNamed(b.ctx.Context(), spec.CertificateName(b.plan.Memory.Owner, part.Key)); certificate != nil {
+			return pulumi.Import(pulumi.ID(spec.FormatID(certificate.ID)))
+		}
+	}
+	return pulumi.Composite()
 }
 
 func certificateKey(service spec.Service, position int) string {

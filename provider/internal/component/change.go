@@ -9,66 +9,46 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // announceChange works out which ports must be seen to serve again, once the engine has written the services and targets.
-func (b *builder) announceChange() error {
-	leaving, err := b.leaving()
-	if err != nil || b.project == nil {
-		return err
+func (b *builder) announceChange(siblings []*api.LoadBalancer) cloud.Change {
+	writtenAt, before := time.Now(), b.plan.Own.LoadBalancer
+	change := cloud.Change{Declared: b.plan.Declared, ProbedAt: writtenAt, Wait: b.spec.WaitForHealthy.Value}
+	if !b.resourceOptions().Retained {
+		change.Leaving = b.plan.Retired.Where(spec.ServicesAndTargetsOf(before).Has)
 	}
-	b.change = cloud.Change{Declared: b.plan.Declared, Leaving: leaving, ProbedAt: time.Now(), Wait: b.spec.WaitForHealthy.Value}
-	if before := b.plan.Own.LoadBalancer; before != nil && b.spec.KeepsServing() {
-		serving, writtenAt := health.Serving(before, nil), b.change.ProbedAt
-		retargeted := b.address.begun.Load() || slices.ContainsFunc(leaving, spec.Part.IsTarget) || b.plan.Declared.Unknown
+	if before != nil && b.spec.KeepsServing() {
+		serving, retargeted := health.Serving(before, nil), b.retargets(before) || slices.ContainsFunc(change.Leaving, spec.Part.IsTarget)
 		for _, was := range before.Services {
 			port, served := was.ListenPort, slices.Contains(serving, was.ListenPort)
-			reconfigured := served && b.reconfigures(was) || b.aheadOfSiblings(was)
-			if !b.keepsPort(port, leaving) || !reconfigured && (!served || !retargeted) {
-				continue
+			// An undeclared port stays too, unless it goes with the old load balancer.
+			stays := b.plan.Declared.Value.Has(spec.ServiceOn(port)) || b.keepsLoadBalancer() && !change.Leaving.Has(spec.ServiceOn(port))
+			reconfigured := served && b.reconfigures(was) || b.aheadOfSiblings(was, siblings)
+			if stays && (reconfigured || served && retargeted) {
+				change.MustServe = append(change.MustServe, port)
 			}
-			b.change.MustServe = append(b.change.MustServe, port)
-			if reconfigured {
-				b.change.Reconfigured = append(b.change.Reconfigured, port)
-				b.change.ProbedAt = latest(b.change.ProbedAt, writtenAt.Add(b.oldIntervalExcess(was)))
+			if stays && reconfigured {
+				change.Reconfigured = append(change.Reconfigured, port)
+				change.ProbedAt = latest(change.ProbedAt, writtenAt.Add(b.oldIntervalExcess(was)))
 			}
 		}
 	}
-	b.project.Announce(spec.ID(b.lbID.Value), b.change)
-	return nil
+	if b.project != nil {
+		b.project.Announce(spec.ID(b.lbID.Value), change)
+	}
+	return change
 }
 
-// leaving returns the services and targets that the run removes when it ends.
-func (b *builder) leaving() (parts spec.Parts, err error) {
-	if b.resourceOptions().Retained || b.plan.Kept() == nil {
-		return nil, nil
-	}
-	for _, entry := range b.plan.Retired() {
-		if !entry.Part.IsService() && !entry.Part.IsTarget() {
-			continue
-		}
-		// An earlier run may have failed before it could remove the part, or someone may have added it again.
-		if entry.Stage == memory.Released {
-			state, err := b.state()
-			if err != nil {
-				return nil, err
-			}
-			if !slices.ContainsFunc(state, func(r stack.Resource) bool { return r.IsOurs() && r.Is(b.plan.Own.ID, entry.Part) }) {
-				continue
-			}
-		}
-		parts = append(parts, entry.Part)
-	}
-	return parts, nil
-}
-
-// keepsPort is true of an undeclared port too, unless that goes with the old load balancer.
-func (b *builder) keepsPort(port int, leaving spec.Parts) bool {
-	service := spec.ServiceOn(port)
-	return b.plan.Declared.Value.Has(service) || !b.lbChild.created.Load() && !leaving.Has(service)
+// retargets reports whether the run gives the load balancer new targets, or takes them off and puts them back.
+func (b *builder) retargets(before *api.LoadBalancer) bool {
+	subnet, _ := b.spec.Subnet()
+	at := cloud.AddressIn(before, subnet)
+	stays := spec.Is(b.deployed.PrivateIP, at.String()) || !b.spec.SubnetID.Set && len(before.PrivateNet) == 0
+	isNew := func(target spec.Target) bool { return !slices.Contains(spec.TargetsOf(before), target) }
+	return !b.keepsLoadBalancer() || !stays || b.spec.PrivateOnly() && before.PublicNet.Enabled ||
+		b.plan.Declared.Unknown || slices.ContainsFunc(b.spec.KnownTargets(), isNew)
 }
 
 func (b *builder) declaredService(port int) (spec.Service, bool) {
@@ -83,15 +63,14 @@ func (b *builder) declaredService(port int) (spec.Service, bool) {
 // it leaves one that was changed by hand.
 func (b *builder) reconfigures(was api.LoadBalancerService) bool {
 	service, declared := b.declaredService(was.ListenPort)
-	written := slices.ContainsFunc(b.children, func(c *child) bool { return c.part == spec.ServiceOn(was.ListenPort) && c.begun.Load() })
-	return declared && written && !service.ForwardsLike(was)
+	return declared && b.writtenParts().Has(spec.ServiceOn(was.ListenPort)) && !service.ForwardsLike(was)
 }
 
 // aheadOfSiblings reports whether an unfinished run has brought a change to this member, and not to one that serves.
 // The port may be dead for that very reason, so it counts as one that served.
-func (b *builder) aheadOfSiblings(was api.LoadBalancerService) bool {
+func (b *builder) aheadOfSiblings(was api.LoadBalancerService, siblings []*api.LoadBalancer) bool {
 	service, declared := b.declaredService(was.ListenPort)
-	return declared && slices.ContainsFunc(b.siblings, func(sibling *api.LoadBalancer) bool {
+	return declared && slices.ContainsFunc(siblings, func(sibling *api.LoadBalancer) bool {
 		theirs := cloud.ServiceOn(sibling, was.ListenPort)
 		return theirs != nil && !service.ForwardsLike(*theirs) && !spec.ServiceOf(was).ForwardsLike(*theirs) &&
 			slices.Contains(health.Serving(sibling, nil), was.ListenPort)

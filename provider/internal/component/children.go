@@ -1,17 +1,105 @@
 package component
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
+	"sync/atomic"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
+
+// A hook runs just before the engine writes a child, in a preview too. There is no delete hook, which would
+// make `pulumi destroy` need the program.
+type hook func(context.Context, *pulumi.ResourceHookArgs) error
+
+// A child is one resource of the component.
+type child struct {
+	name     string
+	resource pulumi.CustomResource
+	// part is what the child stands for in the cloud, if anything.
+	part                       spec.Part
+	beforeCreate, beforeUpdate hook
+	written                    atomic.Bool
+}
+
+// newChild names c after the component, and lets the hook find it.
+func (f *frame) newChild(suffix string, c *child) *child {
+	c.name = f.name + suffix
+	f.childByName.Store(c.name, c)
+	return c
+}
 
 // add notes a child that has been registered.
 func (f *frame) add(c *child, resource pulumi.CustomResource, err error) error {
 	c.resource, f.children = resource, append(f.children, c)
+	return err
+}
+
+// registerHook registers one hook that calls those of all children.
+func (f *frame) registerHook() error {
+	name := "before a part of " + f.name + " " + spec.Digest(string(f.urnOf(f.self)))
+	registered, err := f.ctx.RegisterResourceHook(name, func(args *pulumi.ResourceHookArgs) error {
+		c, _ := f.childByName.Load(resource.URN(args.URN).Name())
+		return custom.Redact(f.report, f.beforeWriting(c.(*child), args))
+	}, &pulumi.ResourceHookOptions{OnDryRun: true})
+	f.hooks = pulumi.ResourceHookBinding{BeforeCreate: []*pulumi.ResourceHook{registered}, BeforeUpdate: []*pulumi.ResourceHook{registered}}
+	return err
+}
+
+func (f *frame) beforeWriting(c *child, args *pulumi.ResourceHookArgs) error {
+	c.written.Store(true)
+	if strings.HasPrefix(string(args.Type), "hcloud:") && !f.ctx.DryRun() {
+		if err := f.project.WaitForRateLimit(f.ctx.Context()); err != nil {
+			return err
+		}
+	}
+	run := c.beforeUpdate
+	if args.ID == "" {
+		run = c.beforeCreate
+	}
+	if run == nil || f.project == nil {
+		return nil
+	}
+	// What a hook removes, the step after it puts back, so Ctrl-C must not come between them.
+	return run(context.WithoutCancel(f.ctx.Context()), args)
+}
+
+// writtenParts returns those that the engine has set out to create or update in this run.
+func (f *frame) writtenParts() (parts spec.Parts) {
+	for _, c := range f.children {
+		if c.written.Load() {
+			parts = append(parts, c.part)
+		}
+	}
+	return parts
+}
+
+// awaitChildren waits until the engine has dealt with the children so far.
+func (f *frame) awaitChildren() error {
+	for _, c := range f.children {
+		if err := f.awaitChild(f.ctx, c.resource); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitChild ends a run with --continue-on-error in which a child has failed, or has been skipped for another's failure.
+// The engine would skip the guard and still delete the old targets.
+func (f *frame) awaitChild(ctx *pulumi.Context, registered pulumi.CustomResource) error {
+	id, err := await[pulumi.ID](ctx, registered.ID())
+	if err == nil && id.Unknown && !ctx.DryRun() && len(f.writtenParts()) > 0 {
+		return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
+	}
 	return err
 }
 
@@ -43,56 +131,16 @@ func (f *frame) addInternal(token string, c *child, inputs property.Map, more ..
 	return f.add(c, registered, f.ctx.RegisterResource(token, c.name, f.withConnection(inputs), registered, f.options(c, more...)))
 }
 
+// addStateful registers an internal resource, and returns its state once the engine has dealt with it.
+func addStateful[S any](f *frame, token string, c *child, inputs property.Map) (input.Field[S], error) {
+	if err := f.addInternal(token, c, inputs); err != nil {
+		return input.Field[S]{}, err
+	}
+	stored, err := await[map[string]any](f.ctx, c.resource.(*anyOutputs).Outputs)
+	return input.Of(decode[S](resource.NewPropertyMapFromMap(stored.Value)), stored.Mark), cmp.Or(err, f.awaitChildren())
+}
+
 // afterChildren makes a resource wait for the children so far, and go before them in a destroy.
 func (f *frame) afterChildren() pulumi.ResourceOption {
 	return after(slice.Map(f.children, func(c *child) pulumi.Resource { return c.resource })...)
-}
-
-// A lastHook also reports whether the write that follows may wait for health.
-type lastHook func(context.Context, *pulumi.ResourceHookArgs) (waits bool, err error)
-
-// registerLast registers a child that may wait for health. If it is to, this returns once its before hook has run.
-//
-// A component's outputs reach the program only when its context has nothing left to wait for, and
-// the servers that the child waits for may need those outputs to boot. So it goes through a context
-// of its own. The engine finishes every step that it has begun, so the program cannot end without it.
-func (f *frame) registerLast(token string, c *child, inputs pulumi.Map, before lastHook, more ...pulumi.ResourceOption) (err error) {
-	ctx, outcome := f.ctx, make(chan error, 2)
-	if !ctx.DryRun() {
-		if ctx, err = f.detached(); err != nil {
-			return err
-		}
-	}
-	c.beforeCreate = func(ctx context.Context, step *pulumi.ResourceHookArgs) error {
-		waits, err := before(ctx, step)
-		if waits && !f.ctx.DryRun() {
-			outcome <- err
-		}
-		return err
-	}
-	c.beforeUpdate = c.beforeCreate
-
-	// The hooks end with the component's context, so there is none after this child.
-	hooks := &pulumi.ResourceHookBinding{BeforeCreate: f.hooks.BeforeCreate, BeforeUpdate: f.hooks.BeforeUpdate}
-	options := pulumi.Composite(pulumi.Parent(f.self), after(f.upstream...), f.afterChildren(), pulumi.ResourceHooks(hooks), f.aliases(c.name))
-	registered := &pulumi.CustomResourceState{}
-	if err := ctx.RegisterResource(token, c.name, inputs, registered, options, pulumi.Composite(more...)); err != nil {
-		return err
-	}
-	go func() {
-		_, err := await[pulumi.URN](ctx, registered.URN())
-		outcome <- err
-	}()
-	return <-outcome
-}
-
-// detached returns a context whose work the component's outputs do not wait for.
-func (f *frame) detached() (*pulumi.Context, error) {
-	return pulumi.NewContext(context.WithoutCancel(f.ctx.Context()), pulumi.RunInfo{
-		Project:      f.ctx.Project(),
-		Stack:        f.ctx.Stack(),
-		Organization: f.ctx.Organization(),
-		DryRun:       f.ctx.DryRun(),
-		MonitorAddr:  f.request.MonitorEndpoint,
-	})
 }

@@ -44,7 +44,7 @@ func (f *frame) checkSameProject() error {
 			slices.ContainsFunc(ours, func(landmark string) bool { return slices.Contains(theirs, landmark) }) {
 			return err
 		}
-		f.project.Forget()
+		f.project.ClearCache()
 	}
 	return errors.New("the hcloud provider reaches another Hetzner project than HCLOUD_TOKEN does, as it does with envVarMappings, " +
 		"which the component cannot see: give the provider its token, and its endpoint if that is mapped too")

@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	p "github.com/pulumi/pulumi-go-provider"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
@@ -30,7 +31,7 @@ type Constructor struct {
 	Projects *cloud.Projects
 	// Current takes the project of each component.
 	Current *custom.Relay[*cloud.Project]
-	State   *stack.Reader
+	Stack   *stack.Reader
 }
 
 // A frame is what every component has while it is under construction.
@@ -50,11 +51,12 @@ type frame struct {
 	project *cloud.Project
 	report  *input.Report
 
+	// state is what the stack's state held when the run began.
+	state stack.State
+
 	hooks       pulumi.ResourceHookBinding
 	children    []*child
 	childByName sync.Map
-	// blocked is why no further child may be written.
-	blocked atomic.Pointer[error]
 }
 
 // Construct makes a component and its children.
@@ -93,12 +95,24 @@ func (f *frame) open(token string, options pulumi.ResourceOption) error {
 	if _, err = await[pulumi.URN](f.ctx, f.self.URN()); err != nil {
 		return err
 	}
-	return f.registerHooks()
+	return f.registerHook()
 }
 
-// state returns what the stack's state holds.
-func (f *frame) state() (stack.State, error) {
-	return f.State.Read(f.ctx, f.request.MonitorEndpoint)
+// readState asks the engine, unless this is the preview of a stack that may have no state yet.
+func (f *frame) readState(deployed bool) (err error) {
+	var providerIDs []resource.ID
+	for _, provider := range f.request.Providers {
+		providerIDs = append(providerIDs, provider.ID)
+	}
+	if deployed || stack.HasCheckpoint(f.ctx, f.request.MonitorEndpoint, providerIDs, slice.Map(f.upstream, f.urnOf)) {
+		f.state, err = f.Stack.Read(f.ctx, f.request.MonitorEndpoint)
+	}
+	return err
+}
+
+// urns are the component's own, and those that it may have in the state.
+func (f *frame) urns() stack.Component {
+	return append(stack.Component{f.urnOf(f.self)}, f.request.Aliases...)
 }
 
 func (f *frame) resourceOptions() preflight.Options {

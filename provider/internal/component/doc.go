@@ -1,4 +1,4 @@
-// Package component constructs the package's components. A ClusterLoadBalancer goes:
+// Package component constructs the package's components. Start at constructOne in build.go. A ClusterLoadBalancer goes:
 //
 //	inputs → spec → record → preflight → children → outputs
 //
@@ -20,15 +20,15 @@
 //	<name>-server-<ID>             hcloud.LoadBalancerTarget
 //	<name>-ip-<digest>             hcloud.LoadBalancerTarget
 //	<name>-rdns-ipv4, -rdns-ipv6   hcloud.Rdns
-//	<name>-dns-a, -dns-aaaa        hcloud.ZoneRrset
+//	<name>-drain                   dns.Drain
 //	<name>-name-<digest>           dns.Name, by hostname and zone
-//	<name>-dns                     dns.Publisher
 //	<name>-guard                   guard.Resource
+//	<name>-dns                     dns.Publisher
 //
-// A pool has the two from package dns as well, and:
+// A pool has the names and the publisher as well, and:
 //
-//	<name>-identity                dns.Identity
 //	<name>-<location>              ClusterLoadBalancer
+//	<name>-identity                dns.Identity
 //	<name>-<location>-drain        dns.Drain
 //
 // A HealthGate has <name>-wait, a health.Wait.

@@ -20,7 +20,7 @@ func constructGate(f *frame) (property.Map, error) {
 		return property.Map{}, err
 	}
 	request := f.preflightRequest()
-	request.Early = f.ctx.DryRun() && len(f.upstream) > 0
+	request.DependenciesPending = f.ctx.DryRun() && len(f.upstream) > 0
 	// A gate that has been passed holds up nothing, so the live checks run only before a wait.
 	check := func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 		if err := preflight.Gate(ctx, request, gate, report); err != nil {
@@ -39,5 +39,5 @@ func constructGate(f *frame) (property.Map, error) {
 	if err := f.addInternal(health.WaitToken, c, input.Encode(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges)); err != nil {
 		return property.Map{}, err
 	}
-	return input.Encode(spec.GateOutputs{LoadBalancerID: gate.LoadBalancerID}), f.requireSuccess()
+	return input.Encode(spec.GateOutputs{LoadBalancerID: gate.LoadBalancerID}), f.awaitChildren()
 }

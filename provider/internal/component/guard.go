@@ -1,7 +1,6 @@
 package component
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -18,11 +17,13 @@ const protectedSuffix = " (to lift: set deleteProtection to false and run pulumi
 
 // addLock registers what stands in for the guard until that exists. Nothing is added to the load balancer before the state has it.
 func (b *builder) addLock() error {
-	if !b.plan.Memory.HasLock {
-		return nil
+	sent := b.declaredSettings()
+	settings := input.Of(sent, input.Mark{Unknown: len(sent) < spec.SettingCount, Secret: b.request.Inputs.HasSecrets()})
+	for _, ignored := range b.plan.Ignored {
+		delete(sent, ignored)
 	}
-	c, lock := b.newChild("-lock", &b.lock), &pulumi.CustomResourceState{}
-	return b.add(c, lock, b.ctx.RegisterResource(guard.Token, c.name, b.guardInputs(guard.Inputs{}), lock, b.options(c)))
+	c, lock := b.newChild("-lock", &child{}), &pulumi.CustomResourceState{}
+	return b.add(c, lock, b.ctx.RegisterResource(guard.Token, c.name, b.guardInputs(guard.Inputs{Settings: settings}), lock, b.options(c)))
 }
 
 func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
@@ -37,7 +38,7 @@ func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
 	return inputs
 }
 
-// addGuard returns once the leftovers are gone, and does not wait for health.
+// addGuard does not wait for health, though the guard may.
 func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	s, name, otherName := b.spec, "-guard", "-guard"+protectedSuffix
 	// Under --replace, an old guard that outlived its successor's creation would judge by old inputs, and could refuse for ever.
@@ -48,43 +49,17 @@ func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	}
 	options = append(options, b.aliases(b.name+otherName), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + otherName)}}))
 
-	declared := guard.Inputs{Protected: b.resourceOptions().Protected, HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
-	if retired := b.plan.Retired(); len(retired) > 0 {
-		declared.Retired = input.Of(retired, input.Mark{Secret: b.secretMemory})
-	}
-	if recordSets := b.plan.Declared.Value.Where(spec.Part.IsRecordSet).Without(b.plan.Passed); len(recordSets) > 0 {
-		declared.RecordSets = input.Of(recordSets, input.Mark{Secret: s.Hostname.Secret || s.DNSZone.Secret})
+	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
+	if leftovers := b.plan.Leftovers.Where(spec.Part.Standalone); len(leftovers) > 0 && b.resourceOptions().BlockingOption() == "" {
+		declared.Leftovers = input.Of(leftovers, input.Mark{Secret: b.secretMemory})
 	}
 	if s.WaitForHealthy.Set {
 		declared.Revision = b.revision()
 	}
-	before := func(ctx context.Context, update *pulumi.ResourceHookArgs) (bool, error) {
-		state := decode[guard.State](update.OldOutputs)
-		return s.WaitForHealthy.Set || len(b.change.MustServe)+len(state.Broken) > 0, b.sweep(ctx, state.Leftovers(b.plan.Retired()))
+	waits := func(update *pulumi.ResourceHookArgs) bool {
+		return s.WaitForHealthy.Set || len(b.change.MustServe)+len(decode[guard.State](update.OldOutputs).Broken) > 0
 	}
-	return b.registerLast(guard.Token, b.newChild(name, &b.guard), b.guardInputs(declared), before, options...)
-}
-
-// sweep removes what unfinished runs made and nothing declares. The engine cannot: the state may lack it.
-func (b *builder) sweep(ctx context.Context, leftovers spec.Parts) error {
-	switch option := b.resourceOptions().Keeping(); {
-	case len(leftovers) == 0:
-	case option != "":
-		b.warn("made by a run that did not finish, and no longer declared: %s. The "+option+" option keeps what the state lacks, "+
-			"so remove that by hand.", input.Enumerate(leftovers))
-	case b.ctx.DryRun():
-		b.warn("made by a run that did not finish, and no longer declared: %s. These are deleted, even if the state lacks them.",
-			input.Enumerate(leftovers))
-	default:
-		if len(b.plan.PortsLostWithout(leftovers)) > 0 {
-			leftovers = leftovers.Without(leftovers.Where(spec.Part.IsTarget)) // The guard removes those once others serve.
-		}
-		if err := b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), leftovers...); err != nil {
-			return err
-		}
-	}
-	b.swept = leftovers
-	return nil
+	return b.registerLast(guard.Token, name, b.guardInputs(declared), waits, options...)
 }
 
 // revision changes with whatever calls for a new wait. It is part of the state's format.

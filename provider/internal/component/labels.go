@@ -14,20 +14,20 @@ import (
 func (b *builder) wantedLabels() map[string]input.Field[string] {
 	wanted := maps.Clone(b.spec.Labels.Value)
 	wanted[spec.OwnerLabel] = b.owner()
-	if lb := b.plan.Kept(); lb != nil && lb.Labels[spec.ControllerLabel] != "" {
+	if lb := b.plan.SurvivingLoadBalancer(); lb != nil && lb.Labels[spec.ControllerLabel] != "" {
 		wanted[spec.ControllerLabel] = input.Of(lb.Labels[spec.ControllerLabel])
 	}
 	return wanted
 }
 
 func (b *builder) labelsAreLive() bool {
-	lb := b.plan.Kept()
+	lb := b.plan.SurvivingLoadBalancer()
 	return lb != nil && !b.spec.Labels.Unknown && maps.EqualFunc(b.wantedLabels(), lb.Labels, spec.Is)
 }
 
 // sharedLabelsWereEdited reports a change by hand beside the cloud controller's label. That label alone would have the engine undo it.
 func (b *builder) sharedLabelsWereEdited() bool {
-	lb, sent := b.plan.Kept(), b.plan.Memory.Sent[spec.LabelsSetting]
+	lb, sent := b.plan.SurvivingLoadBalancer(), b.sentSettings()[spec.LabelsSetting]
 	return b.plan.Own.Proof == memory.Labelled && lb != nil && lb.Labels[spec.ControllerLabel] != "" &&
 		b.declaredSettings()[spec.LabelsSetting] == sent && spec.FormatLabels(lb.Labels) != sent && sent != ""
 }
@@ -37,7 +37,7 @@ func (b *builder) sharedLabelsWereEdited() bool {
 func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
 	wanted, option := b.wantedLabels(), pulumi.Composite()
 	shared := b.spec.CloudControllerManaged.Value || wanted[spec.ControllerLabel].Set
-	if shared && (b.plan.Kept() == nil || b.labelsAreLive() || b.sharedLabelsWereEdited()) {
+	if shared && (b.plan.SurvivingLoadBalancer() == nil || b.labelsAreLive() || b.sharedLabelsWereEdited()) {
 		option = pulumi.IgnoreChanges([]string{"labels"})
 	}
 

@@ -1,9 +1,9 @@
 package component
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -17,7 +17,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-func (b *builder) loadBalancer() (err error) {
+func (b *builder) addLoadBalancer() (err error) {
 	s := b.spec
 	labels, labelOption := b.labels()
 	args := &hcloud.LoadBalancerArgs{
@@ -28,24 +28,19 @@ func (b *builder) loadBalancer() (err error) {
 		Labels:           labels,
 		DeleteProtection: flag(s.DeleteProtection),
 	}
-	if b.fixes(s.PrimaryIPv4ID) {
+	if b.shouldSend(s.PrimaryIPv4ID) {
 		args.Ipv4Id = numericID(text(s.PrimaryIPv4ID))
 	}
-	if b.fixes(s.PrimaryIPv6ID) {
+	if b.shouldSend(s.PrimaryIPv6ID) {
 		args.Ipv6Id = numericID(text(s.PrimaryIPv6ID))
 	}
 
-	c := b.newChild("", &b.lbChild)
-	c.part, c.beforeUpdate = spec.TheLoadBalancer, b.beforeUpdatingLoadBalancer
-	c.beforeCreate = func(ctx context.Context, create *pulumi.ResourceHookArgs) error {
-		b.plan.Memory.Sent = settingsIn(create.NewInputs)
-		return b.clearLoadBalancer(ctx)
-	}
+	c := b.newChild("", &child{part: spec.TheLoadBalancer, beforeCreate: b.removeRemnant, beforeUpdate: b.beforeUpdatingLoadBalancer})
 	options := []pulumi.ResourceOption{
 		labelOption,
 		b.ignoredSettings(),
 		// The record looks for leftovers once everything else is deleted.
-		after(b.record.resource),
+		after(b.record),
 		// A successor needs the same name and private address.
 		pulumi.DeleteBeforeReplace(true),
 	}
@@ -65,28 +60,50 @@ func (b *builder) loadBalancer() (err error) {
 		return err
 	}
 	b.lbID, err = await[string](b.ctx, b.lb.ID().ToStringOutput())
-	if err != nil || b.project == nil || c.begun.Load() || b.lbID.Value == "" {
+	if err != nil || b.project == nil || b.writtenParts().Has(spec.TheLoadBalancer) || b.lbID.Value == "" {
 		return err
 	}
 	return b.inspectUnchanged()
 }
 
-// checkHeld fails unless the load balancer that the state holds is the one that preflight has examined.
-func (b *builder) checkHeld(id int64) error {
-	if own := b.plan.Own; own.LoadBalancer != nil && own.ID == id {
+// importsLoadBalancer is true of one that is adopted, or that a failed run made and never recorded. The engine cannot
+// import a successor while the state holds its predecessor.
+func (b *builder) importsLoadBalancer() bool {
+	lb, recorded := b.plan.SurvivingLoadBalancer(), spec.ID(b.plan.Recorded.ID)
+	switch {
+	case lb == nil || lb.ID == recorded:
+		return false
+	case b.plan.Own.Proof == memory.Adopting:
+		return b.ctx.DryRun() // The engine deletes what it has imported, so in an update the record must have taken it over.
+	default:
+		return recorded == 0 || b.plan.Memory.WasAdopted(lb)
+	}
+}
+
+// removeRemnant runs before the engine creates a load balancer. The old one may still be going, or a failed run may have left a successor.
+func (b *builder) removeRemnant(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+	if b.plan.Own.LoadBalancer == nil || b.ctx.DryRun() {
 		return nil
 	}
-	lb, err := b.project.LoadBalancer(b.ctx.Context(), id)
-	if lb == nil {
-		return cmp.Or(err, cloud.ErrGone)
+	switch lb, err := b.project.AfterDeletion(ctx, b.plan.Own.ID); {
+	case errors.Is(err, cloud.ErrGone):
+		return nil
+	case err != nil:
+		return err
+	case lb.DeletionFailed && b.plan.SurvivingLoadBalancer() == nil, lb.NeverUsed && lb.ID != spec.ID(b.plan.Recorded.ID):
+		return b.project.DeleteLoadBalancer(ctx, b.plan.Memory.Owner, lb.ID)
+	default:
+		return fmt.Errorf("load balancer %d is this component's, and Pulumi takes it for deleted: to keep it, run "+
+			"`pulumi state delete --target-dependents <its URN>` and then `pulumi up`. Otherwise delete it in Hetzner", lb.ID)
 	}
-	return cloud.CheckOwner(b.plan.Memory.Owner, lb)
 }
 
 func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi.ResourceHookArgs) error {
-	id, lb := spec.ID(string(update.ID)), b.plan.Kept()
-	if err := b.checkHeld(id); err != nil || lb == nil || lb.ID != id {
-		return err
+	id, lb := spec.ID(string(update.ID)), b.plan.SurvivingLoadBalancer()
+	if own := b.plan.Own; own.LoadBalancer == nil || own.ID != id {
+		return cloud.ErrGone
+	} else if lb == nil {
+		return nil
 	}
 	if inTheWay := b.inTheWayOfType(update); len(inTheWay) > 0 && !b.ctx.DryRun() {
 		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, inTheWay...); err != nil {
@@ -99,12 +116,12 @@ func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi
 // inTheWayOfType returns what must go before an update sets a smaller type.
 func (b *builder) inTheWayOfType(update *pulumi.ResourceHookArgs) spec.Parts {
 	switch {
-	case b.plan.Kept().LoadBalancerType.Name == b.spec.Type.Value:
+	case b.plan.SurvivingLoadBalancer().LoadBalancerType.Name == b.spec.Type.Value:
 		return nil
 	case b.plan.Shrinks:
 		return b.plan.Obstacles
 	case settingsIn(update.NewInputs)[spec.TypeSetting] != settingsIn(update.OldOutputs)[spec.TypeSetting]:
-		return b.plan.Surplus
+		return b.plan.ServicesBlockingDownsize
 	default:
 		return nil
 	}
@@ -112,13 +129,8 @@ func (b *builder) inTheWayOfType(update *pulumi.ResourceHookArgs) spec.Parts {
 
 // inspectUnchanged looks at a load balancer that the engine took from the state, without asking Hetzner.
 func (b *builder) inspectUnchanged() error {
-	id, lb := spec.ID(b.lbID.Value), b.plan.Kept()
-	switch err := b.checkHeld(id); {
-	case errors.Is(err, cloud.ErrGone) && b.plan.Own.Proof == memory.Absent:
-		b.blocked.Store(&err) // A destroy, or a run that is aimed elsewhere, may go on.
+	if !b.keepsLoadBalancer() {
 		return nil
-	case err != nil || lb == nil || lb.ID != id:
-		return err
 	}
 	held, err := await[map[string]any](b.ctx, pulumi.Map{
 		"name": b.lb.Name, "loadBalancerType": b.lb.LoadBalancerType, "labels": b.lb.Labels,
@@ -130,15 +142,21 @@ func (b *builder) inspectUnchanged() error {
 	return b.compareSettings(b.ctx.Context(), &pulumi.ResourceHookArgs{OldOutputs: resource.ToResourcePropertyMap(input.Encode(held.Value))})
 }
 
-// fixes reports whether an input that only creation can honour should be passed on. An unknown
+// keepsLoadBalancer reports whether the engine has gone on with the load balancer that preflight has examined.
+func (b *builder) keepsLoadBalancer() bool {
+	lb := b.plan.SurvivingLoadBalancer()
+	return lb != nil && spec.Is(b.lbID, spec.FormatID(lb.ID))
+}
+
+// shouldSend reports whether an input that only creation can honour should be passed on. An unknown
 // one would show a replacement even where preflight knows that there will be none.
-func (b *builder) fixes(f input.Field[string]) bool {
-	return f.Known() || f.Unknown && b.plan.Kept() == nil
+func (b *builder) shouldSend(f input.Field[string]) bool {
+	return f.Known() || f.Unknown && b.plan.SurvivingLoadBalancer() == nil
 }
 
 func (b *builder) location() input.Field[string] {
-	switch lb := b.plan.Kept(); {
-	case b.fixes(b.spec.Location):
+	switch lb := b.plan.SurvivingLoadBalancer(); {
+	case b.shouldSend(b.spec.Location):
 		return b.spec.Location
 	case lb != nil:
 		return input.Of(lb.Location.Name)

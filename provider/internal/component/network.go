@@ -1,9 +1,6 @@
 package component
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
@@ -15,13 +12,12 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-type addressOutputs struct {
+type addressResource struct {
 	pulumi.CustomResourceState
-	IP             pulumi.StringOutput `pulumi:"ip"`
-	LoadBalancerID pulumi.StringOutput `pulumi:"loadBalancerId"`
+	IP pulumi.StringOutput `pulumi:"ip"`
 }
 
-func (b *builder) privateAddress() error {
+func (b *builder) addAddress() error {
 	s := b.spec
 	// What is being adopted may hold the pin already, or another address.
 	subnetID := s.SubnetID
@@ -36,7 +32,7 @@ func (b *builder) privateAddress() error {
 		ExcludeIPs:      input.Flatten(s.ExcludeIPs),
 		Role:            s.Role,
 		PublicInterface: s.PublicInterface,
-		Targets:         b.addressTargets(),
+		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}, s.PrivateTargets.Mark),
 	}
 	if obstacles := b.plan.Obstacles.Where(spec.Part.IsTarget); len(obstacles) > 0 {
 		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.secretMemory})
@@ -44,18 +40,14 @@ func (b *builder) privateAddress() error {
 	inputs := b.withConnection(input.Encode(declared))
 	inputs["subnetStays"] = pulumi.OutputWithDependencies(b.ctx.Context(), pulumi.Bool(true).ToBoolOutput(), b.subnetResources()...)
 
-	c, outputs := b.newChild("-address", &b.address), &b.addressed
+	c := b.newChild("-address", &child{})
 	// Its deletion writes only for a subnet that is being deleted, which a retained load balancer must leave too.
 	options := b.options(c, after(b.lb), pulumi.RetainOnDelete(false))
-	if err := b.add(c, outputs, b.ctx.RegisterResource(privateaddress.Token, c.name, inputs, outputs, options)); err != nil {
+	if err := b.add(c, &b.address, b.ctx.RegisterResource(privateaddress.Token, c.name, inputs, &b.address, options)); err != nil || !b.keepsLoadBalancer() {
 		return err
 	}
-	if b.lbChild.created.Load() {
-		return b.requireWholeReplacement()
-	}
-	// In the state a service may still depend on this child. Under --target, Pulumi 3.246 corrupts the state if the service overtakes it.
-	_, err := await[pulumi.ID](b.ctx, outputs.ID())
-	return err
+	// The services wait, so that none of their actions locks the load balancer in the middle of a move.
+	return b.awaitChildren()
 }
 
 // subnetResources are the networks and subnets that subnetId or network comes from.
@@ -67,54 +59,24 @@ func (b *builder) subnetResources() []pulumi.Resource {
 	})
 }
 
-// requireWholeReplacement stops a run that replaces the load balancer and leaves out its children.
-// It waits for the address, so unless --replace asks for the new one, only the preview checks.
-func (b *builder) requireWholeReplacement() error {
-	if b.plan.Kept() == nil && !b.ctx.DryRun() {
-		return nil
-	}
-	outdated, err := b.addressIsOutdated()
-	if outdated {
-		return errors.New("the load balancer is replaced without its address, services and targets: " +
-			"add --target-dependents, or run a plain `pulumi up`")
-	}
-	return err
-}
-
-// addressIsOutdated reports whether the run leaves out an address child that belongs to an earlier load balancer.
-func (b *builder) addressIsOutdated() (bool, error) {
-	id, err := await[string](b.ctx, b.addressed.LoadBalancerID)
-	return err == nil && !b.address.begun.Load() && id.Value != "" && id.Value != b.lbID.Value, err
-}
-
-// attachment records the attachment that the address child has made. It gives no address, since
+// addAttachment records the attachment that the address child has made. It gives no address, since
 // Hetzner may check that before it sees that the load balancer is attached.
-func (b *builder) attachment() error {
+func (b *builder) addAttachment() error {
 	s := b.spec
 	if !s.SubnetID.Set {
 		return nil
 	}
-	// In a run that leaves out the address child, it would attach at an address of Hetzner's choice.
-	ip, ipErr := await[string](b.ctx, b.addressed.IP)
-	outdated, idErr := b.addressIsOutdated()
-	if err := cmp.Or(ipErr, idErr); err != nil || outdated || spec.Is(ip, "") && !s.SubnetID.Unknown {
-		return err
-	}
 	subnet, _ := s.Subnet()
 	options := []pulumi.ResourceOption{
-		after(b.address.resource),
+		after(&b.address),
 		// Its deletion detaches from the network at whatever address, so after a move it would undo the move.
 		pulumi.RetainOnDelete(true),
-		pulumi.ReplacementTrigger(b.addressed.IP),
+		pulumi.ReplacementTrigger(b.address.IP),
 	}
-	if ip.Secret {
+	if s.SubnetID.Secret || s.PrivateIP.Secret || b.secretMemory {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"ip"}))
 	}
-	imported, err := b.importAddressed(fmt.Sprintf("%s-%d", b.lbID.Value, subnet.NetworkID), input.Join(ip.Mark, s.SubnetID.Mark, s.PublicInterface.Mark))
-	if err != nil {
-		return err
-	}
-	c, options := b.newChild("-network", &child{}), append(options, imported)
+	c := b.newChild("-network", &child{})
 	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, c.name, &hcloud.LoadBalancerNetworkArgs{
 		LoadBalancerId:        numericID(b.lb.ID()),
 		NetworkId:             number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark)),

@@ -1,13 +1,9 @@
 package component
 
 import (
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
-
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 )
 
 // begin takes the report on the inputs alone, and connects. It fails if there is no use in looking at the cloud.
@@ -25,27 +21,37 @@ func (f *frame) begin(report *input.Report) error {
 }
 
 func (f *frame) preflightRequest() preflight.Request {
+	fromStack := func(name string) bool { return len(f.request.Inputs.Get(name).Dependencies()) > 0 }
 	return preflight.Request{
 		Project: f.project, Inputs: f.request.Inputs, Options: f.resourceOptions(),
-		Claimant:         string(f.urnOf(f.self)),
-		Early:            f.zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
-		ZoneFromStack:    f.zoneFromStack,
-		NetworkFromStack: f.ctx.DryRun() && len(f.request.Inputs.Get("network").Dependencies()) > 0,
+		State:               f.state,
+		Stack:               preflight.Stack{URNs: f.urns(), MakesNetwork: fromStack("subnetId") || fromStack("network")},
+		Claimant:            string(f.urnOf(f.self)),
+		DependenciesPending: f.zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
+		ZoneFromStack:       f.zoneFromStack,
+		NetworkFromStack:    f.ctx.DryRun() && fromStack("network"),
 	}
 }
 
-// makePlan ends with a plan, and a report that has every reason why it would not work.
-func (b *builder) makePlan() (err error) {
-	request := b.preflightRequest()
-	if request.Stack, err = b.surroundings(); err != nil {
+// makePlan registers the record, and ends with a plan and a report that has every reason why it would not work.
+func (b *builder) makePlan() error {
+	if err := b.readState(false); err != nil {
 		return err
 	}
-	if request.Memory, err = b.openRecord(request.Stack); err != nil {
+	request, c := b.preflightRequest(), b.newChild("-record", &child{})
+	inputs := record.Inputs{Declared: request.Inputs, Options: request.Options, Stack: request.Stack}
+	stored, err := addStateful[record.State](b.frame, record.Token, c, input.Encode(inputs))
+	if err == nil && b.state == nil && stored.Value.Memory.Owner != "" {
+		err = b.readState(true)
+	}
+	if err != nil {
 		return err
 	}
-	request.SecretMemory, request.Claimant = b.secretMemory, string(b.urnOf(b.record.resource))
+
+	b.record, b.secretMemory = c.resource, stored.Secret
+	request.Memory, request.SecretMemory, request.State, request.Claimant = stored.Value.Memory, stored.Secret, b.state, string(b.urnOf(b.record))
 	if b.project == nil {
-		b.plan, b.report = preflight.Blind(request)
+		b.plan, b.report = preflight.PlanWithoutAPI(request)
 		b.report.Note(input.Meta{}, "the hcloud provider's token or endpoint is not known yet, so the live checks wait for `pulumi up`.")
 	} else if b.plan, b.report, err = preflight.Run(b.ctx.Context(), request); err != nil {
 		b.report.Refuse(input.Meta{}, "%s.", err)
@@ -53,28 +59,4 @@ func (b *builder) makePlan() (err error) {
 	b.spec = b.plan.Spec
 	b.Current.Put(b.plan.Memory.Owner, b.project)
 	return b.checkProviderVersion()
-}
-
-// surroundings returns what preflight needs to know of the rest of the stack.
-func (b *builder) surroundings() (preflight.Stack, error) {
-	inputs := b.request.Inputs
-	around := preflight.Stack{MakesNetwork: len(inputs.Get("subnetId").Dependencies())+len(inputs.Get("network").Dependencies()) > 0}
-	declared, _ := spec.Parse(inputs, nil)
-	if b.project == nil || !declared.Adopt.Known() || !b.hasCheckpoint() {
-		return around, nil
-	}
-	state, err := b.state()
-	if err != nil {
-		return around, err
-	}
-	around.Holders, err = preflight.Holders(b.ctx.Context(), b.project, declared.Adopt.Value, state)
-	return around, err
-}
-
-func (f *frame) hasCheckpoint() bool {
-	var providerIDs []resource.ID
-	for _, provider := range f.request.Providers {
-		providerIDs = append(providerIDs, provider.ID)
-	}
-	return stack.HasCheckpoint(f.ctx, f.request.MonitorEndpoint, providerIDs, slice.Map(f.upstream, f.urnOf))
 }

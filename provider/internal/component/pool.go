@@ -1,10 +1,13 @@
 package component
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	api "github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -20,7 +23,8 @@ type pool struct {
 	*frame
 	spec    *spec.Pool
 	members []*builder
-	names   dns.Names
+	owner   input.Field[string]
+	dns     preflight.DNSPlan
 }
 
 // constructPool plans every member before it builds one. It builds them one after the other, so that their
@@ -40,21 +44,12 @@ func constructPool(f *frame) (property.Map, error) {
 
 	var outputs []spec.Outputs
 	for i, member := range p.members {
-		later := p.members[i+1:]
-		for _, sibling := range later {
-			member.siblings = append(member.siblings, sibling.plan.Own.LoadBalancer)
-		}
-		if err := p.buildMember(member); err != nil {
+		if err := p.buildMember(member, p.members[i+1:]); err != nil {
 			return property.Map{}, err
-		}
-		if len(later) > 0 { // The last one's guard waits, which does not hold up the outputs.
-			if err := member.awaitReconfigured(); err != nil {
-				return property.Map{}, custom.Redact(member.report, err)
-			}
 		}
 		outputs = append(outputs, member.outputs)
 	}
-	if err := f.finish(declared.Spec, p.names, p.members...); err != nil {
+	if err := f.finish(declared.Spec, p.owner, p.dns, p.members...); err != nil {
 		return property.Map{}, err
 	}
 	return input.Encode(declared.Outputs(outputs)), nil
@@ -62,23 +57,14 @@ func constructPool(f *frame) (property.Map, error) {
 
 // makePlans leaves in the pool's report all that there is to say of the pool and its members, each thing once.
 func (p *pool) makePlans() error {
-	request := p.preflightRequest()
 	if p.project != nil {
-		if err := preflight.Locations(p.ctx.Context(), request, p.spec, p.report); err != nil {
+		if err := preflight.Locations(p.ctx.Context(), p.preflightRequest(), p.spec, p.report); err != nil {
 			return err
 		}
 	}
 	if err := p.report.Err(); err != nil && !p.ctx.DryRun() {
 		return err
 	}
-	identity, err := addStateful[dns.IdentityState](p.frame, dns.IdentityToken, p.newChild("-identity", &child{}), property.Map{})
-	if err != nil {
-		return err
-	}
-	owner := identity.Value.Owner
-	p.Current.Put(owner, p.project)
-
-	var plans []preflight.Plan
 	for i, location := range p.spec.Locations.Value {
 		member, err := p.planMember(location, i)
 		if err != nil {
@@ -87,15 +73,26 @@ func (p *pool) makePlans() error {
 		// The pool has said these under its own input's path.
 		member.report.Problems = slices.DeleteFunc(member.report.Problems, func(problem string) bool { return strings.HasPrefix(problem, "location: ") })
 		p.report.Merge(member.report)
-		p.members, plans = append(p.members, member), append(plans, member.plan)
+		p.members = append(p.members, member)
 	}
 
-	var zone string
-	if request.Memory.Owner = owner; p.project != nil {
-		zone, err = preflight.PoolNames(p.ctx.Context(), request, p.spec, plans, p.report)
+	// It comes after the members, which refuse a pool that was renamed with no alias. A second identity would outlast that mistake.
+	identity, err := addStateful[dns.IdentityState](p.frame, dns.IdentityToken, p.newChild("-identity", &child{}), property.Map{})
+	owner := identity.Value.Owner
+	p.owner = input.Of(owner, input.Mark{Unknown: owner == ""})
+	p.Current.Put(owner, p.project)
+	if err = cmp.Or(err, p.readState(owner != "")); err != nil || p.project == nil {
+		return err
 	}
-	p.names = dns.Names{Owner: input.Of(owner, input.Mark{Unknown: owner == ""}), Zone: zoneByName(p.spec.Spec, zone), Hostnames: input.Of(p.spec.Hostnames())}
+	request := p.preflightRequest()
+	request.Memory.Owner = owner
+	p.dns, err = preflight.PoolNames(p.ctx.Context(), request, p.spec, loadBalancersOf(p.members), p.report)
 	return err
+}
+
+// loadBalancersOf returns those that members had before the run, with nil for a new one.
+func loadBalancersOf(members []*builder) []*api.LoadBalancer {
+	return slice.Map(members, func(member *builder) *api.LoadBalancer { return member.plan.Own.LoadBalancer })
 }
 
 func (p *pool) planMember(location input.Field[string], position int) (*builder, error) {
@@ -112,20 +109,12 @@ func (p *pool) planMember(location input.Field[string], position int) (*builder,
 	return member, member.makePlan()
 }
 
-// buildMember puts a drain between the member and the records. So the engine deletes the member only when
-// no resolver can still hold its addresses.
-func (p *pool) buildMember(member *builder) error {
-	if err := member.build(); err != nil {
+func (p *pool) buildMember(member *builder, later []*builder) error {
+	if err := member.build(loadBalancersOf(later)); err != nil {
 		return err
 	}
-	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || !p.spec.DNSZone.Set {
-		return err
+	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || len(later) == 0 {
+		return err // The last one's guard waits, which does not hold up the outputs.
 	}
-	drain := dns.DrainInputs{Names: p.names, TTL: p.spec.DNSTTL, LoadBalancerID: member.lbID}
-	c := p.newChild(strings.TrimPrefix(member.name, p.name)+"-drain", &child{})
-	// Under --replace the old drain refuses, which must not leave it pending for every later run.
-	if err := p.addInternal(dns.DrainToken, c, input.Encode(drain), member.afterChildren(), pulumi.DeleteBeforeReplace(true)); err != nil {
-		return err
-	}
-	return p.requireSuccess()
+	return custom.Redact(member.report, member.awaitReconfigured())
 }

@@ -2,11 +2,8 @@ package component
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
@@ -17,12 +14,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// comesLast is true of a new service that a destroy removes by itself, so that a run which fails before its guard seldom has one.
-func (b *builder) comesLast(service spec.Service) bool {
-	return service.ManagedCertificateDomains.Set && !b.plan.Live.Has(spec.ServiceOn(service.ListenPort.Value))
-}
-
-func (b *builder) services(last bool) error {
+func (b *builder) addServices() error {
 	makeRoom := sync.OnceValue(func() error {
 		return b.project.Remove(context.WithoutCancel(b.ctx.Context()), b.plan.Memory.Owner, spec.ID(b.lbID.Value),
 			b.plan.Obstacles.Where(spec.Part.IsService)...)
@@ -30,28 +22,25 @@ func (b *builder) services(last bool) error {
 	// The service that takes port 80 waits for the one that gives it up, so that one goes first.
 	var givesUp80 []pulumi.Resource
 	for _, takes80 := range []bool{false, true} {
+		order := after(givesUp80...)
 		for i, service := range b.spec.Listeners {
-			if service.OnPort80() != takes80 || b.comesLast(service) != last {
+			if service.OnPort80() != takes80 {
 				continue
 			}
-			key := childKey(strconv.Itoa(service.ListenPort.Value), service.ListenPort.Mark, i)
-			c := b.newChild("-service-"+key, b.serviceChild(service, makeRoom))
-			options := b.serviceOptions(service)
-			if takes80 {
-				options = append(options, after(givesUp80...))
-			}
+			c := b.newChild("-service-"+childKey(strconv.Itoa(service.ListenPort.Value), service.ListenPort.Mark, i), b.serviceChild(service, makeRoom))
 			register := func() error {
-				registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, b.serviceArgs(service, i), b.options(c, options...))
+				registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, b.serviceArgs(service, i), b.options(c, order, b.serviceOptions(service)))
 				return b.add(c, registered, err)
 			}
-			live := cloud.ServiceOn(b.plan.Kept(), service.ListenPort.Value)
-			if service.ChangesProtocol(live) {
-				register = b.alone(register)
+			steps := []func() error{register}
+			if b.plan.Replacing.Has(c.part) {
+				// It is deleted and then made. If another child failed meanwhile, the engine would stop between the two.
+				steps = []func() error{b.awaitChildren, register, b.awaitChildren}
 			}
-			if err := register(); err != nil {
+			if err := inOrder(steps...); err != nil {
 				return err
 			}
-			if live != nil && preflight.OnPort80(*live) {
+			if live := cloud.ServiceOn(b.plan.SurvivingLoadBalancer(), service.ListenPort.Value); live != nil && preflight.OnPort80(*live) {
 				givesUp80 = append(givesUp80, c.resource)
 			}
 		}
@@ -60,39 +49,32 @@ func (b *builder) services(last bool) error {
 }
 
 func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *child {
-	part := spec.ServiceOn(service.ListenPort.Value)
+	part, owner, id := spec.ServiceOn(service.ListenPort.Value), b.plan.Memory.Owner, spec.ID(b.lbID.Value)
 	return &child{
 		part: part,
 		beforeCreate: func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
-			b.warnOfService(service)
-			switch {
-			case b.importsService(service):
-				return fmt.Errorf("%s cannot be replaced on request: run without --replace. To make it anew, "+
-					"run `pulumi destroy --target <its URN> --target-dependents`, and then `pulumi up`", part)
-			case b.ctx.DryRun():
+			if b.warnOfService(service); b.ctx.DryRun() {
 				return nil
-			case b.plan.Live.Has(part) && !b.lbChild.created.Load():
-				// It has another protocol, or is what an unfinished replacement made.
-				return errors.Join(makeRoom(), b.project.Remove(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), part))
-			default:
-				return makeRoom()
 			}
+			if err := makeRoom(); err != nil || !b.plan.Live.Has(part) || !b.keepsLoadBalancer() {
+				return err
+			}
+			return b.project.Remove(ctx, owner, id, part) // It has another protocol, or is what an unfinished replacement made.
 		},
 		beforeUpdate: func(ctx context.Context, update *pulumi.ResourceHookArgs) error {
-			b.warnOfService(service)
-			if b.ctx.DryRun() {
+			if b.warnOfService(service); b.ctx.DryRun() {
 				return nil
 			}
 			if err := makeRoom(); err != nil || b.plan.Live.Has(part) {
 				return err
 			}
 			// The hcloud provider records a service that Hetzner accepts and fails to make, and cannot update it then.
-			return b.project.Edit(ctx, b.plan.Memory.Owner, spec.ID(b.lbID.Value), func(lb *cloud.Editor) error {
-				if cloud.ServiceOn(lb.LoadBalancer, part.Port()) != nil {
-					return nil
-				}
-				return lb.Do(ctx, "add_service", inAPIWords(plain(update.NewInputs)))
-			})
+			wanted := decode[struct {
+				HTTP struct {
+					Certificates []int64 `pulumi:"certificates"`
+				} `pulumi:"http"`
+			}](update.NewInputs)
+			return b.project.Edit(ctx, owner, id, func(lb *cloud.Editor) error { return lb.AddService(ctx, service.Request(wanted.HTTP.Certificates)) })
 		},
 	}
 }
@@ -104,37 +86,22 @@ func (b *builder) warnOfService(service spec.Service) {
 	_ = b.show(report)
 }
 
-var capital = regexp.MustCompile(`[A-Z]`)
-
-// inAPIWords turns the inputs of hcloud's service into a request. The API has the same names in snake case.
-func inAPIWords(inputs map[string]any) cloud.Body {
-	body := cloud.Body{}
-	for name, value := range inputs {
-		if object, nested := value.(map[string]any); nested {
-			value = inAPIWords(object)
-		}
-		if name != "__defaults" && name != "loadBalancerId" {
-			body[strings.ToLower(capital.ReplaceAllString(name, "_$0"))] = value
-		}
-	}
-	return body
-}
-
-func (b *builder) serviceOptions(service spec.Service) []pulumi.ResourceOption {
-	options := []pulumi.ResourceOption{
-		// A new protocol is a replacement, and needs the same port.
-		pulumi.DeleteBeforeReplace(true),
-		// A managed certificate must be out of use before it can go, and nothing waits for the load balancer's deletion by then.
-		b.skippedInDestroy(!service.ManagedCertificateDomains.Set),
-	}
+func (b *builder) serviceOptions(service spec.Service) pulumi.ResourceOption {
+	// A new protocol is a replacement, and needs the same port.
+	options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(true), b.deletedWithLoadBalancer()}
 	// A load balancer is born public, and must not listen until it has stopped being so.
 	if !spec.Is(b.spec.PublicInterface, true) {
-		options = append(options, after(b.address.resource))
+		options = append(options, after(&b.address))
 	}
-	if b.importsService(service) {
-		options = append(options, pulumi.Import(pulumi.ID(fmt.Sprintf("%s__%d", b.lbID.Value, service.ListenPort.Value))))
+	// A live service is imported even if the state seems to have it, since this run's refresh may have failed to read it.
+	// That does nothing if the state has it. But the engine cannot import over a predecessor.
+	part, id := spec.ServiceOn(service.ListenPort.Value), fmt.Sprintf("%s__%d", b.lbID.Value, service.ListenPort.Value)
+	recorded := b.state.Child(b.urns(), "LoadBalancerService", "-service-"+part.Key)
+	hasPredecessor := recorded.ID != "" && (recorded.ID != id || recorded.Protocol != service.Protocol.Value)
+	if b.keepsLoadBalancer() && service.Protocol.Known() && b.plan.Live.Has(part) && !b.plan.Replacing.Has(part) && !hasPredecessor {
+		options = append(options, pulumi.Import(pulumi.ID(id)))
 	}
-	return options
+	return pulumi.Composite(options...)
 }
 
 func (b *builder) serviceArgs(service spec.Service, position int) *hcloud.LoadBalancerServiceArgs {

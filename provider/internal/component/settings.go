@@ -36,7 +36,7 @@ func (b *builder) ignoredSettings() pulumi.ResourceOption {
 	for _, setting := range b.plan.Ignored {
 		switch {
 		case b.plan.Replacing.Has(spec.TheLoadBalancer):
-		case setting == spec.LabelsSetting && b.plan.Kept() != nil && b.plan.Own.Proof != memory.Labelled: // It needs the owner's label.
+		case setting == spec.LabelsSetting && b.plan.SurvivingLoadBalancer() != nil && b.plan.Own.Proof != memory.Labelled: // It needs the owner's label.
 		case setting == spec.TypeSetting:
 			properties = append(properties, "loadBalancerType")
 		default:
@@ -50,6 +50,11 @@ func (b *builder) declaredSettings() spec.Settings {
 	declared := b.spec.Args
 	declared.Labels.Value = b.wantedLabels()
 	return knownSettings(declared)
+}
+
+// sentSettings are those that the last run gave to hcloud's resource. Another live value was set by hand.
+func (b *builder) sentSettings() spec.Settings {
+	return b.state.Child(b.urns(), "Guard", "-lock").Settings
 }
 
 func knownSettings(args spec.Args) spec.Settings {
@@ -104,9 +109,9 @@ func (d drift) compare(report *input.Report) (unsent spec.Settings) {
 
 // compareSettings is given the engine's update, or only the state's outputs if there is none.
 func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHookArgs) error {
-	lb, report := b.plan.Kept(), b.report.Branch()
+	lb, report := b.plan.SurvivingLoadBalancer(), b.report.Branch()
 	d := drift{
-		live: spec.SettingsOf(lb), declared: b.declaredSettings(), held: settingsIn(update.OldOutputs), sent: b.plan.Memory.Sent,
+		live: spec.SettingsOf(lb), declared: b.declaredSettings(), held: settingsIn(update.OldOutputs), sent: b.sentSettings(),
 		wanted: settingsIn(update.NewInputs), before: settingsIn(update.OldInputs),
 	}
 	for _, text := range []string{spec.NameSetting, spec.LabelsSetting} {
@@ -118,16 +123,8 @@ func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHo
 		report.Warn(b.spec.Labels.Meta, "are %q in Hetzner, and stay so while the cloud controller shares the load balancer. "+
 			"Declare them, or change them back by hand.", d.live[spec.LabelsSetting])
 		delete(d.declared, spec.LabelsSetting)
-		if len(d.wanted) > 0 {
-			d.wanted[spec.LabelsSetting] = d.sent[spec.LabelsSetting] // The engine only echoes the edit, which must not count as delivered.
-		}
 	}
 	unsent := d.compare(report)
-	if len(d.wanted) > 0 {
-		b.plan.Memory.Sent = d.wanted
-	} else if maps.Equal(d.live, d.declared) {
-		b.plan.Memory.Sent = d.live
-	}
 	if err := b.show(report); err != nil || len(unsent) == 0 || b.ctx.DryRun() {
 		return err
 	}

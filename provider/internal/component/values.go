@@ -1,6 +1,7 @@
 package component
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -124,4 +125,18 @@ func dependenciesOf(value property.Value) []resource.URN {
 	}
 	slices.Sort(urns)
 	return slices.Compact(urns)
+}
+
+// decode picks from a child's properties those that T has.
+func decode[T any](properties resource.PropertyMap) T {
+	values, _ := input.Decode[T](resource.FromResourcePropertyMap(properties))
+	return values
+}
+
+// childKey is key, or a placeholder if a preview does not know that. The placeholder never reaches the state.
+func childKey(key string, from input.Mark, position int) string {
+	if from.Unknown {
+		return fmt.Sprintf("unknown-%d", position+1)
+	}
+	return key
 }

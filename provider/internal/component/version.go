@@ -11,7 +11,6 @@ import (
 
 // The first versions of the hcloud provider that take what the children are given.
 const (
-	recordSetsSince  = "1.26.0"
 	timeoutIdleSince = "1.38.0"
 	primaryIPsSince  = "1.43.0"
 )
@@ -41,9 +40,6 @@ func (b *builder) checkProviderVersion() error {
 	// Each has a timeoutIdle, by default too.
 	if slices.ContainsFunc(s.Listeners, func(service spec.Service) bool { return service.Protocol.Known() && service.Protocol.Value != spec.TCP }) {
 		needs(s.Services.Meta, `an "http" or "https" service`, timeoutIdleSince)
-	}
-	if s.DNSZone.Set && s.Hostname.Set && !slices.Contains(b.plan.Published, s.Hostname) {
-		needs(s.DNSZone.Meta, "a record for hostname", recordSetsSince)
 	}
 	return err
 }

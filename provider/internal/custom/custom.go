@@ -20,9 +20,6 @@ import (
 // copied to the outputs, so a new token is no change.
 const ConnectionKey = "connection"
 
-// checkedOnDeleteKey is an input that only a deletion reads. It too leaves no trace in the outputs.
-const checkedOnDeleteKey = "checkedOnDelete"
-
 // A Resource has inputs I and state S, both structs that package input can decode.
 type Resource[I, S any] interface {
 	// Diff compares the inputs with the state, or the cloud.
@@ -147,20 +144,19 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 	}
 
 	// State outlives the inputs that it came from, so what was secret stays so.
-	response := p.UpdateResponse{Properties: Outputs(state, holdsSecrets(req.Inputs) || step.SecretState)}
+	response := p.UpdateResponse{Properties: outputs(state, holdsSecrets(req.Inputs) || step.SecretState)}
 	if err = Redact(step.Report, err); err != nil && !req.DryRun {
 		response.PartialState = &p.InitializationFailed{Reasons: []string{err.Error()}}
 	}
 	return response, err
 }
 
-// Outputs encodes a resource's state.
-func Outputs[S any](state S, secret bool) property.Map {
-	outputs := input.Encode(state)
-	for name, value := range outputs.All {
-		outputs = outputs.Set(name, value.WithSecret(secret || value.Secret()))
+func outputs[S any](state S, secret bool) property.Map {
+	encoded := input.Encode(state)
+	for name, value := range encoded.All {
+		encoded = encoded.Set(name, value.WithSecret(secret || value.Secret()))
 	}
-	return outputs
+	return encoded
 }
 
 // Read changes nothing: state here is memory, which must outlast whatever happens in the cloud.
@@ -188,7 +184,7 @@ func show(ctx context.Context, report *input.Report) {
 }
 
 func holdsSecrets(inputs property.Map) bool {
-	return inputs.Delete(ConnectionKey, checkedOnDeleteKey).HasSecrets()
+	return inputs.Delete(ConnectionKey).HasSecrets()
 }
 
 func reveal(state property.Map) property.Map {

@@ -1,18 +1,20 @@
 package dns
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Foreign reports whether set exists, and is none of the component's.
-func Foreign(set *hcloud.ZoneRRSet, owner string) bool {
-	return set != nil && !spec.Owns(owner, set.Labels) && !spec.Owns(spec.Publisher(owner), set.Labels)
+// Foreign reports whether set exists, lacks the component's label, and points to anything but the component's addresses.
+func Foreign(set *hcloud.ZoneRRSet, owner string, addresses []string) bool {
+	return !cloud.MadeBy(owner, set) && !PointsOnlyTo(set, addresses)
 }
 
 // PointsOnlyTo reports whether set has no value but those among addresses.
@@ -28,9 +30,9 @@ type change struct {
 	want cloud.Records
 }
 
-// wanted returns what a record set is to hold.
-func (in PublisherInputs) wanted(part spec.Part) cloud.Records {
-	want := cloud.Records{Owner: spec.Publisher(in.Names.Owner.Value), TTL: in.TTL.Value}
+// Wanted returns what a record set is to hold.
+func (in PublisherInputs) Wanted(part spec.Part) cloud.Records {
+	want := cloud.Records{Owner: in.Names.Owner.Value, TTL: in.TTL.Value}
 	for _, address := range in.Addresses.Value {
 		if strings.Contains(address.Value, ":") == (part.Kind == spec.AAAARecordPart) {
 			want.Addresses = append(want.Addresses, address.Value)
@@ -40,32 +42,34 @@ func (in PublisherInputs) wanted(part spec.Part) cloud.Records {
 	return want
 }
 
-// changes compares the inputs with the live sets. Unless overwriteDns is set, it leaves another's set that the component
-// has no address for, or that has been taken from the component and still has the right addresses.
-func (in PublisherInputs) changes(live map[spec.Part]*hcloud.ZoneRRSet, published spec.Parts) (changes []change) {
-	for _, part := range in.Names.recordSets() {
-		c := change{part, live[part], in.wanted(part)}
-		unneeded, lent := len(c.want.Addresses) == 0, published.Has(part) && slices.Equal(cloud.AddressesIn(c.live), c.want.Addresses)
-		switch {
-		case c.want.AreIn(c.live), c.live == nil && unneeded:
-		case Foreign(c.live, in.Names.Owner.Value) && !in.Overwrite.Value && (unneeded || lent):
-		default:
+func (in PublisherInputs) foreign(set *hcloud.ZoneRRSet) bool {
+	return Foreign(set, in.Names.Owner.Value, in.mayPointTo())
+}
+
+func (in PublisherInputs) mayPointTo() []string {
+	return slices.Concat(input.Flatten(in.Addresses).Value, in.FormerAddresses.Value)
+}
+
+// changes compares the inputs with the live sets. Unless overwriteDns is set, it leaves another's set that the component has no address for.
+func (in PublisherInputs) changes(live map[spec.Part]*hcloud.ZoneRRSet) (changes []change) {
+	for _, part := range in.Names.recordSets().Without(spec.RecordSets(in.Lost.Value, in.Names.Zone.Value)) {
+		c := change{part, live[part], in.Wanted(part)}
+		unneeded := len(c.want.Addresses) == 0 && (c.live == nil || in.foreign(c.live) && !in.Overwrite.Value)
+		if !unneeded && !c.want.AreIn(c.live) {
 			changes = append(changes, c)
 		}
 	}
 	return changes
 }
 
-// newcomers returns those of members that must be healthy before part is written: the ones that its name does not point
+// newcomers returns those of members that must be healthy before part is written: the ones that it does not point
 // to yet. There are none if it points to nothing that may be serving. all are the project's load balancers.
-func newcomers(part spec.Part, owner string, live map[spec.Part]*hcloud.ZoneRRSet, members, all []*hcloud.LoadBalancer) []*hcloud.LoadBalancer {
-	var current []string
-	serving := false
-	for _, sibling := range spec.RecordSetsOf(part.Key, part.Zone) {
-		current, serving = append(current, cloud.AddressesIn(live[sibling])...), serving || Foreign(live[sibling], owner)
-	}
-	if !serving && !overlap(current, cloud.AddressesOf(all...)) {
+func (in PublisherInputs) newcomers(part spec.Part, live map[spec.Part]*hcloud.ZoneRRSet, members, all []*hcloud.LoadBalancer) []*hcloud.LoadBalancer {
+	// A name that lacks this type of record is judged by its other.
+	both := spec.RecordSetsOf(part.Key, part.Zone)
+	set := cmp.Or(live[part], live[both[0]], live[both[1]])
+	if !in.foreign(set) && !cloud.PointsTo(set, all...) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(members), func(lb *hcloud.LoadBalancer) bool { return overlap(current, cloud.AddressesOf(lb)) })
+	return slices.DeleteFunc(slices.Clone(members), func(lb *hcloud.LoadBalancer) bool { return cloud.PointsTo(set, lb) })
 }

@@ -28,27 +28,33 @@ func set(owner string, ttl int, values ...string) *hcloud.ZoneRRSet {
 func TestOnlyTheSetsThatDifferAndMayBeWrittenAreChanged(t *testing.T) {
 	right := set(ours, 60, "192.0.2.2", "192.0.2.1")
 	for name, tc := range map[string]struct {
-		live            sets
-		overwrite       bool
-		published, want spec.Parts
+		live      sets
+		overwrite bool
+		lost      bool
+		want      spec.Parts
 	}{
-		"missing":                     {want: spec.Parts{a}},
-		"right, in another order":     {live: sets{a: right}},
-		"another TTL":                 {live: sets{a: set(ours, 300, "192.0.2.1", "192.0.2.2")}, want: spec.Parts{a}},
-		"an address too few":          {live: sets{a: set(ours, 60, "192.0.2.1")}, want: spec.Parts{a}},
-		"another's, to take over":     {live: sets{a: set("", 60, "192.0.2.1", "192.0.2.2")}, want: spec.Parts{a}},
-		"taken from us":               {live: sets{a: set("", 60, "192.0.2.1", "192.0.2.2")}, published: spec.Parts{a}},
-		"taken from us, and outdated": {live: sets{a: set("", 60, "192.0.2.1")}, published: spec.Parts{a}, want: spec.Parts{a}},
-		"ours, and not needed":        {live: sets{a: right, aaaa: set(ours, 60, "2001:db8::1")}, want: spec.Parts{aaaa}},
-		"another's, and not needed":   {live: sets{a: right, aaaa: set("", 60, "2001:db8::1")}},
-		"the same, to overwrite":      {live: sets{a: right, aaaa: set("", 60, "2001:db8::1")}, overwrite: true, want: spec.Parts{aaaa}},
+		"missing":                           {want: spec.Parts{a}},
+		"right, in another order":           {live: sets{a: right}},
+		"another TTL":                       {live: sets{a: set(ours, 300, "192.0.2.1", "192.0.2.2")}, want: spec.Parts{a}},
+		"an address too few":                {live: sets{a: set(ours, 60, "192.0.2.1")}, want: spec.Parts{a}},
+		"unlabelled, and right":             {live: sets{a: set("", 60, "192.0.2.1", "192.0.2.2")}},
+		"unlabelled, and outdated":          {live: sets{a: set("", 60, "192.0.2.1")}, want: spec.Parts{a}},
+		"right, with another's label":       {live: sets{a: set("them", 60, "192.0.2.1", "192.0.2.2")}, want: spec.Parts{a}},
+		"right, with the label of format 2": {live: sets{a: set(us, 60, "192.0.2.1", "192.0.2.2")}, want: spec.Parts{a}},
+		"lost":                              {live: sets{a: set("", 60, "192.0.2.99")}, lost: true},
+		"ours, and not needed":              {live: sets{a: right, aaaa: set(ours, 60, "2001:db8::1")}, want: spec.Parts{aaaa}},
+		"another's, and not needed":         {live: sets{a: right, aaaa: set("", 60, "2001:db8::1")}},
+		"the same, to overwrite":            {live: sets{a: right, aaaa: set("", 60, "2001:db8::1")}, overwrite: true, want: spec.Parts{aaaa}},
 	} {
 		in := PublisherInputs{
 			Names:     Names{input.Of(us), input.Of("example.com"), input.ListOf("www.example.com")},
 			Addresses: input.ListOf("192.0.2.1", "192.0.2.2"), TTL: input.Of(60), Overwrite: input.Of(tc.overwrite),
 		}
+		if tc.lost {
+			in.Lost = in.Names.Hostnames
+		}
 		var changed spec.Parts
-		for _, c := range in.changes(tc.live, tc.published) {
+		for _, c := range in.changes(tc.live) {
 			changed = append(changed, c.part)
 		}
 		assert.Equal(t, tc.want, changed, name)
@@ -65,12 +71,13 @@ func TestANameThatMayBeServingWaitsForTheLoadBalancersThatAreNewToIt(t *testing.
 		live sets
 		want []*hcloud.LoadBalancer
 	}{
-		"no records":                {},
-		"ours, at a former address": {live: sets{a: set(ours, 60, "192.0.2.99")}},
-		"ours, at a member":         {sets{a: set(ours, 60, "192.0.2.1")}, members[1:]},
-		"ours, at one that leaves":  {sets{a: set(ours, 60, "192.0.2.3")}, members},
-		"another's":                 {sets{a: set("", 60, "192.0.2.99")}, members},
+		"no records":                            {},
+		"ours, at a former address":             {live: sets{a: set(ours, 60, "192.0.2.99")}},
+		"ours, at a member":                     {sets{a: set(ours, 60, "192.0.2.1")}, members[1:]},
+		"ours, at one that leaves":              {sets{a: set(ours, 60, "192.0.2.3")}, members},
+		"ours, and only the other type has all": {sets{a: set(ours, 60, "192.0.2.1", "192.0.2.2"), aaaa: set(ours, 60, "192.0.2.1")}, members[1:]},
+		"another's":                             {sets{a: set("", 60, "192.0.2.99")}, members},
 	} {
-		assert.Equal(t, tc.want, newcomers(aaaa, us, tc.live, members, []*hcloud.LoadBalancer{stays, joins, leaves}), name)
+		assert.Equal(t, tc.want, PublisherInputs{Names: Names{Owner: input.Of(us)}}.newcomers(aaaa, tc.live, members, []*hcloud.LoadBalancer{stays, joins, leaves}), name)
 	}
 }

@@ -4,25 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	p "github.com/pulumi/pulumi-go-provider"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// DrainInputs are one member of a pool, and the names that point to it.
+// DrainInputs are one load balancer, and the names that point to it.
 type DrainInputs struct {
 	Names          Names               `pulumi:"records"`
 	TTL            input.Field[int]    `pulumi:"ttl"`
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 }
 
-// Drain is the resource that the engine deletes before a pool's member. It keeps no clock, so a run that follows
+// Drain is the resource that the engine deletes before a load balancer that has names. It keeps no clock, so a run that follows
 // an interrupted one waits in full.
 type Drain struct {
 	custom.Marker[DrainInputs]
@@ -30,34 +30,41 @@ type Drain struct {
 
 type drainStep = custom.Step[DrainInputs, struct{}]
 
-// Owner returns the pool's owner label.
+// Owner returns the owner label of the names.
 func (Drain) Owner(step drainStep) string { return step.Inputs.Names.Owner.Value }
 
-// Delete waits until no resolver holds the member's addresses. In a destroy the names have gone first, and it does not wait.
+// Delete leaves no name pointing at the load balancer. If a name lives on elsewhere, it waits until resolvers have forgotten the old address.
 func (d Drain) Delete(ctx context.Context, step drainStep) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
-	if errors.Is(err, cloud.ErrGone) {
+	if errors.Is(err, cloud.ErrGone) || err == nil && lb.Protection.Delete {
 		return nil
 	} else if err != nil {
 		return err
 	}
 
-	step.Project.Forget()
-	inUse := false
+	step.Project.ClearCache()
+	// `destroy --run-program` declares the names too, but also this load balancer.
+	leavesTheProgram, livesOn := !step.Project.ChangeTo(lb.ID).Declared.Set, false
 	for _, part := range step.Inputs.Names.recordSets() {
 		set, err := step.Project.RecordSet(ctx, part)
+		declared, made := leavesTheProgram && declarerOf(step.Project, part) != "", cloud.MadeBy(d.Owner(step), set)
 		switch {
-		case err != nil:
-			return err
-		case set == nil || !spec.Owns(spec.Publisher(d.Owner(step)), set.Labels):
-		case overlap(cloud.AddressesIn(set), cloud.AddressesOf(lb)):
-			return fmt.Errorf("%s still points to load balancer %d, so that stays: run a plain `pulumi up`. "+
-				"If that name or its dnsZone is no longer declared, delete its A and AAAA records first", part, lb.ID)
+		case set == nil:
+		case !cloud.PointsTo(set, lb):
+			livesOn = livesOn || declared || made && !set.Protection.Change
+		case declared:
+			err = fmt.Errorf("%s still points to load balancer %d, so that stays: run `pulumi up` again", part, lb.ID)
+		case set.Protection.Change || !made && set.Labels[spec.OwnerLabel] != "":
+			step.Report.Warn(input.Meta{}, "%s stays, since it is protected or another component's, and points to an address that is now "+
+				"released. Change or delete it.", part)
 		default:
-			inUse = true
+			err = step.Project.Withdraw(ctx, part, lb)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	if !inUse {
+	if !livesOn || len(health.Serving(lb, nil)) == 0 {
 		return nil
 	}
 	return awaitTTL(ctx, lb.ID, time.Duration(step.Inputs.TTL.Value)*time.Second)
@@ -72,8 +79,4 @@ func awaitTTL(ctx context.Context, id int64, ttl time.Duration) error {
 		}
 	}
 	return nil
-}
-
-func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a, func(address string) bool { return slices.Contains(b, address) })
 }

@@ -13,7 +13,7 @@ type IdentityState struct {
 	Owner string `pulumi:"owner"`
 }
 
-// Identity is a pool's first child. It gives the pool's records an owner that outlasts every member.
+// Identity gives the pool's records an owner that outlasts every member.
 type Identity struct{}
 
 type identityStep = custom.Step[struct{}, IdentityState]

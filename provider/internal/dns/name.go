@@ -18,13 +18,7 @@ type Names struct {
 	Hostnames input.List[string]  `pulumi:"hostnames"`
 }
 
-func (n Names) recordSets() (parts spec.Parts) {
-	for _, hostname := range n.Hostnames.Value {
-		name, _ := spec.RecordName(hostname.Value, n.Zone.Value)
-		parts = append(parts, spec.RecordSetsOf(name, n.Zone.Value)...)
-	}
-	return parts
-}
+func (n Names) recordSets() spec.Parts { return spec.RecordSets(n.Hostnames.Value, n.Zone.Value) }
 
 // Name is the resource that stands for the records of one name.
 type Name struct {
@@ -34,22 +28,28 @@ type Name struct {
 // Owner returns the component's owner label.
 func (Name) Owner(step custom.Step[Names, struct{}]) string { return step.Inputs.Owner.Value }
 
-// Delete removes the records unless they have passed to another owner. It fails if another component of the stack
+// Delete removes the records that the component has made. It fails if another component of the stack
 // declares the name and has not taken it, which also keeps the load balancer that the name points to.
 func (n Name) Delete(ctx context.Context, step custom.Step[Names, struct{}]) error {
-	owner, sets := spec.Publisher(n.Owner(step)), step.Inputs.recordSets()
-	if !Declare(step.Project, sets[0], n.Owner(step)) {
-		step.Project.Forget()
-		if kept, err := step.Project.Existing(ctx, owner, nil, sets); len(kept) > 0 || err != nil {
+	owner, sets := n.Owner(step), step.Inputs.recordSets()
+	step.Project.ClearCache()
+	defer step.Project.ClearCache() // Under --replace, the publisher looks next.
+	if successor := declarerOf(step.Project, sets[0]); successor != "" && successor != owner {
+		if kept, err := step.Project.Existing(ctx, spec.Publisher(owner), nil, sets); len(kept) > 0 || err != nil {
 			return cmp.Or(err, fmt.Errorf("%s stays, since another component of this stack declares the name and has not taken it: "+
 				"set overwriteDns on that one, and run `pulumi up` again", sets[0].Hostname()))
 		}
 	}
-	defer step.Project.Forget() // Under --replace, the publisher looks next.
 	return step.Project.Remove(ctx, owner, 0, sets...)
 }
 
-// Declare notes that a component wants the name of a record set, and reports whether no other in the run was first.
-func Declare(project *cloud.Project, set spec.Part, owner string) bool {
-	return project.Claims.Exclusive("declares "+set.Key+" "+set.Zone, owner)
+// Declare tells the deletions at the end of the run that a component wants a name.
+func Declare(project *cloud.Project, hostname, owner string) {
+	if owner != "" {
+		project.Claims.Exclusive("declares "+hostname, owner)
+	}
+}
+
+func declarerOf(project *cloud.Project, set spec.Part) string {
+	return project.Claims.Holder("declares " + set.Hostname())
 }

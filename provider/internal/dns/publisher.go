@@ -23,6 +23,10 @@ type PublisherInputs struct {
 	Addresses       input.List[string] `pulumi:"addresses"`
 	TTL             input.Field[int]   `pulumi:"dnsTtl"`
 	Overwrite       input.Field[bool]  `pulumi:"overwriteDns"`
+	// FormerAddresses are those that the load balancers had before this run. A record set that still has them follows.
+	FormerAddresses input.Field[[]string] `pulumi:"formerAddresses"`
+	// Lost are the names that have passed to someone else, and are left alone.
+	Lost input.List[string] `pulumi:"lost"`
 	// Wait is when a load balancer is healthy enough for a name that is in use.
 	Wait spec.WaitForHealthy `pulumi:"waitForHealthy"`
 }
@@ -30,6 +34,8 @@ type PublisherInputs struct {
 // PublisherState is what the last update finished.
 type PublisherState struct {
 	Published spec.Parts `pulumi:"published"`
+	// Addresses are those that the records may have. They become the next run's FormerAddresses.
+	Addresses []string `pulumi:"addresses"`
 }
 
 // Publisher is the resource that writes the records.
@@ -56,7 +62,7 @@ func (Publisher) Diff(ctx context.Context, step publisherStep) (custom.Diff, err
 		return custom.Diff{}, nil
 	}
 	live, err := liveSets(ctx, step)
-	if err != nil || len(in.changes(live, step.State.Published)) == 0 {
+	if err != nil || len(in.changes(live)) == 0 {
 		return custom.Diff{}, err
 	}
 	return changed, nil
@@ -74,11 +80,13 @@ func liveSets(ctx context.Context, step publisherStep) (live map[spec.Part]*hclo
 
 // Apply writes the names that are not in use at once, since servers may need them to boot. It writes the others when every
 // load balancer that is new to one of them is healthy.
-func (r Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState, error) {
+func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState, error) {
 	if step.Preview {
 		return step.State, nil
 	}
-	step.Project.Forget()
+	in := step.Inputs
+	step.State.Addresses = slices.Compact(slices.Sorted(slices.Values(in.mayPointTo())))
+	step.Project.ClearCache()
 	members, all, err := loadBalancers(ctx, step)
 	if err != nil {
 		return step.State, err
@@ -88,15 +96,13 @@ func (r Publisher) Apply(ctx context.Context, step publisherStep) (PublisherStat
 		return step.State, err
 	}
 
-	in := step.Inputs
 	var atOnce, later []change
 	awaited := map[int64]*hcloud.LoadBalancer{}
-	for _, c := range in.changes(live, step.State.Published) {
-		takenUnasked := c.live != nil && !step.State.Published.Has(c.part) && PointsOnlyTo(c.live, cloud.AddressesOf(members...))
-		if Foreign(c.live, r.Owner(step)) && !in.Overwrite.Value && !takenUnasked {
+	for _, c := range in.changes(live) {
+		if in.foreign(c.live) && !in.Overwrite.Value {
 			return step.State, fmt.Errorf("%s has another owner, and lacks the right addresses: set overwriteDns to take it, or remove the name", c.part)
 		}
-		lbs := newcomers(c.part, r.Owner(step), live, members, all)
+		lbs := in.newcomers(c.part, live, members, all)
 		if len(lbs) == 0 {
 			atOnce = append(atOnce, c)
 			continue
@@ -120,7 +126,7 @@ func (r Publisher) Apply(ctx context.Context, step publisherStep) (PublisherStat
 	if err := write(ctx, step.Project, later); err != nil {
 		return step.State, err
 	}
-	return PublisherState{in.Names.recordSets()}, nil
+	return PublisherState{in.Names.recordSets(), input.Flatten(in.Addresses).Value}, nil
 }
 
 // loadBalancers returns those that the names are to point to, and all of the project's.

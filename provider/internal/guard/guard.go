@@ -9,21 +9,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"maps"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // Token is the resource's type.
 const Token = "hcloudx:index:Guard"
 
-// Inputs describe the finished load balancer. The lock has only the first four.
+// Inputs describe the finished load balancer.
 type Inputs struct {
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 	Owner          input.Field[string] `pulumi:"owner"`
@@ -32,16 +31,15 @@ type Inputs struct {
 	// Retained is the component's option, under which a successor would find its name taken.
 	Retained bool `pulumi:"retainOnDelete"`
 
-	// Protected is the component's option, under which leftovers stay.
-	Protected bool `pulumi:"protect"`
-	// Retired has the leftovers, which are removed just before the guard's update. A target that is still needed goes after the wait.
-	Retired    input.Field[memory.Ledger]       `pulumi:"retired"`
+	// Settings are the lock's alone: those that hcloud's resource has just been given.
+	Settings input.Field[spec.Settings] `pulumi:"settings"`
+
+	// The rest are the guard's alone. Leftovers have the component's label, and are neither declared nor in the stack's state.
+	Leftovers  input.Field[spec.Parts]          `pulumi:"leftovers"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	// Revision changes whenever health has to be shown anew. It is set only beside Wait.
 	Revision input.Field[string] `pulumi:"revision"`
-	// RecordSets are those that the engine would delete after the guard.
-	RecordSets input.Field[spec.Parts] `pulumi:"checkedOnDelete"`
 }
 
 // State is what the last update finished.
@@ -51,25 +49,12 @@ type State struct {
 	Broken []int `pulumi:"broken"`
 	// ReconfiguredAt is when that run changed how they forward or probe, in Unix time.
 	ReconfiguredAt int64 `pulumi:"reconfiguredAt"`
-	// These are format 1's [memory.Settled].
-	SettledAddition int `pulumi:"settledAddition"`
-	SettledAttempt  int `pulumi:"settledAttempt"`
-}
-
-func (s State) settled() memory.Settled {
-	return memory.Settled{Addition: s.SettledAddition, Attempt: s.SettledAttempt}
-}
-
-// Leftovers lists those of the retired parts that the stack's state may lack.
-func (s State) Leftovers(retired memory.Ledger) spec.Parts {
-	return s.settled().Settle(retired).Pending().Parts()
+	// Settings tell the next run which values were set by hand.
+	Settings input.Field[spec.Settings] `pulumi:"settings"`
 }
 
 // Resource guards load balancers.
-type Resource struct {
-	// Settled takes what a guard knew when it was deleted.
-	Settled *custom.Relay[memory.Settled]
-}
+type Resource struct{}
 
 type step = custom.Step[Inputs, State]
 
@@ -97,17 +82,19 @@ func changes(in Inputs, state State) (inputs []string) {
 	if in.Revision.Unknown || in.Revision.Value != state.Revision {
 		inputs = append(inputs, "revision")
 	}
-	// The ledger is closed only in a run that writes, and a removal alone would not be one.
-	recorded := slices.ContainsFunc(in.Retired.Value, func(e memory.Entry) bool { return e.Stage == memory.Recorded })
-	if recorded || len(state.Leftovers(in.Retired.Value)) > 0 {
-		inputs = append(inputs, "retired")
+	if in.Settings.Unknown || !maps.Equal(in.Settings.Value, state.Settings.Value) {
+		inputs = append(inputs, "settings")
+	}
+	if len(in.Leftovers.Value) > 0 {
+		inputs = append(inputs, "leftovers")
 	}
 	return inputs
 }
 
-// Apply waits for health.
+// Apply waits for health, and then removes the leftovers.
 func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	want, state := step.Inputs, step.State
+	state.Settings = want.Settings
 	if step.Preview {
 		state.Revision = want.Revision.Value
 		return state, nil
@@ -124,23 +111,15 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 		return state, err
 	}
 	state.Revision, state.Broken, state.ReconfiguredAt = want.Revision.Value, nil, 0
-	if len(want.Retired.Value) == 0 {
-		return state, nil
+	if err := step.Project.Remove(ctx, want.Owner.Value, 0, want.Leftovers.Value...); err != nil || len(changeOf(step).Leaving) == 0 {
+		return state, err
 	}
-	if leftovers := state.Leftovers(want.Retired.Value).Where(spec.Part.IsTarget); !want.Protected && !want.Retained {
-		if err := step.Project.Remove(ctx, want.Owner.Value, spec.ID(want.LoadBalancerID.Value), leftovers...); err != nil {
-			return state, err
-		}
-	}
-	return state, step.Project.LeaveRequests(ctx) // The engine deletes the rest next.
+	return state, step.Project.WaitForRateLimit(ctx) // The engine deletes the old services and targets next.
 }
 
 // Delete refuses while the load balancer must stay. The hcloud provider would delete another's,
 // and would find out about protection only after it had taken the load balancer apart.
 func (r Resource) Delete(ctx context.Context, step step) error {
-	if settled := step.State.settled(); settled != (memory.Settled{}) {
-		r.Settled.Put(r.Owner(step), settled)
-	}
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	if err == nil {
 		err = mayDelete(lb, r.Owner(step))
@@ -148,26 +127,7 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	if err != nil && !errors.Is(err, cloud.ErrGone) {
 		return err
 	}
-	if err := checkRecordSets(ctx, step); err != nil {
-		return err
-	}
-	return step.Project.LeaveRequests(ctx) // No hook comes before the deletions that follow.
-}
-
-// checkRecordSets fails if one has passed to another owner since the last run. The hcloud provider would delete it all the same.
-func checkRecordSets(ctx context.Context, step step) error {
-	step.Project.Forget()
-	for _, part := range step.Inputs.RecordSets.Value {
-		set, err := step.Project.RecordSet(ctx, part)
-		if err != nil {
-			return err
-		}
-		if set != nil && !spec.Owns(step.Inputs.Owner.Value, set.Labels) {
-			return fmt.Errorf("the %s record of hostname has passed to another owner, and would be deleted with this component: "+
-				"remove hostname (or dnsZone, if that is the only name), run `pulumi up`, and then remove the component", part.Kind)
-		}
-	}
-	return nil
+	return step.Project.WaitForRateLimit(ctx) // No hook comes before the deletions that follow.
 }
 
 func checkReplacement(ctx context.Context, step step) error {

@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -33,22 +32,16 @@ func TestWhetherALoadBalancerMayBeDeleted(t *testing.T) {
 }
 
 func TestWhatCallsForAnUpdate(t *testing.T) {
-	retired := func(stage memory.Stage, run int) Inputs {
-		return Inputs{Retired: input.Of(memory.Ledger{{Part: spec.ServiceOn(80), Stage: stage, Run: run}})}
-	}
 	for name, tc := range map[string]struct {
 		inputs Inputs
 		state  State
 		want   []string
 	}{
-		"nothing":                 {Inputs{Revision: input.Of("a")}, State{Revision: "a"}, nil},
-		"a wait that failed":      {Inputs{Revision: input.Of("a")}, State{}, []string{"revision"}},
-		"an unknown revision":     {Inputs{Revision: input.Of("", input.Mark{Unknown: true})}, State{}, []string{"revision"}},
-		"a removal":               {retired(memory.Recorded, 0), State{}, []string{"retired"}},
-		"a leftover":              {retired(memory.Making, 0), State{SettledAddition: 5}, []string{"retired"}},
-		"what was released":       {retired(memory.Released, 0), State{}, nil},
-		"a leftover of format 1":  {retired(memory.Making, 2), State{SettledAddition: 1}, []string{"retired"}},
-		"what format 1 has ended": {retired(memory.Making, 2), State{SettledAddition: 2}, nil},
+		"nothing":             {Inputs{Revision: input.Of("a")}, State{Revision: "a"}, nil},
+		"a wait that failed":  {Inputs{Revision: input.Of("a")}, State{}, []string{"revision"}},
+		"an unknown revision": {Inputs{Revision: input.Of("", input.Mark{Unknown: true})}, State{}, []string{"revision"}},
+		"a leftover":          {Inputs{Leftovers: input.Of(spec.Parts{{Kind: spec.CertificatePart}})}, State{}, []string{"leftovers"}},
+		"new settings":        {Inputs{Settings: input.Of(spec.Settings{spec.TypeSetting: "lb21"})}, State{}, []string{"settings"}},
 	} {
 		assert.Equal(t, tc.want, changes(tc.inputs, tc.state), name)
 	}

@@ -70,7 +70,7 @@ func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, 
 			return TimeoutError{reported.deadPorts(), fmt.Sprintf("after %s, %s. %s", patience, progress, explanation)}
 		}
 		p.GetLogger(ctx).InfoStatus(redactor.Redact(fmt.Sprintf("waiting: %s, %s left", progress, left.Round(time.Second))))
-		if err := cloud.Sleep(ctx, min(left, pause(polls, project.ShortOfRequests()))); err != nil {
+		if err := cloud.Sleep(ctx, min(left, pause(polls, project.NearRateLimit()))); err != nil {
 			return err
 		}
 	}
@@ -88,8 +88,8 @@ func (c Condition) checkServices(lb *hcloud.LoadBalancer, change cloud.Change) e
 
 // pause keeps polling to a tenth of the rate limit's refill after the first few looks, and backs
 // off further when the project is short of requests.
-func pause(polls int, shortOfRequests bool) time.Duration {
-	if shortOfRequests {
+func pause(polls int, nearRateLimit bool) time.Duration {
+	if nearRateLimit {
 		return 30 * time.Second
 	}
 	return time.Duration(min(polls+1, 10)) * time.Second

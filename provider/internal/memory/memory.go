@@ -1,5 +1,5 @@
 // Package memory is what a component keeps from one run to the next: who it is, what it has decided
-// once, and the ledger of its parts. It is pure. Package record stores it.
+// once, and a list of its parts. It is pure. Package record stores it.
 package memory
 
 import (
@@ -12,8 +12,6 @@ import (
 type Memory struct {
 	// Owner is the value of [spec.OwnerLabel]. It is empty in the preview of a new component.
 	Owner string `pulumi:"owner"`
-	// LoadBalancerID is that of the last finished run, or of the adoption.
-	LoadBalancerID int64 `pulumi:"loadBalancerId"`
 	// Location is empty until it can be decided.
 	Location string `pulumi:"location"`
 
@@ -24,18 +22,13 @@ type Memory struct {
 	Adopt   string        `pulumi:"adopt"`
 	Adopted *spec.Adopted `pulumi:"adopted"`
 
-	Ledger Ledger `pulumi:"ledger"`
-	// Sent are the settings that hcloud's resource is known to have sent. Another live value was set by hand.
-	Sent spec.Settings `pulumi:"sent"`
-	// HasLock is false for a load balancer made in format 1, whose preview must not show a new child.
-	HasLock bool `pulumi:"hasLock"`
+	// Parts are what has been declared. One that no longer is stays in the list for as long as it exists.
+	Parts spec.Parts `pulumi:"parts"`
 
-	// Format 1 has these in place of the ledger.
-	Declared  *declared1  `pulumi:"declared"`
-	Additions *additions1 `pulumi:"additions"`
-	Attempts  []attempt1  `pulumi:"attempts"`
-	// LastRecords completes those from the inputs of the last run, until preflight has put it in the ledger.
-	LastRecords *LastRecords `pulumi:"lastRecords"`
+	// Earlier formats have these in place of Parts.
+	Declared *declared1 `pulumi:"declared"`
+	Attempts []attempt1 `pulumi:"attempts"`
+	Ledger   []entry2   `pulumi:"ledger"`
 }
 
 // Proof is why a load balancer is taken for the component's own.
@@ -46,7 +39,7 @@ const (
 	Absent Proof = iota
 	// Taken was the component's, and has another's owner label now.
 	Taken
-	// Unlabelled has the remembered ID, and no owner label.
+	// Unlabelled is the one in the stack's state, and has no owner label.
 	Unlabelled
 	// Adopting is the one that this run is to take over.
 	Adopting
@@ -60,19 +53,19 @@ type Own struct {
 	Proof Proof
 }
 
-// Find returns the component's load balancer.
-func (m Memory) Find(all []*hcloud.LoadBalancer) Own {
+// Find returns the component's load balancer. recordedID is that of the one in the stack's state, if any.
+func (m Memory) Find(all []*hcloud.LoadBalancer, recordedID int64) Own {
 	var best Own
 	for _, lb := range all {
-		if proof := m.proofFor(lb); proof > best.Proof {
+		if proof := m.proofFor(lb, recordedID); proof > best.Proof {
 			best = Own{lb, proof}
 		}
 	}
 	return best
 }
 
-func (m Memory) proofFor(lb *hcloud.LoadBalancer) Proof {
-	switch remembered := lb.ID == m.LoadBalancerID || m.WasAdopted(lb); {
+func (m Memory) proofFor(lb *hcloud.LoadBalancer, recordedID int64) Proof {
+	switch remembered := lb.ID == recordedID || m.WasAdopted(lb); {
 	case spec.Owns(m.Owner, lb.Labels):
 		return Labelled
 	case remembered && lb.Labels[spec.OwnerLabel] == "":
@@ -87,15 +80,4 @@ func (m Memory) proofFor(lb *hcloud.LoadBalancer) Proof {
 // WasAdopted reports whether the component took lb over, and did not make it.
 func (m Memory) WasAdopted(lb *hcloud.LoadBalancer) bool {
 	return lb != nil && m.Adopted != nil && m.Adopted.ID == lb.ID
-}
-
-// IsSuccessor reports whether lb was made in place of the remembered load balancer, by a run that did not finish.
-func (m Memory) IsSuccessor(lb *hcloud.LoadBalancer) bool {
-	return lb != nil && m.LoadBalancerID != 0 && lb.ID != m.LoadBalancerID
-}
-
-// IsUnfinished reports whether lb is a creation of ours that came no further, and so may be deleted.
-func (m Memory) IsUnfinished(lb *hcloud.LoadBalancer) bool {
-	unfinished := m.IsSuccessor(lb) || m.LoadBalancerID == 0 && m.Ledger.Entry(spec.TheLoadBalancer).Stage.Pending()
-	return unfinished && !m.WasAdopted(lb) && spec.Owns(m.Owner, lb.Labels) && spec.Bare(lb) && !lb.Protection.Delete
 }

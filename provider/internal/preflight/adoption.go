@@ -10,13 +10,13 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // adopt follows the adopt input. An input that the memory does not come to repeat is refused.
 func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
 	m, own, wanted := &p.Memory, p.Own, p.Spec.Adopt.Value
 	named := findLoadBalancer(p.all, wanted)
-	toImport := memory.Entry{Part: spec.TheLoadBalancer, Stage: memory.Making}
 	switch {
 	case p.Spec.Adopt.Unknown, wanted == m.Adopt: // If it is gone it is made again. A stranger with its name is not adopted.
 	case !p.Spec.Adopt.Set:
@@ -24,20 +24,17 @@ func (p *Plan) adopt(ctx context.Context, project *cloud.Project) error {
 			m.Adopted = nil
 		}
 	case named == nil, own.Proof != memory.Absent && own.LoadBalancer != named:
-	case own.Proof == memory.Labelled && (m.LoadBalancerID == named.ID || !m.HasLock):
-		// It is the component's own, which the state has lost. The inputs describe it as they did.
-		m.Adopt, m.LoadBalancerID, m.HasLock = wanted, named.ID, true
-		m.Ledger = m.Ledger.With(toImport)
+	case own.Proof == memory.Labelled && (p.Recorded.ID == "" || spec.ID(p.Recorded.ID) == named.ID):
+		m.Adopt = wanted // It is the component's own already, and the inputs describe it as they did.
 	default:
 		subnetID, err := subnetOf(ctx, project, named)
 		if err != nil {
 			return err
 		}
 		p.Own = memory.Own{LoadBalancer: named, Proof: memory.Adopting}
-		m.Adopt, m.Adopted, m.LoadBalancerID = wanted, spec.Adopt(named, subnetID), named.ID
-		m.Sent, m.HasLock = nil, true
+		m.Adopt, m.Adopted = wanted, spec.Adopt(named, subnetID)
 		// What was made on another load balancer says nothing of this one's services and targets.
-		m.Ledger = append(m.Ledger.Where(func(e memory.Entry) bool { return e.Part.Standalone() }), toImport)
+		m.Parts = m.Parts.Where(spec.Part.Standalone)
 	}
 	return nil
 }
@@ -63,9 +60,9 @@ func subnetOf(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalanc
 }
 
 // forgetDroppedTargets makes an adopted target that has been removed a new one, should it be declared again.
-func (p *Plan) forgetDroppedTargets() {
+func (p *Plan) forgetDroppedTargets(state stack.State) {
 	m, lb := &p.Memory, p.Own.LoadBalancer
-	if m.Adopted == nil || lb == nil {
+	if !m.WasAdopted(lb) {
 		return
 	}
 	adopted, live := *m.Adopted, spec.TargetsOf(lb)
@@ -74,18 +71,16 @@ func (p *Plan) forgetDroppedTargets() {
 			// Its servers come and go. The adopted route holds until it has taken the other.
 			return slices.ContainsFunc(live, func(t spec.Target) bool { return t.Private })
 		}
-		return !was.In(live) && !m.Ledger.Owned().Has(was.Part())
+		return !was.In(live) && !p.IsRecorded(state, was.Part())
 	})
 	m.Adopted = &adopted
 }
 
 // noteUndeclared tells the outputs which of an adopted load balancer's services stay beside the declared ones.
-func (p *Plan) noteUndeclared(services []spec.Service) {
+func (p *Plan) noteUndeclared(services []spec.Service, ours spec.Parts) {
 	p.Spec.Undeclared = slices.DeleteFunc(
 		slices.SortedFunc(slices.Values(services), func(a, b spec.Service) int { return a.ListenPort.Value - b.ListenPort.Value }),
-		func(service spec.Service) bool {
-			return p.Memory.Ledger.Owned().Has(spec.ServiceOn(service.ListenPort.Value))
-		},
+		func(service spec.Service) bool { return ours.Has(spec.ServiceOn(service.ListenPort.Value)) },
 	)
 }
 
@@ -110,7 +105,7 @@ func (c check) adoption() {
 		c.reportUndeclared()
 		if own.Proof == memory.Adopting {
 			c.consent()
-			c.takeover()
+			c.adoptionChanges()
 		}
 	}
 }
@@ -124,7 +119,7 @@ func (c check) reportUndeclared() {
 			"rewrites services and targets, and deleting it deletes the load balancer unless deleteProtection is true. "+
 			"Set cloudControllerManaged to share the load balancer with it.", cloud.DescribeLoadBalancer(c.Own.LoadBalancer))
 	}
-	if kept := spec.ServicesAndTargetsOf(c.Kept()).Without(c.Memory.Ledger.Parts()); len(kept) > 0 {
+	if kept := c.undeclared().Without(c.Leftovers); len(kept) > 0 {
 		c.Warn(c.Spec.Adopt.Meta, "not declared, and kept as they are: %s. Declare them to manage them here.", input.Enumerate(kept))
 	}
 }

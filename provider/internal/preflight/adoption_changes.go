@@ -10,8 +10,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// takeover refuses what would interrupt a load balancer in the run that adopts it.
-func (c check) takeover() {
+// adoptionChanges refuses what would interrupt a load balancer in the run that adopts it.
+func (c check) adoptionChanges() {
 	const remedy = " Adopting leaves no gap in service: remove this input, run `pulumi up`, and then set it."
 	s, lb := c.Spec, c.Own.LoadBalancer
 	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) > 0 {

@@ -59,7 +59,7 @@ func (p *Plan) refuseTooManyTargets(ctx context.Context, project *cloud.Project,
 
 // capacity checks that the type exists and can carry the services and the matching servers.
 func (c check) capacity(ctx context.Context) error {
-	s, lb := c.Spec, c.Kept()
+	s, lb := c.Spec, c.SurvivingLoadBalancer()
 	lbType, err := c.declaredType(ctx)
 	if lbType == nil {
 		return err
@@ -79,8 +79,8 @@ func (c check) capacity(ctx context.Context) error {
 	}
 	limits := limitsOf(lbType)
 	// The engine leaves a larger type that was set by hand.
-	if lb != nil && c.Memory.Sent[spec.TypeSetting] == lbType.Name && limits.fits(limitsOf(lb.LoadBalancerType)) {
-		c.noteSurplus(need, limits)
+	if lb != nil && c.Recorded.Type == lbType.Name && limits.fits(limitsOf(lb.LoadBalancerType)) {
+		c.noteServicesBlockingDownsize(need, limits)
 		lbType, limits = lb.LoadBalancerType, limitsOf(lb.LoadBalancerType)
 	}
 	if need.fits(limits) {
@@ -116,7 +116,7 @@ func (c check) declaredType(ctx context.Context) (*hcloud.LoadBalancerType, erro
 	if !declared.Known() {
 		return nil, nil
 	}
-	if lb := c.Kept(); lb != nil && lb.LoadBalancerType.Name == declared.Value {
+	if lb := c.SurvivingLoadBalancer(); lb != nil && lb.LoadBalancerType.Name == declared.Value {
 		return lb.LoadBalancerType, nil
 	}
 	types, err := c.project.Types(ctx)
@@ -143,7 +143,7 @@ func (c check) setTypeTo(larger *hcloud.LoadBalancerType) string {
 
 // need counts a server once for each target that reaches it, as Hetzner lists it that often.
 func (c check) need(ctx context.Context) (load, error) {
-	need := load{services: len(c.Spec.Listeners)}.with(c.Kept(), c.undeclared())
+	need := load{services: len(c.Spec.Listeners)}.with(c.SurvivingLoadBalancer(), c.undeclared())
 	for _, target := range c.Spec.Targets {
 		var matches []*hcloud.Server
 		if target.Known() && target.Value.Kind == spec.SelectorTarget {
@@ -172,28 +172,26 @@ func (c check) addsTargets() bool {
 	return len(c.Declared.Value.Where(spec.Part.IsTarget).Without(c.Live)) > 0
 }
 
-func (c check) removable() spec.Parts { return c.Memory.Ledger.Owned().Without(c.Declared.Value) }
-
-func (c check) noteSurplus(need, declared load) {
-	if need.fits(declared) && c.request.Keeping() == "" && !c.Spec.CloudControllerManaged.Value {
-		inTheWay, _ := obstacles(c.Spec, c.Kept(), c.removable(), need, declared)
-		c.Surplus = inTheWay.Where(spec.Part.IsService)
+func (c check) noteServicesBlockingDownsize(need, declared load) {
+	if need.fits(declared) && c.request.BlockingOption() == "" && !c.Spec.CloudControllerManaged.Value {
+		inTheWay, _ := obstacles(c.Spec, c.SurvivingLoadBalancer(), c.Retired, need, declared)
+		c.ServicesBlockingDownsize = inTheWay.Where(spec.Part.IsService)
 	}
 }
 
 func (c check) makeRoom(ctx context.Context, need, limits load) error {
-	if c.Kept() == nil || c.Spec.CloudControllerManaged.Value {
+	if c.SurvivingLoadBalancer() == nil || c.Spec.CloudControllerManaged.Value {
 		return nil
 	}
 	var crowded bool
-	c.Obstacles, crowded = obstacles(c.Spec, c.Kept(), c.removable(), need, limits)
-	live := load{}.with(c.Kept(), spec.ServicesAndTargetsOf(c.Kept()))
+	c.Obstacles, crowded = obstacles(c.Spec, c.SurvivingLoadBalancer(), c.Retired, need, limits)
+	live := load{}.with(c.SurvivingLoadBalancer(), spec.ServicesAndTargetsOf(c.SurvivingLoadBalancer()))
 	c.Shrinks = !live.fits(limits)
-	if option := c.request.Keeping(); option != "" && len(c.Obstacles) > 0 {
+	if option := c.request.BlockingOption(); option != "" && len(c.Obstacles) > 0 {
 		c.Refuse(input.Meta{}, "%d of the old services and targets must go first to make room, which the "+option+" option forbids. "+
 			"Remove that option and run `pulumi up` before this change.", len(c.Obstacles))
 	}
-	return c.targetsGoFirst(ctx, crowded, need.with(c.Kept(), c.removable().Where(spec.Part.IsTarget)))
+	return c.targetsGoFirst(ctx, crowded, need.with(c.SurvivingLoadBalancer(), c.Retired.Where(spec.Part.IsTarget)))
 }
 
 // obstacles picks the retired services and targets that cannot stay until their successors are in

@@ -1,7 +1,6 @@
 package preflight
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -11,38 +10,21 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
-// A Holder is one of the user's own hcloud resources.
-type Holder struct {
-	Kind string `pulumi:"kind"`
-	Name string `pulumi:"name"`
-}
-
-func (h Holder) String() string { return "hcloud." + h.Kind + ` "` + h.Name + `"` }
-
-// Holders returns the user's own resources for the load balancer that adopt names, that for the load balancer itself first.
+// holders returns the user's own resources for the load balancer to adopt, that for the load balancer itself first.
 // Targets and reverse DNS names alone do not hold it: they can live beside the component.
-func Holders(ctx context.Context, project *cloud.Project, adopt string, state stack.State) (holders []Holder, err error) {
-	all, err := project.LoadBalancers(ctx)
-	lb := findLoadBalancer(all, adopt)
-	if lb == nil {
-		return nil, err
+func (c check) holders() stack.State {
+	holders := c.request.State.Of(c.Own.ID).Where(func(r stack.Resource) bool { return !r.IsOurs() })
+	slices.SortStableFunc(holders, func(a, b stack.Resource) int { return strings.Compare(a.Kind(), b.Kind()) })
+	if len(holders) == 0 || holders[0].Kind() == "LoadBalancerTarget" || holders[0].Kind() == "Rdns" {
+		return nil
 	}
-	for _, r := range state.Of(lb.ID) {
-		if !r.IsOurs() {
-			holders = append(holders, Holder{r.Kind(), r.URN.Name()})
-		}
-	}
-	slices.SortStableFunc(holders, func(a, b Holder) int { return strings.Compare(a.Kind, b.Kind) })
-	if len(holders) == 0 || holders[0].Kind == "LoadBalancerTarget" || holders[0].Kind == "Rdns" {
-		return nil, nil
-	}
-	return holders, nil
+	return holders
 }
 
 // consent refuses to adopt what something else still holds, unless adoptFrom names that. Adopting changes the holder, so a
 // copy of the program has no consent.
 func (c check) consent() {
-	lb, holders := c.Own.LoadBalancer, c.request.Stack.Holders
+	lb, holders := c.Own.LoadBalancer, c.holders()
 	const retainFirst = "Give each the option retainOnDelete, and run `pulumi up` with nothing else changed. Then remove them from the program"
 
 	switch owner := lb.Labels[spec.OwnerLabel]; {
@@ -58,7 +40,7 @@ func (c check) consent() {
 				"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
 		}
 	case len(holders) > 0:
-		c.requireConsent(holders[0].Name, "%s is held by resources of this stack, and Pulumi would delete it with them: %s. "+retainFirst+", and",
+		c.requireConsent(holders[0].URN.Name(), "%s is held by resources of this stack, and Pulumi would delete it with them: %s. "+retainFirst+", and",
 			cloud.DescribeLoadBalancer(lb), input.Enumerate(holders))
 	}
 	// The engine does not show a resource's options.

@@ -42,7 +42,7 @@ func (c check) vSwitchAddress(ctx context.Context, at input.Meta, addr netip.Add
 	const outside = "%s is in no vSwitch subnet of network %q. "
 	switch i := slices.IndexFunc(network.Subnets, func(s hcloud.NetworkSubnet) bool { return cloud.Prefix(s.IPRange).Contains(addr) }); {
 	case i < 0:
-		c.refuseIf(!c.request.Early, at, outside+"Add that subnet, or correct the address. If this stack makes the subnet, "+
+		c.refuseIf(!c.request.DependenciesPending, at, outside+"Add that subnet, or correct the address. If this stack makes the subnet, "+
 			"give the component dependsOn it.", addr, network.Name)
 	case network.Subnets[i].Type != hcloud.NetworkSubnetTypeVSwitch:
 		c.Refuse(at, outside+onlyDedicated, addr, network.Name)

@@ -29,7 +29,7 @@ func Gate(ctx context.Context, request Request, gate spec.GateArgs, report *inpu
 
 	c.gatePorts(lb, gate.Ports)
 	if wanted, most := gate.MinTargets, lb.LoadBalancerType.MaxTargets; wanted.Known() && wanted.Value > most {
-		c.refuseIf(!request.Early, wanted.Meta, "%d is more than the %d targets that %s can have. Lower it, or use a larger type.",
+		c.refuseIf(!request.DependenciesPending, wanted.Meta, "%d is more than the %d targets that %s can have. Lower it, or use a larger type.",
 			wanted.Value, most, lb.LoadBalancerType.Name)
 	}
 	for _, id := range gate.ServerIDs.Value {
@@ -51,7 +51,7 @@ func (c check) gatePorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
 	served := slices.Concat(spec.PartsOf(lb), change.Declared.Value.Without(spec.PartsOf(lb))).Without(change.Leaving).Where(spec.Part.IsService)
 	for _, port := range ports.Value {
 		if port.Known() && !served.Has(spec.ServiceOn(port.Value)) {
-			c.refuseIf(!c.request.Early || change.Declared.Known(), port.Meta, "load balancer %d does not serve port %d. "+
+			c.refuseIf(!c.request.DependenciesPending || change.Declared.Known(), port.Meta, "load balancer %d does not serve port %d. "+
 				"Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(cloud.Names(served, func(p spec.Part) string { return p.Key })))
 		}
 	}

@@ -26,12 +26,11 @@ func (c check) name() {
 	remedy := `Set adopt to "%d" to take it over, or set name to something else.`
 	switch owner := holder.Labels[spec.OwnerLabel]; {
 	case owner != "" && c.Memory.Owner == "":
-		remedy = "If you have renamed or moved this component, give it an alias for its old name. If you asked to replace its record, " +
-			"run again without --replace. Otherwise: " + remedy
+		remedy = "If you have renamed or moved this component, give it an alias for its old name. Otherwise: " + remedy
 	case owner != "":
 		remedy = "If it was this component's, it has been adopted by another ClusterLoadBalancer (" + spec.OwnerLabel + "=" + owner +
 			"): forget this one with `pulumi state delete --target-dependents <its URN>`. Otherwise: " + remedy
-	case c.Own.Proof == memory.Absent && c.Memory.LoadBalancerID != 0:
+	case c.Own.Proof == memory.Absent && c.Recorded.ID != "":
 		remedy += " This component's own no longer exists, so then run `pulumi up --refresh`."
 	}
 	c.Refuse(name.Meta, "%q belongs to load balancer %d, which is not this component's. "+remedy, name.Value, holder.ID, holder.ID)
@@ -62,17 +61,17 @@ func (c check) replacement() {
 
 // retirements says what becomes of the parts that are no longer declared.
 func (c check) retirements() {
-	for _, entry := range c.Retired() {
-		switch part := entry.Part; {
-		case entry.Stage == memory.Released:
-			c.Warn(input.Meta{}, "%s is no longer declared, and is still there. If a whole run succeeds and leaves it, it was retained or "+
-				"the state has lost it: remove it by hand, or declare it again.", part)
-		case c.request.Retained:
-		case part.IsService():
-			c.Warn(c.Spec.Services.Meta, "port %d is no longer served, which interrupts its traffic.", part.Port())
-		case part.Kind == spec.ARecordPart:
-			c.Warn(c.Spec.Hostname.Meta, "the old name's DNS records are deleted, which interrupts traffic that uses it, unless another component "+
-				"of this stack takes the name in this run. Any other new owner must take it in a run before this one.")
+	for _, service := range c.Retired.Where(spec.Part.IsService) {
+		if !c.request.Retained {
+			c.Warn(c.Spec.Services.Meta, "port %d is no longer served, which interrupts its traffic.", service.Port())
+		}
+	}
+	for _, part := range c.Leftovers {
+		if part.Standalone() && c.request.BlockingOption() == "" {
+			c.Warn(input.Meta{}, "%s was made by a run that did not finish, and is deleted since it is no longer declared.", part)
+		} else {
+			c.Warn(input.Meta{}, "%s is no longer declared, and is still there. Pulumi's state lacks it, so it stays: "+
+				"remove it by hand, or declare it again.", part)
 		}
 	}
 }

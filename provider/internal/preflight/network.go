@@ -35,7 +35,7 @@ func (p *Plan) decideSubnet(ctx context.Context, request Request, report *input.
 		c := check{p, report.Branch(), request, request.Project}
 		var err error
 		if subnet, err = c.pickSubnet(ctx); err == nil && len(c.Problems) > 0 {
-			c.project.Forget() // This run may have made the network.
+			c.project.ClearCache() // This run may have made the network.
 			c.Report = report
 			subnet, err = c.pickSubnet(ctx)
 		}
@@ -52,7 +52,7 @@ func (c check) pickSubnet(ctx context.Context) (picked spec.Subnet, err error) {
 	declared := c.Spec.Network
 	refuseMissing := func(format string, args ...any) {
 		if !c.request.NetworkFromStack {
-			c.refuseIf(!c.request.Early, declared.Meta, format, args...)
+			c.refuseIf(!c.request.DependenciesPending, declared.Meta, format, args...)
 		}
 	}
 	networks, err := c.project.Networks(ctx)
@@ -86,7 +86,7 @@ func (c check) pickSubnet(ctx context.Context) (picked spec.Subnet, err error) {
 		servers, err = c.project.Servers(ctx, c.Spec.ClusterSelector())
 	}
 	if picked = busiestSubnet(subnets, servers); err == nil && !picked.Range.IsValid() {
-		c.refuseIf(!c.request.Early, declared.Meta, "network %q has several subnets, and none has more targets than the others. "+
+		c.refuseIf(!c.request.DependenciesPending, declared.Meta, "network %q has several subnets, and none has more targets than the others. "+
 			"Set subnetId in place of network, to one of: %s.", network.Name, listSubnets(network))
 	}
 	return picked, err

@@ -19,7 +19,7 @@ func locationName(l *hcloud.Location) string { return l.Name }
 
 // location checks that the location exists and lies in the subnet's zone.
 func (c check) location(ctx context.Context) error {
-	s, lb := c.Spec, c.Kept()
+	s, lb := c.Spec, c.SurvivingLoadBalancer()
 	id, hasSubnet := s.Subnet()
 	stays := lb != nil && (!hasSubnet || cloud.AddressIn(lb, id).IsValid())
 	// A location that is decided in this run is decided within the zone.
@@ -57,7 +57,7 @@ func (c check) subnet(ctx context.Context) error {
 	pin, pinned := s.Pin()
 	current := cloud.AddressIn(c.Own.LoadBalancer, id)
 	stays := current.IsValid() && (!pinned || pin == current)
-	if lb := c.Kept(); c.request.Protected && lb != nil && len(lb.PrivateNet) > 0 && !stays && !s.SubnetID.Unknown {
+	if lb := c.SurvivingLoadBalancer(); c.request.Protected && lb != nil && len(lb.PrivateNet) > 0 && !stays && !s.SubnetID.Unknown {
 		c.Refuse(s.SubnetID.Meta, "the load balancer would be detached from %s, which the protect option forbids. "+
 			"Remove that option and run `pulumi up` before this change.", lb.PrivateNet[0].IP)
 	}
@@ -132,7 +132,7 @@ func (c check) exclusions() []address.Range {
 }
 
 func (c check) primaryIPs(ctx context.Context) error {
-	if c.Kept() != nil {
+	if c.SurvivingLoadBalancer() != nil {
 		return nil
 	}
 	if err := c.primaryIP(ctx, c.Spec.PrimaryIPv4ID, hcloud.PrimaryIPTypeIPv4); err != nil {

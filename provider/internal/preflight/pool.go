@@ -6,7 +6,6 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -36,15 +35,9 @@ func Locations(ctx context.Context, request Request, pool *spec.Pool, report *in
 	return nil
 }
 
-// PoolNames checks that a pool's names can point to its members, and returns the name of its zone.
-func PoolNames(ctx context.Context, request Request, pool *spec.Pool, members []Plan, report *input.Report) (zone string, err error) {
-	if zone, err = findZone(ctx, request.Project, pool.DNSZone); err != nil {
-		return "", err
-	}
-	var own []string
-	for _, member := range members {
-		own = append(own, cloud.AddressesOf(member.Own.LoadBalancer)...)
-	}
-	plan := &Plan{Spec: pool.Spec, Memory: request.Memory, Zone: zone, Published: pool.Hostnames()}
-	return zone, check{plan, report, request, request.Project}.names(ctx, own)
+// PoolNames checks that a pool's names can point to its members.
+func PoolNames(ctx context.Context, request Request, pool *spec.Pool, members []*hcloud.LoadBalancer, report *input.Report) (DNSPlan, error) {
+	plan := &Plan{Spec: pool.Spec, Memory: request.Memory}
+	err := check{plan, report, request, request.Project}.dns(ctx, members...)
+	return plan.DNS, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // A Request is one component's declaration, and where it is going.
@@ -23,15 +24,17 @@ type Request struct {
 	Inputs  property.Map
 	Options
 	Stack Stack
+	// State is empty in a preview that cannot ask for it.
+	State stack.State
 	// Memory is as the record has stored it.
 	Memory memory.Memory
 	// SecretMemory is true if that may hold what is left of a secret input.
 	SecretMemory bool
 	// Claimant tells the component from the others in its stack.
 	Claimant string
-	// Early is true in a preview that comes before resources that the component waits for. They
+	// DependenciesPending is true in a preview that comes before resources that the component waits for. They
 	// may yet supply a missing DNS zone or a server's attachment, which no ID would give away.
-	Early bool
+	DependenciesPending bool
 	// ZoneFromStack is true in a preview if dnsZone is another resource's output, and so may be yet to be made.
 	ZoneFromStack bool
 	// NetworkFromStack is the same for network.
@@ -42,8 +45,8 @@ type Request struct {
 type Stack struct {
 	// MakesNetwork is true if the subnet comes from one of them. The same run may then bring servers into it.
 	MakesNetwork bool `pulumi:"makesNetwork"`
-	// Holders are the user's own hcloud resources for the load balancer to adopt. adoptFrom must name the first.
-	Holders []Holder `pulumi:"holders"`
+	// URNs are the component's own.
+	URNs stack.Component `pulumi:"urns"`
 }
 
 // Options are the component's resource options.
@@ -53,8 +56,8 @@ type Options struct {
 	IgnoreChanges []string `pulumi:"ignoreChanges"`
 }
 
-// Keeping names the option that forbids removing the component's parts, if there is one.
-func (o Options) Keeping() string {
+// BlockingOption names the option that forbids removing the component's parts, if there is one.
+func (o Options) BlockingOption() string {
 	switch {
 	case o.Protected:
 		return "protect"
@@ -70,14 +73,14 @@ func Run(ctx context.Context, request Request) (Plan, *input.Report, error) {
 	plan, report, err := survey(ctx, request)
 	if err == nil && len(report.Problems) > 0 {
 		// Shared look-ups may be older than resources that this run has made.
-		request.Project.Forget()
+		request.Project.ClearCache()
 		return survey(ctx, request)
 	}
 	return plan, report, err
 }
 
 // A check is one topic's view of the survey. Checks run side by side, each with its own report.
-// Only capacity writes to the plan.
+// Of those, only capacity writes to the plan.
 type check struct {
 	*Plan
 	*input.Report
@@ -100,10 +103,13 @@ func survey(ctx context.Context, request Request) (Plan, *input.Report, error) {
 	first.replacement()
 	first.exposure()
 	first.retirements()
+	if err := first.dns(ctx, plan.Own.LoadBalancer); err != nil {
+		return plan, report, err
+	}
 
 	topics := []func(check, context.Context) error{
 		check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.reachability,
-		check.services, check.certificates, check.dns,
+		check.services, check.certificates,
 	}
 	var running errgroup.Group
 	reports := make([]*input.Report, len(topics))

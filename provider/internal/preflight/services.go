@@ -22,7 +22,7 @@ func blocksPort80(s *spec.Spec, lb *hcloud.LoadBalancer, service spec.Part) bool
 
 // services checks the declared services against those that the load balancer has.
 func (c check) services(context.Context) error {
-	lb := c.Kept()
+	lb := c.SurvivingLoadBalancer()
 	if lb == nil {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (c check) services(context.Context) error {
 		if redirect := service.HTTP.Value.RedirectHTTP; live != nil && live.HTTP.RedirectHTTP && spec.Is(redirect, false) {
 			c.Warn(redirect.Meta, "updating the service on port %d ends its redirect, which interrupts traffic on port 80.", live.ListenPort)
 		}
-		switch protocol, option := service.Protocol, c.request.Keeping(); {
+		switch protocol, option := service.Protocol, c.request.BlockingOption(); {
 		case !service.ChangesProtocol(live):
 		case option != "":
 			c.Refuse(protocol.Meta, "going from %s to %s removes the service on port %d, which the "+option+" option forbids. "+

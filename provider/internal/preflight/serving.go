@@ -15,17 +15,17 @@ import (
 
 const toStopTraffic = "If you mean to interrupt the traffic, set waitForHealthy to {minTargets: 0}."
 
-// PortsLostWithout returns the ports that serve and stay, and would not serve without some targets and servers.
-func (p *Plan) PortsLostWithout(targets spec.Parts, servers ...int64) []int {
-	lb, retiredServices := p.Own.LoadBalancer, p.Retired().Parts().Where(spec.Part.IsService)
+// portsLostWithout returns the ports that serve and stay, and would not serve without some targets and servers.
+func (p *Plan) portsLostWithout(targets spec.Parts, servers ...int64) []int {
+	lb, retiredServices := p.Own.LoadBalancer, p.Retired.Where(spec.Part.IsService)
 	remaining := health.Serving(lb, targets, servers...)
 	return slices.DeleteFunc(health.Serving(lb, retiredServices), func(port int) bool { return slices.Contains(remaining, port) })
 }
 
 // successors warns if the old targets are to go, and no server is there to take their place.
 func (c check) successors(ctx context.Context) error {
-	s, retired := c.Spec, c.Retired().Parts()
-	if c.Kept() == nil || c.request.Retained || len(s.Targets) == 0 || len(c.PortsLostWithout(retired)) == 0 {
+	s, retired := c.Spec, c.Retired
+	if c.SurvivingLoadBalancer() == nil || c.request.Retained || len(s.Targets) == 0 || len(c.portsLostWithout(retired)) == 0 {
 		return nil
 	}
 	for _, target := range s.Targets {
@@ -47,7 +47,7 @@ func (c check) successors(ctx context.Context) error {
 // targetsGoFirst judges old targets that cannot stay until the new ones are healthy. both is the load of old and new together.
 func (c check) targetsGoFirst(ctx context.Context, crowded bool, both load) error {
 	s, first := c.Spec, c.Obstacles.Where(spec.Part.IsTarget)
-	lost, refuse := c.PortsLostWithout(first), s.KeepsServing() && !s.WaitForHealthy.Value.MinTargets.Unknown
+	lost, refuse := c.portsLostWithout(first), s.KeepsServing() && !s.WaitForHealthy.Value.MinTargets.Unknown
 	switch {
 	case len(lost) == 0:
 		return nil
@@ -91,12 +91,12 @@ func (c check) reachability(ctx context.Context) error {
 			}
 		}
 	}
-	if lost := c.PortsLostWithout(c.Retired().Parts(), cutOff...); len(cutOff) > 0 && len(lost) > 0 {
+	if lost := c.portsLostWithout(c.Retired, cutOff...); len(cutOff) > 0 && len(lost) > 0 {
 		at := s.SubnetID.Meta
 		if spec.Is(s.PrivateTargets, false) {
 			at = s.PrivateTargets.Meta
 		}
-		c.refuseIf(!c.request.Early, at, "this change would leave no target on port %s, whose servers are "+reason+". "+remedy+" "+toStopTraffic,
+		c.refuseIf(!c.request.DependenciesPending, at, "this change would leave no target on port %s, whose servers are "+reason+". "+remedy+" "+toStopTraffic,
 			input.Enumerate(lost))
 	}
 	return nil

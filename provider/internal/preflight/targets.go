@@ -45,14 +45,14 @@ func (c check) targets(ctx context.Context) error {
 
 // route checks privateTargets. The address child warns of each target whose route is known to change.
 func (c check) route() {
-	s, private, lb := c.Spec, c.Spec.PrivateTargets, c.Kept()
+	s, private, lb := c.Spec, c.Spec.PrivateTargets, c.SurvivingLoadBalancer()
 	// Removing the input changes the route too. Without it, joining or leaving a network or the internet is another input's doing.
 	if lb == nil || !private.Set && (len(lb.PrivateNet) == 0 || !s.SubnetID.Known() || s.PrivateOnly()) {
 		return
 	}
 	live := spec.TargetsOf(lb)
 	for _, target := range s.KnownTargets() {
-		switch option := c.request.Keeping(); {
+		switch option := c.request.BlockingOption(); {
 		case !target.In(live) || target.Kind == spec.IPTarget:
 		case private.Unknown:
 			c.Warn(private.Meta, "is not known yet. If it changes the route, the targets are removed and added again, which interrupts traffic.")
@@ -65,7 +65,7 @@ func (c check) route() {
 
 // controllerRoute warns if privateTargets or an adoption has the annotations ask for another route than the live one.
 func (c check) controllerRoute() {
-	s, lb, private := c.Spec, c.Kept(), c.Spec.ControllerRoute()
+	s, lb, private := c.Spec, c.SurvivingLoadBalancer(), c.Spec.ControllerRoute()
 	if lb == nil || !spec.Is(s.CloudControllerManaged, true) || private.Unknown || !s.PrivateTargets.Set && c.Own.Proof != memory.Adopting {
 		return
 	}
@@ -78,7 +78,7 @@ func (c check) controllerRoute() {
 
 // reaches reports whether the load balancer has target already, over the network that it stays in.
 func (c check) reaches(target spec.Target) bool {
-	lb := c.Kept()
+	lb := c.SurvivingLoadBalancer()
 	if lb == nil || !slices.Contains(spec.TargetsOf(lb), target) {
 		return false
 	}
@@ -137,7 +137,7 @@ func (c check) server(ctx context.Context, target input.Field[spec.Target]) erro
 	if server == nil {
 		c.Refuse(target.Meta, "the project has no server with ID %s. Remove it from the list, or correct it.", target.Value.Value)
 	} else if reason, remedy := c.unreachable(target.Value, server); reason != "" {
-		c.refuseIf(!c.request.Early, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
+		c.refuseIf(!c.request.DependenciesPending, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func (u *update) run(ctx context.Context) error {
 	case listed == nil && u.id != u.previousID:
 		return u.Project.EditNew(ctx, u.Inputs.Owner.Value, u.id, func(lb *cloud.Editor) error { return u.converge(ctx, lb) })
 	case listed != nil && u.dropsTargets(listed):
-		if err := u.Project.AwaitRequests(ctx, requestsToMove+len(listed.Targets)+len(u.Inputs.Targets.Value)); err != nil {
+		if err := u.Project.WaitForRequests(ctx, requestsToMove+len(listed.Targets)+len(u.Inputs.Targets.Value)); err != nil {
 			return err
 		}
 		ctx, u.interrupting = context.WithoutCancel(ctx), true
@@ -41,7 +41,7 @@ func (u *update) run(ctx context.Context) error {
 
 func (u *update) edit(ctx context.Context) error {
 	return u.Project.Edit(ctx, u.Inputs.Owner.Value, u.id, func(lb *cloud.Editor) error {
-		u.Project.ForgetMembers(u.subnet.NetworkID)
+		u.Project.ClearMembersCache(u.subnet.NetworkID)
 		return u.converge(ctx, lb)
 	})
 }
@@ -57,8 +57,8 @@ func (u *update) dropsTargets(lb *hcloud.LoadBalancer) bool {
 // private ones need the attachment, and the interface goes off only when every target is private.
 func (u *update) converge(ctx context.Context, lb *cloud.Editor) error {
 	public := u.Inputs.PublicInterface.Value
-	if public && !lb.PublicNet.Enabled {
-		if err := lb.Do(ctx, "enable_public_interface", cloud.Body{}); err != nil {
+	if public {
+		if err := lb.SetPublicInterface(ctx, true); err != nil {
 			return err
 		}
 	}
@@ -71,8 +71,8 @@ func (u *update) converge(ctx context.Context, lb *cloud.Editor) error {
 	if err := u.route(ctx, lb); err != nil {
 		return err
 	}
-	if !public && lb.PublicNet.Enabled {
-		if err := lb.Do(ctx, "disable_public_interface", cloud.Body{}); err != nil {
+	if !public {
+		if err := lb.SetPublicInterface(ctx, false); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (u *update) place(ctx context.Context, lb *cloud.Editor) (netip.Addr, error
 			return chosen.addr, fmt.Errorf("%w: no member of the network holds the address, and yet %w", cloud.ErrNotYet, err)
 		}
 		u.refused = append(u.refused, chosen.addr)
-		u.Project.ForgetMembers(u.subnet.NetworkID)
+		u.Project.ClearMembersCache(u.subnet.NetworkID)
 	}
 	return netip.Addr{}, fmt.Errorf("subnetId: Hetzner refused %d addresses in a row in %s: run again, or set privateIp",
 		maxRaces, u.subnet.Range)

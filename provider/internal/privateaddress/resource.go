@@ -3,7 +3,7 @@
 //
 // Hetzner has no way to reserve or change an address. Attaching is the only atomic step, and
 // detaching drops every private target. The hcloud provider's resources cannot see that coming, so
-// this resource makes those writes itself, and the attachment and target children record them.
+// this resource makes those writes, and adds every declared target. hcloud's attachment and target resources record them.
 package privateaddress
 
 import (
@@ -95,8 +95,6 @@ func changes(want Inputs, was State, lb *hcloud.LoadBalancer) (inputs []string) 
 	return inputs
 }
 
-// lacksAny does not leave a new target to its own child. The state may hold that child still, if a run
-// removed the target and died, and the engine would then see nothing to create.
 func lacksAny(lb *hcloud.LoadBalancer, targets []spec.Target) bool {
 	live := spec.TargetsOf(lb)
 	return slices.ContainsFunc(targets, func(t spec.Target) bool { return !slices.Contains(live, t) })
@@ -130,7 +128,7 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 		return nil
 	}
 	u := newUpdate(step)
-	if err := step.Project.AwaitRequests(ctx, 2*requestsToMove+len(step.Inputs.Targets.Value)); err != nil {
+	if err := step.Project.WaitForRequests(ctx, 2*requestsToMove+len(step.Inputs.Targets.Value)); err != nil {
 		return err
 	}
 	err := step.Project.Edit(ctx, r.Owner(step), u.id, func(lb *cloud.Editor) error { return u.move(ctx, lb, netip.Addr{}) })
@@ -180,7 +178,7 @@ func (u *update) moveBack(ctx context.Context, original step) {
 	original.Inputs.Obstacles = input.Field[spec.Parts]{}
 	original.Report = original.Report.Branch()
 	back := newUpdate(original)
-	back.displace(u.dropped...) // The old inputs lack those that were left to their own children.
+	back.displace(u.dropped...)
 	if was.SubnetID == "" || back.edit(ctx) != nil {
 		u.Report.Warn(input.Meta{}, "the move failed and could not be undone, so the load balancer may be out of its network "+
 			"or lack targets until `pulumi up` succeeds.")

@@ -55,7 +55,7 @@ func (u *update) route(ctx context.Context, lb *cloud.Editor) error {
 			u.Report.Warn(input.Meta{}, "%s is not declared here, and could not be put back: %s.", target, err)
 		}
 	}
-	if err := lb.Wait(ctx); err != nil {
+	if err := lb.AwaitTargets(ctx); err != nil {
 		return fmt.Errorf("adding targets: %w", err)
 	}
 	u.State.Displaced = nil

@@ -4,7 +4,6 @@ package record
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // Token is the resource's type.
@@ -34,58 +34,48 @@ type State struct {
 
 // Resource keeps a component's memory.
 type Resource struct {
-	// Settled has what the guards that this run has deleted knew.
-	Settled *custom.Relay[memory.Settled]
+	// Stack has the state that the component has read.
+	Stack *stack.Reader
 }
 
 type step = custom.Step[Inputs, State]
 
-func request(step step) preflight.Request {
+func (r Resource) request(step step) preflight.Request {
 	return preflight.Request{
-		Project: step.Project, Inputs: step.Inputs.Declared, Options: step.Inputs.Options, Stack: step.Inputs.Stack,
-		Memory: remembered(step), SecretMemory: step.SecretState, Claimant: string(step.URN),
+		Project: step.Project, Inputs: step.Inputs.Declared, Options: step.Inputs.Options, Stack: step.Inputs.Stack, State: r.Stack.Last(),
+		Memory: step.State.Memory, SecretMemory: step.SecretState, Claimant: string(step.URN),
 	}
-}
-
-// remembered returns the stored memory, with what only the last run's inputs tell of format 1.
-func remembered(step step) memory.Memory {
-	m := step.State.Memory
-	if m.Declared != nil {
-		last, _ := spec.Parse(step.OldInputs.Declared, m.Adopted)
-		m.LastRecords = memory.LastRecordsOf(last)
-	}
-	return m
 }
 
 // Owner returns the component's owner label.
 func (Resource) Owner(step step) string { return step.State.Memory.Owner }
 
-// Diff reports a change only if there is something to write down before the run goes on.
-func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
+// Diff reports a change only if the run makes something, or has something to write down first.
+func (r Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 	if step.Project == nil {
 		return custom.Diff{}, nil
 	}
-	plan, _, err := preflight.Observe(ctx, request(step))
-	if err != nil || !mustStore(remembered(step), plan) {
+	plan, _, err := preflight.Observe(ctx, r.request(step))
+	if err != nil || !mustStore(step.State.Memory.Upgraded(), plan) {
 		return custom.Diff{}, err
 	}
 	return custom.Diff{Inputs: []string{"declared"}}, nil
 }
 
 func mustStore(old memory.Memory, plan preflight.Plan) bool {
-	next := plan.Memory
-	dropsRecords := old.LastRecords != nil && (len(plan.Passed) > 0 || !reflect.DeepEqual(old.LastRecords, memory.LastRecordsOf(plan.Spec)))
-	return old.Owner == "" || next.Ledger.Unfinished(plan.Declared.Value) || dropsRecords ||
+	next, declared := plan.Memory, plan.Declared.Value
+	makesSomething := len(declared.Without(plan.Live))+len(plan.Replacing) > 0
+	return old.Owner == "" || makesSomething || len(declared.Without(old.Parts)) > 0 ||
 		next.Location != old.Location || next.Network != old.Network || next.SubnetID != old.SubnetID ||
 		next.Adopt != old.Adopt || (next.Adopted == nil) != (old.Adopted == nil)
 }
 
 // Apply stores the plan's memory if preflight accepts it, so a refused run leaves no trace.
-func (Resource) Apply(ctx context.Context, step step) (State, error) {
+func (r Resource) Apply(ctx context.Context, step step) (State, error) {
 	if step.Preview {
-		return State{remembered(step)}, nil
+		return step.State, nil
 	}
-	plan, report, err := preflight.Run(ctx, request(step))
+	plan, report, err := preflight.Run(ctx, r.request(step))
 	if err == nil && report.Err() != nil {
 		step.Report.Merge(report)
 		err = report.Err()
@@ -112,7 +102,7 @@ func prepare(ctx context.Context, step step, plan preflight.Plan, owner string) 
 		// The engine deletes whatever it has imported, so the load balancer must be ours by then.
 		return step.Project.Adopt(ctx, owner, own.LoadBalancer)
 	case len(plan.Replacing)+len(plan.Obstacles) > 0:
-		return step.Project.AwaitRequests(ctx, requestsToReplace+3*len(plan.Declared.Value))
+		return step.Project.WaitForRequests(ctx, requestsToReplace+3*len(plan.Declared.Value))
 	}
 	return nil
 }

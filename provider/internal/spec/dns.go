@@ -74,5 +74,15 @@ func RecordSetsOf(name, zone string) Parts {
 	return Parts{{ARecordPart, name, zone}, {AAAARecordPart, name, zone}}
 }
 
+// RecordSets returns the parts that hold the addresses of those hostnames that are known to lie in zone.
+func RecordSets(hostnames []input.Field[string], zone string) (parts Parts) {
+	for _, hostname := range hostnames {
+		if name, inside := RecordName(hostname.Value, zone); inside && hostname.Known() {
+			parts = append(parts, RecordSetsOf(name, zone)...)
+		}
+	}
+	return parts
+}
+
 // Hostname returns the full name of a record set.
 func (p Part) Hostname() string { return strings.TrimPrefix(p.Key+"."+p.Zone, "@.") }

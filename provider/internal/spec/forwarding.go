@@ -2,8 +2,10 @@ package spec
 
 import (
 	"slices"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
@@ -27,4 +29,32 @@ func (h HealthCheck) probesLike(was HealthCheck) bool {
 	codes := func(h HealthCheck) []string { return slices.Sorted(slices.Values(input.Flatten(h.StatusCodes).Value)) }
 	return Is(h.Path, was.Path.Value) && Is(h.Domain, was.Domain.Value) && Is(h.Response, was.Response.Value) &&
 		Is(h.TLS, was.TLS.Value) && slices.Equal(codes(h), codes(was))
+}
+
+// Request returns what adds s, which must be complete, to a load balancer.
+func (s Service) Request(certificateIDs []int64) hcloud.LoadBalancerAddServiceOpts {
+	inSeconds := func(f input.Field[int]) *time.Duration { return new(time.Duration(f.Value) * time.Second) }
+	check, http := s.HealthCheck.Value, s.HTTP.Value
+	request := hcloud.LoadBalancerAddServiceOpts{
+		Protocol: hcloud.LoadBalancerServiceProtocol(s.Protocol.Value), Proxyprotocol: &s.ProxyProtocol.Value,
+		ListenPort: &s.ListenPort.Value, DestinationPort: &s.DestinationPort.Value,
+		HealthCheck: &hcloud.LoadBalancerAddServiceOptsHealthCheck{
+			Protocol: hcloud.LoadBalancerServiceProtocol(check.Protocol.Value), Port: &check.Port.Value,
+			Interval: inSeconds(check.Interval), Timeout: inSeconds(check.Timeout), Retries: &check.Retries.Value,
+		},
+	}
+	if check.Protocol.Value != TCP {
+		request.HealthCheck.HTTP = &hcloud.LoadBalancerAddServiceOptsHealthCheckHTTP{
+			Path: &check.Path.Value, Domain: &check.Domain.Value, Response: &check.Response.Value,
+			StatusCodes: input.Flatten(check.StatusCodes).Value, TLS: &check.TLS.Value,
+		}
+	}
+	if s.Protocol.Value != TCP {
+		request.HTTP = &hcloud.LoadBalancerAddServiceOptsHTTP{
+			StickySessions: &http.StickySessions.Value, CookieName: &http.CookieName.Value, CookieLifetime: inSeconds(http.CookieLifetime),
+			RedirectHTTP: &http.RedirectHTTP.Value, TimeoutIdle: inSeconds(http.TimeoutIdle),
+			Certificates: slice.Map(certificateIDs, func(id int64) *hcloud.Certificate { return &hcloud.Certificate{ID: id} }),
+		}
+	}
+	return request
 }

@@ -14,8 +14,8 @@ import (
 const (
 	// OwnerLabel ties a cloud resource to its component, whatever either is called.
 	OwnerLabel = "hcloudx/owner"
-	// PreviousOwnerLabel is on a record set that has been taken from another component.
-	PreviousOwnerLabel = "hcloudx/previous-owner"
+	// PublisherSuffix ends the owner label of a record set. See [Publisher].
+	PublisherSuffix = "-dns"
 	// ControllerLabel is how the cloud controller finds the load balancer of a Service.
 	ControllerLabel = "hcloud-ccm/service-uid"
 )
@@ -81,11 +81,10 @@ func Owns(owner string, labels map[string]string) bool {
 	return owner != "" && labels[OwnerLabel] == owner
 }
 
-// Publisher returns the owner label of the record sets that a component writes itself. It differs from that of its
-// hcloud children, so that a name passes between the two as it does between any owners.
+// Publisher returns the owner label of the record sets that a component makes.
 func Publisher(owner string) string {
 	if owner == "" {
 		return ""
 	}
-	return owner + "-dns"
+	return owner + PublisherSuffix
 }

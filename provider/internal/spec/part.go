@@ -123,10 +123,9 @@ func PartsOf(lb *hcloud.LoadBalancer) Parts {
 		Part{Kind: ReverseIPv4Part, Key: lb.PublicNet.IPv4.DNSPtr}, Part{Kind: ReverseIPv6Part, Key: lb.PublicNet.IPv6.DNSPtr})
 }
 
-// Parts lists what is declared. zone is dnsZone's name, or empty if there is no such zone.
-// The list is marked as unknown if a preview lacks some of it.
-func (s *Spec) Parts(zone string) input.Field[Parts] {
-	declared := input.Of(Parts{TheLoadBalancer}, s.Distribution.Mark, s.DefaultServices.Mark, s.DNSZone.Mark)
+// Parts lists what is declared, apart from record sets. The list is marked as unknown if a preview lacks some of it.
+func (s *Spec) Parts() input.Field[Parts] {
+	declared := input.Of(Parts{TheLoadBalancer}, s.Distribution.Mark, s.DefaultServices.Mark)
 	add := func(part Part, from input.Mark) {
 		declared.Mark = input.Join(declared.Mark, from)
 		if !from.Unknown && !declared.Value.Has(part) {
@@ -145,12 +144,6 @@ func (s *Spec) Parts(zone string) input.Field[Parts] {
 	if s.HasReverseDNS() {
 		add(Part{Kind: ReverseIPv4Part, Key: s.Hostname.Value}, s.Hostname.Mark)
 		add(Part{Kind: ReverseIPv6Part, Key: s.Hostname.Value}, s.Hostname.Mark)
-	}
-	if name, inside := RecordName(s.Hostname.Value, zone); inside && zone != "" {
-		add(Part{ARecordPart, name, zone}, s.Hostname.Mark)
-		if !s.PrivateOnly() {
-			add(Part{AAAARecordPart, name, zone}, s.Hostname.Mark)
-		}
 	}
 	return declared
 }

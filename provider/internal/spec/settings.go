@@ -21,6 +21,9 @@ const (
 	AlgorithmSetting  = "algorithm"
 	LabelsSetting     = "labels"
 	ProtectionSetting = "deleteProtection"
+
+	// SettingCount is how many there are.
+	SettingCount = 5
 )
 
 // SettingsOf returns those of a live load balancer.

@@ -1,11 +1,13 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
@@ -18,30 +20,47 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
 // A Reader reads the state once for all components of a run.
 type Reader struct {
-	once  sync.Once
-	state State
-	err   error
+	reading sync.Mutex
+	state   atomic.Pointer[State]
 }
 
 // Read returns the stack's state. The stack must have a checkpoint: see [HasCheckpoint].
 func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error) {
-	r.once.Do(func() {
-		name := ctx.Organization() + "/" + ctx.Project() + "/" + ctx.Stack()
-		reply, err := invoke(ctx.Context(), monitorAddress, "readStackResourceOutputs", "stackName", name)
+	r.reading.Lock()
+	defer r.reading.Unlock()
+	if state := r.Last(); state != nil {
+		return state, nil
+	}
+	name := ctx.Organization() + "/" + ctx.Project() + "/" + ctx.Stack()
+	reply, err := invoke(ctx.Context(), monitorAddress, "readStackResourceOutputs", "stackName", name)
+	if err != nil {
+		return nil, fmt.Errorf("asking Pulumi what the stack's state holds: %w", err)
+	}
+	state, entries := State{}, fields(reply["outputs"])
+	for _, urn := range slices.Sorted(maps.Keys(entries)) {
+		if pkg := resource.URN(urn).Type().Package(); pkg != "hcloud" && pkg != "hcloudx" {
+			continue
+		}
+		outputs, err := plugin.UnmarshalProperties(fields(entries[urn])["outputs"].GetStructValue(), plugin.MarshalOptions{KeepSecrets: true})
 		if err != nil {
-			r.err = fmt.Errorf("asking Pulumi what the stack's state holds: %w", err)
+			return nil, fmt.Errorf("reading the state of %s: %w", urn, err)
 		}
-		for urn, entry := range fields(reply["outputs"]) {
-			r.state = append(r.state, Resource{resource.URN(urn), fields(fields(entry)["outputs"])["id"].GetStringValue()})
-		}
-		slices.SortFunc(r.state, func(a, b Resource) int { return strings.Compare(string(a.URN), string(b.URN)) })
-	})
-	return r.state, r.err
+		entry, _ := input.Decode[Resource](resource.FromResourcePropertyMap(outputs))
+		entry.URN = resource.URN(urn)
+		state = append(state, entry)
+	}
+	r.state.Store(&state)
+	return state, nil
 }
+
+// Last returns what has been read, if anything. It is for a resource's step, which the engine may be too busy to answer.
+func (r *Reader) Last() State { return *cmp.Or(r.state.Load(), new(State)) }
 
 // HasCheckpoint reports whether the stack is known to have a state. A self-managed backend has none before the first
 // update, and the engine crashes if it is asked for that. So a preview there looks for a trace of an earlier run:

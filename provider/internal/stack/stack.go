@@ -9,17 +9,44 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// A Resource is one entry of the state. Its outputs, which may be secret, are not kept.
+// A Resource is one of hcloud's or of this package's. Of its outputs, only these are kept.
 type Resource struct {
 	URN resource.URN
-	ID  string
+	ID  string `pulumi:"id"`
+	// Of a certificate, a load balancer, a service and a record set, in that order.
+	Name     string        `pulumi:"name"`
+	Type     string        `pulumi:"loadBalancerType"`
+	Protocol spec.Protocol `pulumi:"protocol"`
+	Zone     string        `pulumi:"zone"`
+	// Settings are a lock's.
+	Settings spec.Settings `pulumi:"settings"`
+	// Published and Addresses are a publisher's.
+	Published input.Field[spec.Parts] `pulumi:"published"`
+	Addresses []string                `pulumi:"addresses"`
 }
 
-// A State is the backend's latest checkpoint, in the order of its URNs. It shows no options.
+// A State is the backend's latest checkpoint, in the order of its URNs. It shows no options, and may
+// still have what this run's refresh has dropped.
 type State []Resource
+
+// A Component has the URN of one, and those of its aliases.
+type Component []resource.URN
+
+// Child returns a component's child by its kind and the end of its name. It is empty if the state has none.
+func (s State) Child(parent Component, kind, suffix string) Resource {
+	for _, urn := range parent {
+		for _, r := range s {
+			if r.Kind() == kind && r.URN.Name() == urn.Name()+suffix && r.URN.QualifiedType() == urn.QualifiedType()+"$"+r.URN.Type() {
+				return r
+			}
+		}
+	}
+	return Resource{}
+}
 
 // Where returns the resources that match.
 func (s State) Where(matches func(Resource) bool) State {
@@ -45,27 +72,33 @@ func (s State) Of(loadBalancerID int64) State {
 	})
 }
 
-// Kind returns the type of one of hcloud's resources, such as LoadBalancer. It is empty for any other.
-func (r Resource) Kind() string {
-	if r.URN.Type().Package() != "hcloud" {
-		return ""
-	}
-	return r.URN.Type().Name().String()
-}
+// Kind returns the last word of the resource's type, such as LoadBalancer.
+func (r Resource) Kind() string { return r.URN.Type().Name().String() }
 
-// IsOurs reports whether one of this package's components has registered r.
+func (r Resource) String() string { return "hcloud." + r.Kind() + ` "` + r.URN.Name() + `"` }
+
+// IsOurs reports whether r is a child of a ClusterLoadBalancer or of a pool.
 func (r Resource) IsOurs() bool {
-	return strings.HasSuffix(string(r.URN.QualifiedType()), "hcloudx:index:ClusterLoadBalancer$"+string(r.URN.Type()))
+	parent := strings.TrimSuffix(string(r.URN.QualifiedType()), "$"+string(r.URN.Type()))
+	return strings.HasSuffix(strings.TrimSuffix(parent, "Pool"), "hcloudx:index:ClusterLoadBalancer")
 }
 
-// Is reports whether r stands for a service or target of the load balancer.
+// Is reports whether r stands for a service, a target or a reverse DNS name of the load balancer.
 func (r Resource) Is(loadBalancerID int64, part spec.Part) bool {
-	switch digest := sha256.Sum256([]byte(part.Key)); part.Kind {
-	case spec.ServicePart:
+	switch digest := sha256.Sum256([]byte(part.Key)); {
+	case part.IsService():
 		return r.ID == fmt.Sprintf("%d__%s", loadBalancerID, part.Key)
-	case spec.PartKind(spec.ServerTarget):
+	case part.IsReverseDNS():
+		return strings.HasPrefix(r.ID, fmt.Sprintf("l-%d-", loadBalancerID)) && strings.Contains(r.ID, ":") == (part.Kind == spec.ReverseIPv6Part)
+	case part.Target().Kind == spec.ServerTarget:
 		return r.ID == fmt.Sprintf("lb-srv-tgt-%s-%d", part.Key, loadBalancerID)
 	default:
 		return strings.HasSuffix(r.ID, fmt.Sprintf("-tgt-%x-%d", digest, loadBalancerID))
 	}
+}
+
+// RecordSet returns what one of hcloud's ZoneRrset resources stands for. Its zone may be an ID.
+func (r Resource) RecordSet() spec.Part {
+	name, kind, _ := strings.Cut(r.ID, "/")
+	return spec.Part{Kind: spec.PartKind(kind), Key: name, Zone: r.Zone}
 }
