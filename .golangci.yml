@@ -8,6 +8,10 @@ linters:
   enable: [errorlint, gocritic, misspell, revive, unparam]
   exclusions:
     paths: [^sdk/]
+    rules:
+      # The harness is the tests' vocabulary: they import it with a dot, and its names explain themselves.
+      - {path: ^tests/, linters: [revive, staticcheck], text: dot import}
+      - {path: ^tests/harness/, linters: [revive], text: should have comment}
 
 formatters:
   enable: [gofumpt]

@@ -13,8 +13,9 @@ ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(PULUMI_VE
 
 # The newest engine has a module of its own, since the hcloud plugin's bridge does not compile against it.
 NEWEST_VERSION = $(shell sed -n 's|.*github.com/pulumi/pulumi/pkg/v3 v\([^ ]*\).*|\1|p' tools/newest/go.mod)
-NEWEST_TEST_FILES = $(patsubst %,tests/%_test.go,cli lifecycle ownership recovery upgrade) tests/harm_test.go tests/harm_partial_test.go tests/stuck_test.go
-NEWEST_TESTS = $(shell grep -ho '^func Test[[:alnum:]_]*' $(NEWEST_TEST_FILES) | cut -d ' ' -f 2 | paste -sd '|' -)
+NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade)
+# The engine tests spend much of their time waiting, so more of them run at once than there are cores.
+SIDE_BY_SIDE := -p 3 -parallel 6
 
 VERSION = $(shell bin/pulumi-resource-hcloudx --version)
 PULUMI := $(or $(shell command -v pulumi),bin/pulumi)
@@ -43,12 +44,12 @@ generate:
 	scripts/generate
 
 test: build $(ENGINE)
-	@echo "Testing. The package tests/ runs the real Pulumi engine, and takes several minutes."
-	go test -timeout 60m -parallel 8 ./...
+	@echo "Testing. The packages in tests/ run the real Pulumi engine, and each prints a line when it ends."
+	go test $(SIDE_BY_SIDE) -timeout 30m ./...
 
-test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/newest/pulumi-language-yaml $(NEWEST_TEST_FILES)
-	@echo "Testing on Pulumi $(NEWEST_VERSION): $(NEWEST_TEST_FILES)"
-	@go test -count 1 -timeout 30m -parallel 8 ./tests -run '^($(NEWEST_TESTS))$$' -cli $(CURDIR)/bin/newest/pulumi
+test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/newest/pulumi-language-yaml
+	@echo "Testing on Pulumi $(NEWEST_VERSION)."
+	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(NEWEST_TESTS) -cli $(CURDIR)/bin/newest/pulumi
 
 test-sdks: build $(ENGINE)
 	scripts/check-sdks

@@ -6,9 +6,10 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
@@ -38,7 +39,7 @@ func (w *world) refreshIfOwed() []string {
 	return []string{"--refresh"}
 }
 
-// noteUnrecorded follows the parts that a later run may make again. See [harm.Run.Remakes].
+// noteUnrecorded follows the services that a later run may make again. See [harm.Run.Remakes].
 func (w *world) noteUnrecorded(run harm.Run, o outcome) {
 	w.unrecorded = maps.Collect(maps.All(w.unrecorded))
 	for _, write := range o.writes {
@@ -48,7 +49,7 @@ func (w *world) noteUnrecorded(run harm.Run, o outcome) {
 		case write.Effect == harm.Removes:
 			w.removed = append(w.removed, part)
 		case write.Effect != harm.Makes:
-		case part.Kind == harm.Record && !strings.HasSuffix(write.Owner, publisherSuffix), part.Kind == harm.Service && w.succeeds(write):
+		case part.Kind == harm.Service && w.succeeds(write):
 			w.unrecorded[part] = ""
 		}
 	}
@@ -105,16 +106,22 @@ func (w *world) mayOutliveDestroy() bool {
 }
 
 // removeAllowedLeftovers removes at the console what protect or retainOnDelete has left, as the user would. So it does
-// with a service, target or pointer that the state has dropped, if a preview names it: that cannot be told from a retained one.
+// with a service, target or pointer that an unfinished run has left, if a preview names it.
 func (w *world) removeAllowedLeftovers() {
-	own, exists := w.own()
-	if !exists || !w.mayHaveOption() && !w.mayHaveDroppedParts {
+	if own, exists := w.own(); exists {
+		w.removeLeftoversOf(own, w.liveParts(), w.foreignParts())
+	}
+}
+
+func (w *world) removeLeftoversOf(own schema.LoadBalancer, live, foreign harm.Parts) {
+	if !w.mayHaveOption() && !w.mayHaveDroppedParts && !w.unfinished {
 		return
 	}
 	ctx, client := w.t.Context(), w.cloud.Client()
 	lb, _, err := client.LoadBalancer.GetByID(ctx, own.ID)
 	require.NoError(w.t, err)
-	declared, foreign, live := w.declaredParts(), w.foreignParts(), w.liveParts()
+	declared := w.declaredParts()
+	warnings := sync.OnceValue(func() string { return w.stack.Preview(ctx).Output })
 	left := func(p harm.Part) bool {
 		if !live.Has(p) || declared.Has(p) || foreign.Has(p) {
 			return false
@@ -125,8 +132,8 @@ func (w *world) removeAllowedLeftovers() {
 			return true
 		}
 		require.Contains(w.t, []harm.Kind{harm.Service, harm.Target, harm.Pointer}, p.Kind, "%s is left over", p)
-		require.Contains(w.t, w.preview().Output, "is no longer declared, and is still there", "%s is left over in silence", p)
-		w.allow("a part that the state has dropped stays, with a warning")
+		require.Contains(w.t, warnings(), "is no longer declared, and is still there", "%s is left over in silence", p)
+		w.allow("a part with no label that the state lacks stays, with a warning")
 		return true
 	}
 
@@ -173,10 +180,16 @@ func (w *world) mendSharedLabels() {
 	require.NoError(w.t, err)
 }
 
-// allowHalfTaken counts a stranger's record set that a run overwrote as it was told to, and did not live to label.
-// Once its name is no longer declared, nothing shows that it is the stack's, so it stays as it is.
-func (w *world) allowHalfTaken(set *hcloud.ZoneRRSet) {
-	if !slices.Contains([]string{strangersIPv4, strangersIPv6}, set.Records[0].Value) {
-		w.allow("a record set that was overwritten and never labelled stays")
+// removeDroppedRecords deletes the record sets that the stack took over and no longer declares. They stay by design, and the run says so.
+func (w *world) removeDroppedRecords(c command) (removed []harm.Part) {
+	for _, set := range onlyIf(c.has("up"), w.recordSets()) {
+		if part := recordPart(set); set.Labels[ownerLabel] == "" && !w.declared.hasRecordsFor(part) {
+			w.allow("a record set that was taken over stays when its name is dropped")
+			w.note("the user deletes %s", part)
+			_, _, err := w.cloud.Client().Zone.DeleteRRSet(w.t.Context(), set)
+			require.NoError(w.t, err)
+			removed = append(removed, part)
+		}
 	}
+	return removed
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -49,7 +48,7 @@ const componentURN = "urn:pulumi:" + sandbox.StackName + "::" + sandbox.ProjectN
 
 // allowances are tried in order, since the message of one may mention another.
 func (w *world) allowances(c command) []allowance {
-	lb, exists := w.own()
+	lb, _ := w.own()
 	dropsPublicTargets := w.declared.private && slices.Contains(slices.Collect(maps.Values(targetsOf(lb))), harm.Public)
 	acceptOutage := func() command {
 		w.declared.acceptsOutage = true
@@ -75,7 +74,7 @@ func (w *world) allowances(c command) []allowance {
 			w.oweRefresh("inputs changed after a failure")
 			return c.with(onlyIf(c.has("up") && !c.has("--refresh"), w.refreshIfOwed())...)
 		}},
-		{"destroy again, once the deletion has freed a certificate", c.has("destroy") && !exists, "certificate is used by", func() command { return c }},
+		w.leftoverAllowance(c, w.removeAllowedLeftovers),
 		{"minTargets: 0 for a mistake", c.has("up") && !w.handedOver && !w.canServe(), w.outageMessage(), acceptOutage},
 		{"minTargets: 0 for public targets that go with the public interface", c.has("up") && dropsPublicTargets, "before any new target is healthy.*minTargets: 0", acceptOutage},
 		w.refreshAllowance(c),
@@ -83,24 +82,24 @@ func (w *world) allowances(c command) []allowance {
 }
 
 func (p *pool) allowances(c command) []allowance {
-	var dropped []string
-	for set := range p.liveRecords() {
-		if !p.declared.hasRecordsFor(set) {
-			dropped = append(dropped, regexp.QuoteMeta(strings.TrimPrefix(set.Name()+"."+zoneName, "@.")))
-		}
-	}
-	stillPoints := "record of (" + strings.Join(dropped, "|") + ") still points to load balancer"
 	return []allowance{
-		{"delete the records of a name that was removed after a failed move", p.unfinished && len(dropped) > 0, stillPoints, func() command {
-			p.deleteUndeclaredRecords()
-			return c
-		}},
+		p.leftoverAllowance(c, p.removeAllowedLeftovers),
 		{"mend the servers", p.sick && c.has("up"), "targets needed are healthy", func() command {
 			p.setSick(false)
 			return c
 		}},
 		p.refreshAllowance(c),
 	}
+}
+
+// leftoverAllowance is for a leftover that takes up a port or a slot, or needs the public interface.
+func (w *world) leftoverAllowance(c command, remove func()) allowance {
+	const inTheWay = "the undeclared service on port|an undeclared target|this load balancer would have"
+	return allowance{"remove a leftover that is in the way", w.unfinished && c.has("up"), inTheWay, func() command {
+		remove()
+		w.oweRefresh("an edit from outside")
+		return c.with(onlyIf(!c.has("--refresh"), w.refreshIfOwed())...)
+	}}
 }
 
 func (w *world) refreshAllowance(c command) allowance {
@@ -119,16 +118,6 @@ func (w *world) mayBeProtected() bool {
 		}
 	}
 	return w.declared.protected || w.settled != nil && w.settled.protected || slices.ContainsFunc(w.tried, func(d declaration) bool { return d.protected })
-}
-
-func (p *pool) deleteUndeclaredRecords() {
-	for _, set := range p.recordSets() {
-		if part := recordPart(set); !p.declared.hasRecordsFor(part) {
-			_, _, err := p.cloud.Client().Zone.DeleteRRSet(p.t.Context(), set)
-			require.NoError(p.t, err)
-			p.resolvers.Forget(part)
-		}
-	}
 }
 
 // try runs a command under a fault. It may fail with that fault's message, or as an allowance says.

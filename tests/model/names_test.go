@@ -14,11 +14,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-const (
-	defaultTTL = 300
-	// publisherSuffix ends the owner label of the record sets that hcloud's resources do not hold.
-	publisherSuffix = "-dns"
-)
+const defaultTTL = 300
 
 var nameEdits = []edit{
 	{"hostname", editHostname},
@@ -131,7 +127,7 @@ func (w *world) checkRecords(lbs ...schema.LoadBalancer) {
 	}
 	for _, set := range w.recordSets() {
 		require.NotNil(w.t, set.TTL, "the TTL of %s", set.ID)
-		require.NotEmpty(w.t, set.Labels[ownerLabel], "the owner of %s", set.ID)
+		require.True(w.t, set.Labels[ownerLabel] != "" || strings.HasPrefix(set.Name, strangersPrefix), "%s has no owner", set.ID)
 		for _, record := range set.Records {
 			got = append(got, fmt.Sprint(recordPart(set), " ", *set.TTL, " ", record.Value))
 		}

@@ -12,9 +12,11 @@ import (
 
 const strangersIPv4, strangersIPv6 = "192.0.2.1", "2001:db8:ffff::1"
 
+const strangersPrefix = "theirs"
+
 // declareStrangersName lets a stranger point a new name elsewhere, and declares that name.
 func declareStrangersName(w *world, d *declaration) {
-	name := w.uniqueName("theirs")
+	name := w.uniqueName(strangersPrefix)
 	w.addStrangersRecord(name, hcloud.ZoneRRSetTypeA, strangersIPv4)
 	if w.chance(2) {
 		w.addStrangersRecord(name, hcloud.ZoneRRSetTypeAAAA, strangersIPv6)
@@ -79,13 +81,9 @@ func (w *world) addStrangersRecords(run *harm.Run, c command) {
 // noteTakenRecords follows a run's writes, which the judge has yet to approve.
 func (w *world) noteTakenRecords(writes []harm.Write) {
 	for _, write := range writes {
-		switch {
-		case write.Outcome != harm.Done || !w.strangersRecords.Has(write.Part):
-		case write.Owner != "" || write.Effect == harm.Removes:
+		if write.Outcome == harm.Done && w.strangersRecords.Has(write.Part) && (write.Addresses != nil || write.Effect == harm.Removes) {
 			w.tally.add("record sets taken from a stranger")
 			delete(w.strangersRecords, write.Part)
-		case write.Addresses != nil:
-			w.strangersRecords[write.Part] = write.Addresses[0]
 		}
 	}
 }
@@ -93,9 +91,8 @@ func (w *world) noteTakenRecords(writes []harm.Write) {
 func (w *world) checkStrangersRecords() {
 	got := harm.Parts{}
 	for _, set := range w.addressSets() {
-		if set.Labels[ownerLabel] == "" {
-			got[recordPart(set)] = set.Records[0].Value
-			w.allowHalfTaken(set)
+		if value := set.Records[0].Value; set.Labels[ownerLabel] == "" && (value == strangersIPv4 || value == strangersIPv6) {
+			got[recordPart(set)] = value
 		}
 	}
 	require.Equal(w.t, w.strangersRecords, got)

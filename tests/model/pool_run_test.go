@@ -15,9 +15,7 @@ import (
 func (p *pool) run(c command, f fault) outcome {
 	names, members := p.aboutNames(c), p.aboutMembers(c)
 	for set, address := range p.strangersRecords {
-		if address == strangersIPv4 || address == strangersIPv6 {
-			p.resolvers.Assume(set, address)
-		}
+		p.resolvers.Assume(set, address)
 	}
 	before := p.ours()
 	o := p.execute(p.stack, c, f)
@@ -38,6 +36,9 @@ func (p *pool) run(c command, f fault) outcome {
 		require.True(p.t, c.has("up"), "a destroy waited")
 	}
 	p.tally.addMany("members deleted by up", onlyIf(c.has("up"), len(slices.DeleteFunc(members, p.exists))))
+	for _, set := range p.removeDroppedRecords(c) {
+		p.resolvers.Forget(set)
+	}
 	p.noteEnd(o)
 	return o
 }

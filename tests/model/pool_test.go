@@ -147,6 +147,7 @@ func (p *pool) end() {
 
 // settle requires one load balancer as declared in each location, and every name to point to all of them.
 func (p *pool) settle() {
+	p.removeAllowedLeftovers()
 	d, members := &p.declared, p.ours()
 	var locations []string
 	ids := map[string]any{}
@@ -169,4 +170,10 @@ func (p *pool) settle() {
 
 	p.earlier, p.settled = p.settled, new(d.clone())
 	p.settledMembers, p.unsettled = idsOf(members), unsettled{}
+}
+
+func (p *pool) removeAllowedLeftovers() {
+	for _, lb := range p.ours() {
+		p.removeLeftoversOf(lb, partsOf(lb), nil)
+	}
 }

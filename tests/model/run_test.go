@@ -52,6 +52,7 @@ func (w *world) run(c command, f fault) outcome {
 	if !c.has("up") || o.struck != "" && o.Err == nil {
 		w.mayHaveDroppedParts = true
 	}
+	w.removeDroppedRecords(c)
 	w.forgetHandIfRead(o.writes)
 	w.noteEnd(o)
 	return o

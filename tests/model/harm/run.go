@@ -7,7 +7,7 @@ type Run struct {
 	Live      Parts
 	Protected bool // Hetzner's protection against deletion is on.
 	HalfMade  bool // The stack made the load balancer, and no run has finished since.
-	// Unrecorded are the record sets, and the successors of services, that the stack has made since it last converged.
+	// Unrecorded are the successors of services that the stack has made since it last converged.
 	Unrecorded Parts
 	Strangers  []int64 // Load balancers and certificates that are another owner's.
 	Foreign    Parts   // Parts that someone else made, and that were never taken over.
@@ -58,7 +58,7 @@ func (r Run) goesWithAnother(p Part) bool {
 func (r Run) losesLoadBalancer() bool { return r.mustGo(whole) && !r.locked() && !r.foreign(whole) }
 
 // Remakes reports whether removing a part is the one exception to the rule for what is declared. The state may hold
-// such a part or its predecessor. Importing would then delete a record set or spoil the state, and otherwise creating fails.
+// such a service's predecessor, over which the engine cannot import.
 func (r Run) Remakes(p Part) bool { return r.Unrecorded.Has(p) && !r.mustGo(p) }
 
 // empty reports whether the load balancer has neither a service nor a target.

@@ -28,7 +28,6 @@ type Write struct {
 	// What a write to a record set gives it. Each is zero if the write leaves it as it is.
 	Addresses []string
 	TTL       time.Duration
-	Owner     string
 }
 
 // Effect is what a write does to its part.
@@ -102,7 +101,7 @@ func Read(request simulator.Request, failedByFault bool) Write {
 	switch w.Action {
 	case http.MethodPost, "add_service", "add_target", "attach_to_network":
 		w.Effect = Makes
-	case http.MethodDelete, "delete_service", "remove_target", "detach_from_network":
+	case http.MethodDelete, "delete_service", "remove_target", "detach_from_network", "remove_records":
 		w.Effect = Removes
 	}
 	switch {
@@ -119,7 +118,7 @@ func Read(request simulator.Request, failedByFault bool) Write {
 }
 
 func (w *Write) readRecordSet(key string, in body) {
-	w.Part, w.TTL, w.Owner = Record.Of(key), time.Duration(in.TTL)*time.Second, in.Labels[OwnerLabel]
+	w.Part, w.TTL = Record.Of(key), time.Duration(in.TTL)*time.Second
 	for _, record := range in.Records {
 		w.Addresses = append(w.Addresses, record.Value)
 	}

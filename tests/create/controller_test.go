@@ -1,0 +1,116 @@
+package create_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
+)
+
+func TestAnnotationsDescribeTheLoadBalancerThatIsHandedOver(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		in   Inputs
+		want map[string]string
+	}{
+		"defaults": {nil, map[string]string{
+			"name": IngressName, "location": "fsn1", "type": "lb11", "algorithm-type": "round_robin",
+			"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "false", "disable-private-ingress": "true",
+		}},
+		"private": {
+			Inputs{
+				"name": "edge", "location": "HEL1", "type": "lb21", "algorithm": "least_connections",
+				"publicInterface": false, "hostname": "edge.example.com",
+			},
+			map[string]string{
+				"name": "edge", "location": "hel1", "type": "lb21", "algorithm-type": "least_connections", "hostname": "edge.example.com",
+				"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "true", "disable-private-ingress": "false",
+			},
+		},
+		"no network": {Inputs{"subnetId": nil}, map[string]string{
+			"name": IngressName, "location": "fsn1", "type": "lb11", "algorithm-type": "round_robin",
+			"use-private-ip": "false", "disable-public-network": "false", "disable-private-ingress": "true",
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := NewCluster(t, WithNodes(1, 2))
+			s := c.NewStack()
+			s.Declare(HandedOver(tc.in))
+
+			s.Up()
+
+			want := map[string]any{}
+			for key, value := range tc.want {
+				want[AnnotationPrefix+key] = value
+			}
+			assert.Equal(t, want, s.Output("serviceAnnotations"))
+			lb := c.LoadBalancer(tc.want["name"])
+			assert.Equal(t, tc.want["location"], lb.Location.Name)
+			assert.Equal(t, tc.want["private-ipv4"], lb.PrivateIP())
+			assert.Empty(t, lb.Services)
+			assert.Empty(t, lb.Targets)
+			assert.True(t, lb.Protection.Delete, "or deleting the Service would delete it")
+		})
+	}
+}
+
+func TestWhatTheControllerAddsIsNoDriftAndSurvivesEdits(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(1, 2))
+	s := c.NewStack()
+	s.Declare(HandedOver(Inputs{"labels": Inputs{"team": "web"}}))
+	s.Up()
+	c.ServeAsController(IngressName, "first-service")
+	served := c.LoadBalancer(IngressName)
+	editLabel := func(team, serviceUID string) {
+		s.Declare(HandedOver(Inputs{"labels": Inputs{"team": team}}))
+		s.Up()
+		served.Labels["team"], served.Labels[ServiceUIDLabel] = team, serviceUID
+		assert.Equal(t, served, c.LoadBalancer(IngressName))
+	}
+
+	s.AssertSettled()
+	s.Refresh()
+	s.UpChangesNothing()
+	editLabel("platform", "first-service")
+	s.UpChangesNothing("--refresh")
+
+	// A recreated Service relabels the load balancer, which the state does not hear of.
+	c.MarkForService(IngressName, "second-service")
+	s.AssertSettled()
+	editLabel("sre", "second-service")
+	s.AssertSettled("--refresh")
+}
+
+func TestTheControllerGetsNeitherTheAPINorDeclaredServicesAndTargets(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	s := c.NewStack()
+
+	s.Declare(Inputs{"cloudControllerManaged": true})
+	s.AssertRefused("cloudControllerManaged: true is for ingress only", "6443", `set role to "ingress"`)
+
+	const owned = ": with cloudControllerManaged, the cloud controller owns services and targets"
+	s.Declare(HandedOver(Inputs{
+		"location": "ash", "services": []Inputs{{"listenPort": 80}},
+		"labelSelectors": []string{"pool=a"}, "serverIds": IDTexts(c.ControlPlanes...), "targetIps": []string{"203.0.113.7"},
+	}))
+	s.AssertRefused("services"+owned, "labelSelectors"+owned, "serverIds"+owned, "targetIps"+owned,
+		"location: ash is in network zone us-east, but subnet 10.0.1.0/24 is in eu-central", "fsn1, nbg1, hel1")
+}
+
+func TestHandingOverDoesNotWaitForServicesThatCannotComeYet(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(1, 2))
+	s := c.NewStack()
+	declared := Inputs{"role": "ingress", "waitForHealthy": Inputs{"timeout": "3s"}}
+	s.Declare(declared)
+	s.Up()
+	declared["cloudControllerManaged"] = true
+	s.Declare(declared)
+	s.Up()
+	assert.Empty(t, c.LoadBalancer(IngressName).Ports())
+	s.AssertSettled()
+}

@@ -1,0 +1,97 @@
+package dns_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
+)
+
+func TestIngressMovesToAnotherLocationInOneRunWithNoFailedRequest(t *testing.T) {
+	t.Parallel()
+	c, zone := NewNamedCluster(t, WithNodes(0, 2))
+	s := c.NewStack()
+	s.DeclarePool(Inputs{"locations": []string{"fsn1"}})
+	s.Up()
+	v := c.VisitByName("http://shop.apps.example.com")
+	s.DeclarePool(Inputs{"locations": []string{"nbg1"}})
+
+	assert.Empty(t, c.WritesDuring(func() { s.Preview() }))
+	up := s.Up()
+
+	assert.Contains(t, strings.Join(up.Messages("info"), "\n"), "resolvers may still send clients to load balancer")
+	require.Len(t, c.LoadBalancers(), 1)
+	assert.Equal(t, PointingTo(PoolNames, c.LoadBalancer("prod-ingress-nbg1")), c.Records(zone))
+	s.AssertSettled()
+	AssertNoneFailed(t, v)
+}
+
+func TestAMoveThatIsStoppedLeavesTheOldLocationServing(t *testing.T) {
+	t.Parallel()
+	c, zone := NewNamedCluster(t, WithNodes(0, 2))
+	s := c.NewStack()
+	s.DeclarePool(Inputs{"locations": []string{"fsn1"}})
+	s.Up()
+	old := c.LoadBalancer("prod-ingress-fsn1")
+	v := c.VisitByName("http://example.com")
+
+	// Only the new load balancer is sick: Hetzner accepts its targets, and something takes them off again.
+	c.Inject(simulator.Fault{Method: http.MethodGet, Path: "/zones/*/rrsets", Times: -1, Before: func() {
+		if all := c.LoadBalancers(); len(all) == 2 && len(all[1].Targets) > 0 {
+			_, _, err := c.Client().LoadBalancer.RemoveLabelSelectorTarget(t.Context(), &hcloud.LoadBalancer{ID: all[1].ID}, "cluster=prod,role=worker")
+			assert.True(t, err == nil || hcloud.IsError(err, hcloud.ErrorCodeNotFound), err)
+		}
+	}})
+	s.DeclarePool(Inputs{"locations": []string{"nbg1"}, "waitForHealthy": Inputs{"timeout": "2s"}})
+	s.AssertFailed(s.TryUp(), "0 of the 1 targets")
+	s.AssertFailed(s.TryUp("--continue-on-error"))
+	assert.Equal(t, PointingTo(PoolNames, old), c.Records(zone))
+	c.ClearFaults()
+
+	s.DeclarePool(Inputs{"locations": []string{"nbg1"}})
+	s.UpKilledAfter(simulator.Fault{Path: "/zones/*/rrsets/*/*/actions/set_records"})
+	// The old member is read when its wait begins.
+	waitBegins := simulator.Fault{Method: http.MethodGet, Path: fmt.Sprint("/load_balancers/", old.ID)}
+	s.RunStoppedAfter("up", waitBegins, (*sandbox.Command).Interrupt)
+	assert.Equal(t, PointingTo(PoolNames, c.LoadBalancer("prod-ingress-nbg1")), c.Records(zone))
+	assert.Equal(t, []int{80, 443}, c.LoadBalancer(old.Name).Ports())
+
+	s.Up()
+	assert.Len(t, c.LoadBalancers(), 1)
+	s.AssertSettled()
+	AssertNoneFailed(t, v)
+}
+
+func TestOneLoadBalancerBecomesAPoolWithNoFailedRequest(t *testing.T) {
+	t.Parallel()
+	c, zone := NewNamedCluster(t, WithNodes(0, 2))
+	s := c.NewStack()
+	single := Inputs{"role": "ingress", "hostname": "example.com", "additionalHostnames": []string{"*.apps.example.com"}, "dnsZone": "example.com"}
+	s.Declare(single)
+	s.Up()
+	v := c.VisitByName("http://example.com")
+
+	delete(single, "dnsZone")
+	web := c.Pool(Inputs{"overwriteDns": true})
+	s.DeclareAll(Resources{"api": c.Component(single), "web": web})
+	effects := c.EffectsOf(func() { s.Up("--skip-preview=false") })
+	assert.NotContains(t, effects, "DELETE zones")
+	s.AssertSettled()
+
+	c.ForgetNames() // The user waits for the TTL.
+	s.DeclareAll(Resources{"web": c.Pool(nil)})
+	s.Up()
+
+	assert.Len(t, c.LoadBalancers(), 2)
+	assert.Equal(t, PointingTo(PoolNames, c.LoadBalancer("prod-ingress-fsn1"), c.LoadBalancer("prod-ingress-nbg1")), c.Records(zone))
+	s.AssertSettled("--refresh")
+	AssertNoneFailed(t, v)
+}
