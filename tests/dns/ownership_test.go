@@ -73,8 +73,8 @@ func TestThePreviewNamesEachNameThatComesOrGoes(t *testing.T) {
 
 	declare(nil, Inputs{"dnsZone": nil, "dnsTtl": nil})
 	AssertWarnings(t, s.Preview(),
-		"warning: example.com is no longer declared", "warning: *.apps.example.com is no longer declared", "kube.apps.example.com is no longer declared",
-		"the A record of mine.example.com is no longer declared, and stays", "warning: mine.example.com is no longer declared")
+		"example.com is no longer declared", "*.apps.example.com is no longer declared", "kube.apps.example.com is no longer declared",
+		"the A record of mine.example.com is no longer declared, and stays", "mine.example.com is no longer declared")
 	s.Up()
 	assert.Equal(t, []string{"mine A"}, slices.Collect(maps.Keys(c.Records(zone))))
 	s.AssertSettled()

@@ -138,12 +138,12 @@ func TestWarningsAfterAFailedRunShowNoEarlierSecret(t *testing.T) {
 	declare("bilby", "wombat")
 	s.Up()
 	declare("dingo", "numbat", 8080)
-	s.UpRefusedAt(simulator.Fault{Path: AnyNewService})
+	s.UpKilledAfter(simulator.Fault{Path: AnyPointer})
 
 	declare("quokka", "wombat")
 
 	warnings := WarningsOf(s.Preview())
-	assert.Contains(t, warnings, "is no longer declared, and is still there")
+	assert.Contains(t, warnings, "[secret]")
 	AssertNoneShown(t, "the warnings", warnings, []string{"bilby", "dingo", "quokka", "wombat", "numbat"})
 }
 

@@ -17,6 +17,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
+var errPartFailed = errors.New("a part of this component has failed, so the run stops before it deletes anything old")
+
 // A hook runs just before the engine writes a child, in a preview too. There is no delete hook, which would
 // make `pulumi destroy` need the program.
 type hook func(context.Context, *pulumi.ResourceHookArgs) error
@@ -98,7 +100,7 @@ func (f *frame) awaitChildren() error {
 func (f *frame) awaitChild(ctx *pulumi.Context, registered pulumi.CustomResource) error {
 	id, err := await[pulumi.ID](ctx, registered.ID())
 	if err == nil && id.Unknown && !ctx.DryRun() && len(f.writtenParts()) > 0 {
-		return errors.New("a part of the load balancer could not be made, so the run stops before it deletes anything old")
+		return errPartFailed
 	}
 	return err
 }
@@ -132,8 +134,8 @@ func (f *frame) addInternal(token string, c *child, inputs property.Map, more ..
 }
 
 // addStateful registers an internal resource, and returns its state once the engine has dealt with it.
-func addStateful[S any](f *frame, token string, c *child, inputs property.Map) (input.Field[S], error) {
-	if err := f.addInternal(token, c, inputs); err != nil {
+func addStateful[S any](f *frame, token string, c *child, inputs property.Map, more ...pulumi.ResourceOption) (input.Field[S], error) {
+	if err := f.addInternal(token, c, inputs, more...); err != nil {
 		return input.Field[S]{}, err
 	}
 	stored, err := await[map[string]any](f.ctx, c.resource.(*anyOutputs).Outputs)

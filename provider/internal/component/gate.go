@@ -36,8 +36,9 @@ func constructGate(f *frame) (property.Map, error) {
 	}
 
 	c := f.newChild("-wait", &child{beforeCreate: check, beforeUpdate: check})
-	if err := f.addInternal(health.WaitToken, c, input.Encode(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges)); err != nil {
-		return property.Map{}, err
+	wait, err := addStateful[health.WaitState](f, health.WaitToken, c, input.Encode(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges))
+	if wait.Value.Failed {
+		err = errPartFailed
 	}
-	return input.Encode(spec.GateOutputs{LoadBalancerID: gate.LoadBalancerID}), f.awaitChildren()
+	return input.Encode(spec.GateOutputs{LoadBalancerID: gate.LoadBalancerID}), err
 }

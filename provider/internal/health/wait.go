@@ -18,11 +18,15 @@ import (
 // WaitToken is the type of a HealthGate's one child.
 const WaitToken = "hcloudx:index:HealthWait"
 
-// Wait is the resource whose creation or update is a HealthGate's wait. It has no state: the engine
-// tries a failed update again by itself.
+// Wait is the resource whose creation or update is a HealthGate's wait. The engine tries a failed update again by itself.
 type Wait struct{}
 
-type step = custom.Step[spec.GateArgs, struct{}]
+// WaitState tells the gate how the wait ended. Under --continue-on-error, the engine does not.
+type WaitState struct {
+	Failed bool `pulumi:"failed"`
+}
+
+type step = custom.Step[spec.GateArgs, WaitState]
 
 // Owner is empty, since a gate has nothing in the cloud.
 func (Wait) Owner(step) string { return "" }
@@ -41,9 +45,9 @@ func (Wait) Diff(_ context.Context, step step) (diff custom.Diff, _ error) {
 }
 
 // Apply waits.
-func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
+func (Wait) Apply(ctx context.Context, step step) (WaitState, error) {
 	if step.Preview {
-		return struct{}{}, nil
+		return WaitState{}, nil
 	}
 	gate, before := step.Inputs, step.OldInputs
 	condition := Condition{Ports: input.Flatten(gate.Ports).Value, MinTargets: gate.MinTargets.Value, ServerIDs: serverIDs(gate)}
@@ -55,7 +59,7 @@ func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
 	if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
 		err = fmt.Errorf("%w\nNothing is torn down, and the next `pulumi up` waits again", err)
 	}
-	return struct{}{}, err
+	return WaitState{Failed: err != nil}, err
 }
 
 func serverIDs(gate spec.GateArgs) []int64 {
