@@ -50,8 +50,8 @@ func TestRequestsAreFewHoweverManyServersTheProjectHas(t *testing.T) {
 
 				"POST /load_balancers":                             1,
 				"POST /load_balancers/N/actions/add_service":       1,
-				"POST /load_balancers/N/actions/attach_to_network": 1,
-				"POST /load_balancers/N/actions/add_target":        1,
+				"POST /load_balancers/N/actions/attach_to_network": 2,
+				"POST /load_balancers/N/actions/add_target":        2, // Once to add it, and once to record it.
 				"GET /load_balancers/N":                            6,
 			}, requestsDuring(c, func() { s.Up() }), "create")
 			assert.Equal(t, map[string]int{"GET /load_balancers": 2, "GET /servers": 2},
@@ -80,7 +80,7 @@ func TestTheComponentsOfAStackShareTheirLookUps(t *testing.T) {
 	} {
 		assert.Equal(t, 1, created[shared], shared)
 	}
-	assert.Equal(t, components, created["POST /load_balancers/N/actions/attach_to_network"], "none may lose a race to another")
+	assert.Equal(t, 2*components, created["POST /load_balancers/N/actions/attach_to_network"], "none may lose a race to another")
 	assert.Equal(t, map[string]int{"GET /load_balancers": 1, "GET /servers": 1}, requestsDuring(c, func() { s.Up() }), "unchanged")
 }
 
@@ -95,9 +95,10 @@ func TestSixtyServersCostFiveRequestsEach(t *testing.T) {
 		"GET /servers":         2,
 		"POST /load_balancers": 1,
 		"POST /load_balancers/N/actions/add_service":       1,
-		"POST /load_balancers/N/actions/attach_to_network": 1,
-		"POST /load_balancers/N/actions/add_target":        60,
-		"GET /load_balancers/N":                            4 + 2*60, // An import reads twice.
+		"POST /load_balancers/N/actions/attach_to_network": 2,
+		"POST /load_balancers/N/actions/add_target":        2 * 60,
+		"GET /load_balancers/N":                            5 + 2*60,
+		"GET /servers/N":                                   60,
 	}, requestsDuring(c, func() { s.Up() }), "create")
 	assert.Equal(t, c.ControlPlanes, c.LoadBalancer(APIName).Servers())
 	assert.Equal(t, map[string]int{"GET /load_balancers": 1}, requestsDuring(c, func() { s.Up() }), "unchanged")

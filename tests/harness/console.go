@@ -178,7 +178,9 @@ func (s *Stack) URNs() (urns []string) {
 	state, err := s.State()
 	require.NoError(s.T, err)
 	for _, r := range state.Resources {
-		urns = append(urns, string(r.URN))
+		if r.Type != "pulumi:providers:pulumi" { // The engine drops its own provider whenever nothing asks for it.
+			urns = append(urns, string(r.URN))
+		}
 	}
 	return urns
 }

@@ -109,8 +109,10 @@ func (c *Cluster) Contents() (lines []string) {
 	zones, err := c.Client().Zone.All(c.T.Context())
 	require.NoError(c.T, err)
 	for _, zone := range zones {
-		for record, address := range c.AddressRecords(zone.ID) {
-			add("record %s: %s", record, holders[address])
+		for record, addresses := range c.Records(zone.ID) {
+			for _, address := range addresses {
+				add("record %s: %s", record, holders[address])
+			}
 		}
 	}
 	certificates, err := c.Client().Certificate.All(c.T.Context())

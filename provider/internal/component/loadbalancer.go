@@ -129,7 +129,9 @@ func (b *builder) inTheWayOfType(update *pulumi.ResourceHookArgs) spec.Parts {
 
 // inspectUnchanged looks at a load balancer that the engine took from the state, without asking Hetzner.
 func (b *builder) inspectUnchanged() error {
-	if !b.keepsLoadBalancer() {
+	if own := b.plan.Own; own.LoadBalancer == nil || own.ID != spec.ID(b.lbID.Value) {
+		return cloud.ErrGone
+	} else if !b.keepsLoadBalancer() {
 		return nil
 	}
 	held, err := await[map[string]any](b.ctx, pulumi.Map{

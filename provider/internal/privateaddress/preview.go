@@ -5,7 +5,6 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -30,9 +29,6 @@ func (u *update) preview(ctx context.Context) (State, error) {
 	}
 
 	lb, err := u.Project.LoadBalancer(ctx, u.id)
-	if err == nil && lb == nil && want.LoadBalancerID.Known() {
-		err = cloud.ErrGone
-	}
 	if err != nil {
 		return state, err
 	}
