@@ -176,16 +176,15 @@ func TestALostReplyDuringAReplacementLeavesNothingOver(t *testing.T) {
 	}
 }
 
-func TestALoadBalancerThatHetznerAcceptsAndFailsToMakeNeedsARefresh(t *testing.T) {
+func TestALoadBalancerThatHetznerAcceptsAndFailsToMakeIsMadeByTheNextRun(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t)
 	s := c.NewStack()
 	s.Declare(nil)
 	c.Inject(simulator.Fault{Method: http.MethodPost, Path: "/load_balancers", FailAction: true})
 	s.AssertFailed(s.TryUp())
-	s.AssertFailed(s.TryUp(), "refresh")
 
-	s.Up("--refresh")
+	s.Up()
 	assert.Equal(t, []int{6443}, c.LoadBalancer(APIName).Ports())
 	s.AssertSettled()
 }

@@ -17,6 +17,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
+// failedCreation is the property that the engine takes for changed in a resource that was recorded with an error.
+const failedCreation = "#initerror"
+
 func (b *builder) addLoadBalancer() (err error) {
 	s := b.spec
 	labels, labelOption := b.labels()
@@ -50,6 +53,10 @@ func (b *builder) addLoadBalancer() (err error) {
 	}
 	if s.SubnetID.Secret || s.PrivateIP.Secret {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"networkId", "networkIp"}))
+	}
+	if b.project != nil && b.plan.Own.LoadBalancer == nil {
+		// hcloud's resource records a load balancer whose creation has failed, and would go on to update it.
+		options = append(options, pulumi.ReplaceOnChanges([]string{failedCreation}))
 	}
 	if b.importsLoadBalancer() {
 		options = append(options, pulumi.Import(pulumi.ID(spec.FormatID(b.plan.Own.ID))))

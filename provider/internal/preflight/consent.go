@@ -35,7 +35,7 @@ func (c check) consent() {
 	case owner != "" && owner != c.Memory.Owner:
 		if c.requireConsent(owner, "%s belongs to another ClusterLoadBalancer, whose stack would lose it. If this stack is a copy of that one, "+
 			"remove adopt and give it a name of its own. If you have renamed this component, give it an alias for its old name. "+
-			"To take the load balancer all the same,", cloud.DescribeLoadBalancer(lb)) {
+			"To take the load balancer all the same, or to finish an adoption that was killed,", cloud.DescribeLoadBalancer(lb)) {
 			c.Warn(c.Spec.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, its runs fail "+
 				"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
 		}
