@@ -98,8 +98,12 @@ func (f *frame) awaitChildren() error {
 // awaitChild ends a run with --continue-on-error in which a child has failed, or has been skipped for another's failure.
 // The engine would skip the guard and still delete the old targets.
 func (f *frame) awaitChild(ctx *pulumi.Context, registered pulumi.CustomResource) error {
-	id, err := await[pulumi.ID](ctx, registered.ID())
-	if err == nil && id.Unknown && !ctx.DryRun() && len(f.writtenParts()) > 0 {
+	outcome := registered.ID().ToStringOutput() // It is unknown only after a creation.
+	if internal, ok := registered.(*anyOutputs); ok {
+		outcome = internal.Absent
+	}
+	result, err := await[string](ctx, outcome)
+	if err == nil && result.Unknown && !ctx.DryRun() && len(f.writtenParts()) > 0 {
 		return errPartFailed
 	}
 	return err

@@ -36,9 +36,8 @@ func constructGate(f *frame) (property.Map, error) {
 	}
 
 	c := f.newChild("-wait", &child{beforeCreate: check, beforeUpdate: check})
-	wait, err := addStateful[health.WaitState](f, health.WaitToken, c, input.Encode(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges))
-	if wait.Value.Failed {
-		err = errPartFailed
+	if err := f.addInternal(health.WaitToken, c, input.Encode(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges)); err != nil {
+		return property.Map{}, err
 	}
-	return input.Encode(spec.GateOutputs{LoadBalancerID: gate.LoadBalancerID}), err
+	return input.Encode(spec.GateOutputs{LoadBalancerID: gate.LoadBalancerID}), f.awaitChildren()
 }

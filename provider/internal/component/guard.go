@@ -22,7 +22,7 @@ func (b *builder) addLock() error {
 	for _, ignored := range b.plan.Ignored {
 		delete(sent, ignored)
 	}
-	c, lock := b.newChild("-lock", &child{}), &pulumi.CustomResourceState{}
+	c, lock := b.newChild("-lock", &child{}), &anyOutputs{}
 	return b.add(c, lock, b.ctx.RegisterResource(guard.Token, c.name, b.guardInputs(guard.Inputs{Settings: settings}), lock, b.options(c)))
 }
 

@@ -29,7 +29,7 @@ func (f *frame) registerLast(
 		}
 		return nil
 	}
-	c, registered := f.newChild(suffix, &child{beforeCreate: begin, beforeUpdate: begin}), &pulumi.CustomResourceState{}
+	c, registered := f.newChild(suffix, &child{beforeCreate: begin, beforeUpdate: begin}), &anyOutputs{}
 	if err := ctx.RegisterResource(token, c.name, inputs, registered, f.options(c, f.afterChildren()), pulumi.Composite(more...)); err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ import (
 type anyOutputs struct {
 	pulumi.CustomResourceState
 	Outputs pulumi.MapOutput `pulumi:""`
+	// Absent is an output that no resource has. In an update, the SDK makes it unknown only if the step has failed or was skipped.
+	Absent pulumi.StringOutput `pulumi:"absent"`
 }
 
 // lift turns a marked value into an output of its type.

@@ -18,15 +18,11 @@ import (
 // WaitToken is the type of a HealthGate's one child.
 const WaitToken = "hcloudx:index:HealthWait"
 
-// Wait is the resource whose creation or update is a HealthGate's wait. The engine tries a failed update again by itself.
+// Wait is the resource whose creation or update is a HealthGate's wait. It has no state: the engine
+// tries a failed update again by itself.
 type Wait struct{}
 
-// WaitState tells the gate how the wait ended. Under --continue-on-error, the engine does not.
-type WaitState struct {
-	Failed bool `pulumi:"failed"`
-}
-
-type step = custom.Step[spec.GateArgs, WaitState]
+type step = custom.Step[spec.GateArgs, struct{}]
 
 // Owner is empty, since a gate has nothing in the cloud.
 func (Wait) Owner(step) string { return "" }
@@ -45,9 +41,9 @@ func (Wait) Diff(_ context.Context, step step) (diff custom.Diff, _ error) {
 }
 
 // Apply waits.
-func (Wait) Apply(ctx context.Context, step step) (WaitState, error) {
+func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
 	if step.Preview {
-		return WaitState{}, nil
+		return struct{}{}, nil
 	}
 	gate, before := step.Inputs, step.OldInputs
 	condition := Condition{Ports: input.Flatten(gate.Ports).Value, MinTargets: gate.MinTargets.Value, ServerIDs: serverIDs(gate)}
@@ -59,7 +55,7 @@ func (Wait) Apply(ctx context.Context, step step) (WaitState, error) {
 	if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
 		err = fmt.Errorf("%w\nNothing is torn down, and the next `pulumi up` waits again", err)
 	}
-	return WaitState{Failed: err != nil}, err
+	return struct{}{}, err
 }
 
 func serverIDs(gate spec.GateArgs) []int64 {
