@@ -1,6 +1,7 @@
 package adoption_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -141,4 +142,32 @@ func TestUpRefusesWhatAPreviewCannotSeeInTheState(t *testing.T) {
 	s.Declare(Inputs{"adopt": "mine"})
 
 	assert.Empty(t, c.WritesDuring(func() { s.AssertFailed(s.TryUp("--skip-preview=false"), `set adoptFrom to "mine"`) }))
+}
+
+func TestAnAdoptionThatIsStoppedAtItsFirstWriteIsFinished(t *testing.T) {
+	t.Parallel()
+	firstWrite := simulator.Fault{Method: http.MethodPut, Path: OneLoadBalancer}
+	for name, stop := range map[string]func(*Stack){
+		"by Ctrl-C": func(s *Stack) { s.RunStoppedAfter("up", firstWrite, (*sandbox.Command).Interrupt) },
+		"by a kill": func(s *Stack) {
+			s.UpKilledAfter(firstWrite)
+			s.AssertFailed(s.TryUp(), "to finish an adoption that was killed", s.Cluster.OwnerOf(IngressName))
+			s.Declare(s.Cluster.TakingOver(IngressName, Inputs{"role": "ingress"}))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := NewCluster(t)
+			lb, s := c.AddForeignIngress(), c.NewStack()
+			s.Declare(Inputs{"role": "ingress", "adopt": IngressName})
+
+			AssertNothingTakenOff(t, c.EffectsOf(func() {
+				stop(s)
+				s.Up()
+			}))
+
+			assert.Equal(t, lb.Services, c.LoadBalancer(IngressName).Services)
+			s.AssertSettled()
+		})
+	}
 }

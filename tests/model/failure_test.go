@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -59,6 +60,12 @@ func (w *world) allowances(c command) []allowance {
 		{"forget the component", w.lost, "has been adopted by another ClusterLoadBalancer", func() command {
 			w.cli("state", "delete", "--yes", "--force", "--target-dependents", componentURN)
 			require.NoError(w.t, w.stack.SetProgram(sandbox.Program{}))
+			return c
+		}},
+		{"adoptFrom after a killed adoption", w.adopting && w.refreshOwed == afterAKill, "to finish an adoption that was killed", func() command {
+			all := w.cloud.LoadBalancers()
+			w.adoptFrom = all[slices.IndexFunc(all, func(lb schema.LoadBalancer) bool { return lb.ID == w.adoptedID })].Labels[ownerLabel]
+			w.declare()
 			return c
 		}},
 		{"lift deleteProtection", w.mayBeProtected(), `(?i)set deleteProtection to false|is protected \(protected\)`, func() command {

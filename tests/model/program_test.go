@@ -40,6 +40,7 @@ func (w *world) declaredInputs() map[string]any {
 		"clusterName": "prod", "name": d.name, "location": d.location, "type": d.lbType, "algorithm": d.algorithm,
 		"privateIp": d.pin, "hostname": d.hostname, "deleteProtection": d.protected, "labelSelectors": d.selectors,
 		"adopt":     onlyIf(w.adoptedID != 0, adoptedName),
+		"adoptFrom": w.adoptFrom,
 		"role":      d.role,
 		"dnsZone":   onlyIf(d.dns, zoneName),
 		"labels":    onlyIf(d.team != "", map[string]string{"team": d.team}),

@@ -58,11 +58,13 @@ func (w *world) run(c command, f fault) outcome {
 	return o
 }
 
+const afterAKill = "a kill"
+
 // noteEnd unlocks the stack after a kill.
 func (w *world) noteEnd(o outcome) {
 	w.unfinished = w.unfinished || !o.finished()
 	if o.struck == killed {
-		w.oweRefresh("a kill")
+		w.oweRefresh(afterAKill)
 		w.cli("cancel", "--yes")
 	}
 }

@@ -77,6 +77,7 @@ type world struct {
 	// adoptedID is zero if the component made its first load balancer itself.
 	adoptedID int64
 	adopting  bool
+	adoptFrom string
 	// adoptee has the parts that it came with.
 	adoptee harm.Parts
 	// adoptedPublic is true if its target is reached publicly, and leftAdoptedRoute once a declaration has said otherwise.

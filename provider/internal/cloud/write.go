@@ -39,6 +39,7 @@ func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.L
 // Adopt gives lb the owner's label, unless it has passed to a third since it was read.
 func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalancer) error {
 	defer p.lookups.Delete(allLoadBalancers)
+	ctx = context.WithoutCancel(ctx) // The owner is stored only if this succeeds, so Ctrl-C must not hide that it has.
 	err := p.Edit(ctx, lb.Labels[spec.OwnerLabel], lb.ID, func(e *Editor) error {
 		return e.Set(ctx, spec.LabelsSetting, spec.FormatLabels(e.Labels)+","+spec.OwnerLabel+"="+owner)
 	})
