@@ -1,4 +1,4 @@
-// Package provider is the hcloudx plugin: its three components, and the internal
+// Package provider is the hcloudx plugin: its four components, and the internal
 // resources that they compose with those of pulumi-hcloud.
 package provider
 
@@ -19,6 +19,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
@@ -48,6 +49,8 @@ func newProvider(schema string) p.Provider {
 		vacating custom.Relay[privateaddress.State]
 		// Only a component can ask the engine what the state holds, and its record plans with the answer too.
 		state stack.Reader
+		// Nothing in the cloud shows that another node has just been let go.
+		departures = node.Departures{Stack: &state}
 	)
 	base := p.Provider{
 		GetSchema: func(context.Context, p.GetSchemaRequest) (p.GetSchemaResponse, error) {
@@ -59,13 +62,15 @@ func newProvider(schema string) p.Provider {
 	components := component.Constructor{Projects: projects, Current: &current, Stack: &state}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
-			component.Token: components, component.PoolToken: components, component.GateToken: components,
+			component.Token: components, component.PoolToken: components, component.GateToken: components, component.NodeToken: components,
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
 			record.Token:         custom.Serve(projects, &current, record.Resource{Stack: &state}),
 			privateaddress.Token: custom.Serve(projects, &current, privateaddress.Resource{Vacating: &vacating}),
 			guard.Token:          custom.Serve(projects, &current, guard.Resource{}),
 			health.WaitToken:     custom.Serve(projects, &current, health.Wait{}),
+			node.ClaimToken:      custom.Serve(projects, &current, node.Claim{}),
+			node.MemberToken:     custom.Serve(projects, &current, node.Member{Departures: &departures}),
 			dns.PublisherToken:   custom.Serve(projects, &current, dns.Publisher{}),
 			dns.NameToken:        custom.Serve(projects, &current, dns.Name{}),
 			dns.DrainToken:       custom.Serve(projects, &current, dns.Drain{}),

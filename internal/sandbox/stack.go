@@ -21,7 +21,7 @@ const (
 type Options struct {
 	// Bin is the folder that holds the plugins. If it lacks the CLI, the one on PATH is used.
 	Bin string
-	// CLI is the path of another Pulumi CLI to use. Pulumi warns unless its language host is beside it.
+	// CLI is the path of another Pulumi CLI to use.
 	CLI string
 	// Env adds to the commands' environment, or overrides it.
 	Env map[string]string
@@ -54,9 +54,6 @@ func New(dir string, opts Options) (*Stack, error) {
 		return nil, fmt.Errorf("creating the stack: %w", err)
 	}
 	s.env = s.isolatedEnv()
-	if opts.CLI != "" {
-		s.Setenv("PATH", filepath.Dir(cli)+string(os.PathListSeparator)+s.env["PATH"])
-	}
 	for name, value := range opts.Env {
 		s.Setenv(name, value)
 	}

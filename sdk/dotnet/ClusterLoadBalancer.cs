@@ -19,7 +19,7 @@ namespace Pulumihcloudx.HCloudX
     public partial class ClusterLoadBalancer : global::Pulumi.ComponentResource
     {
         /// <summary>
-        /// Every name and address of the load balancer, for the API server's certificate.
+        /// Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
         /// </summary>
         [Output("certSans")]
         public Output<ImmutableArray<string>> CertSans { get; private set; } = null!;
@@ -49,6 +49,12 @@ namespace Pulumihcloudx.HCloudX
         public Output<string> Ipv6 { get; private set; } = null!;
 
         /// <summary>
+        /// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        /// </summary>
+        [Output("joinEndpoint")]
+        public Output<string> JoinEndpoint { get; private set; } = null!;
+
+        /// <summary>
         /// The load balancer's ID in Hetzner.
         /// </summary>
         [Output("loadBalancerId")]
@@ -67,7 +73,13 @@ namespace Pulumihcloudx.HCloudX
         public Output<string> Name { get; private set; } = null!;
 
         /// <summary>
-        /// The same URL on the private address, for the cluster's nodes. Empty without a subnet.
+        /// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+        /// </summary>
+        [Output("networkId")]
+        public Output<string> NetworkId { get; private set; } = null!;
+
+        /// <summary>
+        /// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
         /// </summary>
         [Output("privateEndpoint")]
         public Output<string> PrivateEndpoint { get; private set; } = null!;
@@ -161,7 +173,13 @@ namespace Pulumihcloudx.HCloudX
         public Input<bool>? DefaultServices { get; set; }
 
         /// <summary>
-        /// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        /// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        /// </summary>
+        [Input("defaultTargets")]
+        public Input<bool>? DefaultTargets { get; set; }
+
+        /// <summary>
+        /// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
         /// </summary>
         [Input("deleteProtection")]
         public Input<bool>? DeleteProtection { get; set; }
@@ -173,13 +191,13 @@ namespace Pulumihcloudx.HCloudX
         public InputUnion<string, Pulumihcloudx.HCloudX.Distribution>? Distribution { get; set; }
 
         /// <summary>
-        /// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        /// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         /// </summary>
         [Input("dnsTtl")]
         public Input<int>? DnsTtl { get; set; }
 
         /// <summary>
-        /// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        /// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         /// </summary>
         [Input("dnsZone")]
         public Input<string>? DnsZone { get; set; }
@@ -245,7 +263,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Name { get; set; }
 
         /// <summary>
-        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
         /// </summary>
         [Input("network")]
         public Input<string>? Network { get; set; }
@@ -267,6 +285,12 @@ namespace Pulumihcloudx.HCloudX
         /// </summary>
         [Input("primaryIpv6Id")]
         public Input<string>? PrimaryIpv6Id { get; set; }
+
+        /// <summary>
+        /// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+        /// </summary>
+        [Input("privateHostname")]
+        public Input<string>? PrivateHostname { get; set; }
 
         /// <summary>
         /// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.

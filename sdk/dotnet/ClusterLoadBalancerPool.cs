@@ -23,7 +23,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<ImmutableArray<string>> CertSans { get; private set; } = null!;
 
         /// <summary>
-        /// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+        /// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
         /// </summary>
         [Output("endpoint")]
         public Output<string> Endpoint { get; private set; } = null!;
@@ -41,10 +41,28 @@ namespace Pulumihcloudx.HCloudX
         public Output<ImmutableDictionary<string, string>> Ipv6s { get; private set; } = null!;
 
         /// <summary>
+        /// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        /// </summary>
+        [Output("joinEndpoint")]
+        public Output<string> JoinEndpoint { get; private set; } = null!;
+
+        /// <summary>
         /// The load balancers' IDs in Hetzner, by location.
         /// </summary>
         [Output("loadBalancerIds")]
         public Output<ImmutableDictionary<string, string>> LoadBalancerIds { get; private set; } = null!;
+
+        /// <summary>
+        /// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+        /// </summary>
+        [Output("networkId")]
+        public Output<string> NetworkId { get; private set; } = null!;
+
+        /// <summary>
+        /// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+        /// </summary>
+        [Output("privateEndpoint")]
+        public Output<string> PrivateEndpoint { get; private set; } = null!;
 
         /// <summary>
         /// The private addresses, by location. They are empty without a subnet.
@@ -111,7 +129,13 @@ namespace Pulumihcloudx.HCloudX
         public Input<bool>? DefaultServices { get; set; }
 
         /// <summary>
-        /// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        /// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        /// </summary>
+        [Input("defaultTargets")]
+        public Input<bool>? DefaultTargets { get; set; }
+
+        /// <summary>
+        /// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
         /// </summary>
         [Input("deleteProtection")]
         public Input<bool>? DeleteProtection { get; set; }
@@ -123,13 +147,13 @@ namespace Pulumihcloudx.HCloudX
         public InputUnion<string, Pulumihcloudx.HCloudX.Distribution>? Distribution { get; set; }
 
         /// <summary>
-        /// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        /// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         /// </summary>
         [Input("dnsTtl")]
         public Input<int>? DnsTtl { get; set; }
 
         /// <summary>
-        /// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        /// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         /// </summary>
         [Input("dnsZone")]
         public Input<string>? DnsZone { get; set; }
@@ -201,7 +225,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Name { get; set; }
 
         /// <summary>
-        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         /// </summary>
         [Input("network")]
         public Input<string>? Network { get; set; }
@@ -211,6 +235,12 @@ namespace Pulumihcloudx.HCloudX
         /// </summary>
         [Input("overwriteDns")]
         public Input<bool>? OverwriteDns { get; set; }
+
+        /// <summary>
+        /// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+        /// </summary>
+        [Input("privateHostname")]
+        public Input<string>? PrivateHostname { get; set; }
 
         /// <summary>
         /// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
@@ -252,6 +282,18 @@ namespace Pulumihcloudx.HCloudX
         {
             get => _services ?? (_services = new InputList<Inputs.ServiceArgs>());
             set => _services = value;
+        }
+
+        [Input("standbyLocations")]
+        private InputList<string>? _standbyLocations;
+
+        /// <summary>
+        /// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+        /// </summary>
+        public InputList<string> StandbyLocations
+        {
+            get => _standbyLocations ?? (_standbyLocations = new InputList<string>());
+            set => _standbyLocations = value;
         }
 
         /// <summary>

@@ -58,7 +58,7 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
-        /// Port 6443, healthy on status 200 only.
+        /// Port 6443.
         /// </summary>
         public static Distribution Kubeadm { get; } = new Distribution("kubeadm");
         /// <summary>
@@ -66,11 +66,11 @@ namespace Pulumihcloudx.HCloudX
         /// </summary>
         public static Distribution K3s { get; } = new Distribution("k3s");
         /// <summary>
-        /// Ports 6443 and 9345.
+        /// Ports 6443 and 9345, which follows the API's health.
         /// </summary>
         public static Distribution Rke2 { get; } = new Distribution("rke2");
         /// <summary>
-        /// Ports 6443, 8132 and 9443.
+        /// Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
         /// </summary>
         public static Distribution K0s { get; } = new Distribution("k0s");
         /// <summary>

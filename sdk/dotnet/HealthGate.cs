@@ -96,7 +96,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _triggers;
 
         /// <summary>
-        /// Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type or image, say, since a resize or a rebuild keeps the server's ID.
+        /// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
         /// </summary>
         public InputList<string> Triggers
         {

@@ -47,7 +47,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
     }
 
     /**
-     * Every name and address of the load balancer, for the API server's certificate.
+     * Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
      */
     declare public /*out*/ readonly certSans: pulumi.Output<string[]>;
     /**
@@ -67,6 +67,10 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly ipv6: pulumi.Output<string>;
     /**
+     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     */
+    declare public /*out*/ readonly joinEndpoint: pulumi.Output<string>;
+    /**
      * The load balancer's ID in Hetzner.
      */
     declare public /*out*/ readonly loadBalancerId: pulumi.Output<string>;
@@ -79,7 +83,11 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
      */
     declare public readonly name: pulumi.Output<string>;
     /**
-     * The same URL on the private address, for the cluster's nodes. Empty without a subnet.
+     * The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+     */
+    declare public /*out*/ readonly networkId: pulumi.Output<string>;
+    /**
+     * The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
      */
     declare public /*out*/ readonly privateEndpoint: pulumi.Output<string>;
     /**
@@ -112,6 +120,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             resourceInputs["cloudControllerManaged"] = (args?.cloudControllerManaged) ?? false;
             resourceInputs["clusterName"] = args?.clusterName;
             resourceInputs["defaultServices"] = (args?.defaultServices) ?? true;
+            resourceInputs["defaultTargets"] = args?.defaultTargets;
             resourceInputs["deleteProtection"] = args?.deleteProtection;
             resourceInputs["distribution"] = args?.distribution;
             resourceInputs["dnsTtl"] = args?.dnsTtl;
@@ -127,6 +136,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             resourceInputs["overwriteDns"] = args?.overwriteDns;
             resourceInputs["primaryIpv4Id"] = args?.primaryIpv4Id;
             resourceInputs["primaryIpv6Id"] = args?.primaryIpv6Id;
+            resourceInputs["privateHostname"] = args?.privateHostname;
             resourceInputs["privateIp"] = args?.privateIp;
             resourceInputs["privateTargets"] = args?.privateTargets;
             resourceInputs["publicInterface"] = args?.publicInterface;
@@ -142,7 +152,9 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             resourceInputs["endpoint"] = undefined /*out*/;
             resourceInputs["ipv4"] = undefined /*out*/;
             resourceInputs["ipv6"] = undefined /*out*/;
+            resourceInputs["joinEndpoint"] = undefined /*out*/;
             resourceInputs["loadBalancerId"] = undefined /*out*/;
+            resourceInputs["networkId"] = undefined /*out*/;
             resourceInputs["privateEndpoint"] = undefined /*out*/;
             resourceInputs["serviceAnnotations"] = undefined /*out*/;
         } else {
@@ -151,9 +163,11 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
             resourceInputs["endpoint"] = undefined /*out*/;
             resourceInputs["ipv4"] = undefined /*out*/;
             resourceInputs["ipv6"] = undefined /*out*/;
+            resourceInputs["joinEndpoint"] = undefined /*out*/;
             resourceInputs["loadBalancerId"] = undefined /*out*/;
             resourceInputs["location"] = undefined /*out*/;
             resourceInputs["name"] = undefined /*out*/;
+            resourceInputs["networkId"] = undefined /*out*/;
             resourceInputs["privateEndpoint"] = undefined /*out*/;
             resourceInputs["privateIp"] = undefined /*out*/;
             resourceInputs["serviceAnnotations"] = undefined /*out*/;
@@ -196,7 +210,11 @@ export interface ClusterLoadBalancerArgs {
      */
     defaultServices?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+     * Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     */
+    defaultTargets?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
      */
     deleteProtection?: pulumi.Input<boolean | undefined>;
     /**
@@ -204,11 +222,11 @@ export interface ClusterLoadBalancerArgs {
      */
     distribution?: pulumi.Input<string | enums.Distribution | undefined>;
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
      */
     dnsTtl?: pulumi.Input<number | undefined>;
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
      */
     dnsZone?: pulumi.Input<string | undefined>;
     /**
@@ -240,7 +258,7 @@ export interface ClusterLoadBalancerArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
      */
     network?: pulumi.Input<string | undefined>;
     /**
@@ -255,6 +273,10 @@ export interface ClusterLoadBalancerArgs {
      * The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
      */
     primaryIpv6Id?: pulumi.Input<string | undefined>;
+    /**
+     * A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+     */
+    privateHostname?: pulumi.Input<string | undefined>;
     /**
      * A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
      */

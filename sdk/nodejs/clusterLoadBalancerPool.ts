@@ -30,7 +30,7 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly certSans: pulumi.Output<string[]>;
     /**
-     * The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+     * The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
      */
     declare public /*out*/ readonly endpoint: pulumi.Output<string>;
     /**
@@ -42,9 +42,21 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly ipv6s: pulumi.Output<{[key: string]: string}>;
     /**
+     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     */
+    declare public /*out*/ readonly joinEndpoint: pulumi.Output<string>;
+    /**
      * The load balancers' IDs in Hetzner, by location.
      */
     declare public /*out*/ readonly loadBalancerIds: pulumi.Output<{[key: string]: string}>;
+    /**
+     * The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+     */
+    declare public /*out*/ readonly networkId: pulumi.Output<string>;
+    /**
+     * The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+     */
+    declare public /*out*/ readonly privateEndpoint: pulumi.Output<string>;
     /**
      * The private addresses, by location. They are empty without a subnet.
      */
@@ -71,6 +83,7 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
             resourceInputs["algorithm"] = args?.algorithm;
             resourceInputs["clusterName"] = args?.clusterName;
             resourceInputs["defaultServices"] = (args?.defaultServices) ?? true;
+            resourceInputs["defaultTargets"] = args?.defaultTargets;
             resourceInputs["deleteProtection"] = args?.deleteProtection;
             resourceInputs["distribution"] = args?.distribution;
             resourceInputs["dnsTtl"] = args?.dnsTtl;
@@ -84,11 +97,13 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
             resourceInputs["name"] = args?.name;
             resourceInputs["network"] = args?.network;
             resourceInputs["overwriteDns"] = args?.overwriteDns;
+            resourceInputs["privateHostname"] = args?.privateHostname;
             resourceInputs["privateTargets"] = args?.privateTargets;
             resourceInputs["publicInterface"] = args?.publicInterface;
             resourceInputs["role"] = (args?.role) ?? "control-plane";
             resourceInputs["serverIds"] = args?.serverIds;
             resourceInputs["services"] = args?.services;
+            resourceInputs["standbyLocations"] = args?.standbyLocations;
             resourceInputs["subnetId"] = args?.subnetId;
             resourceInputs["targetIps"] = args?.targetIps;
             resourceInputs["type"] = args?.type;
@@ -97,14 +112,20 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
             resourceInputs["endpoint"] = undefined /*out*/;
             resourceInputs["ipv4s"] = undefined /*out*/;
             resourceInputs["ipv6s"] = undefined /*out*/;
+            resourceInputs["joinEndpoint"] = undefined /*out*/;
             resourceInputs["loadBalancerIds"] = undefined /*out*/;
+            resourceInputs["networkId"] = undefined /*out*/;
+            resourceInputs["privateEndpoint"] = undefined /*out*/;
             resourceInputs["privateIps"] = undefined /*out*/;
         } else {
             resourceInputs["certSans"] = undefined /*out*/;
             resourceInputs["endpoint"] = undefined /*out*/;
             resourceInputs["ipv4s"] = undefined /*out*/;
             resourceInputs["ipv6s"] = undefined /*out*/;
+            resourceInputs["joinEndpoint"] = undefined /*out*/;
             resourceInputs["loadBalancerIds"] = undefined /*out*/;
+            resourceInputs["networkId"] = undefined /*out*/;
+            resourceInputs["privateEndpoint"] = undefined /*out*/;
             resourceInputs["privateIps"] = undefined /*out*/;
         }
         opts = pulumi.mergeOptions(utilities.resourceOptsDefaults(), opts);
@@ -133,7 +154,11 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     defaultServices?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+     * Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     */
+    defaultTargets?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
      */
     deleteProtection?: pulumi.Input<boolean | undefined>;
     /**
@@ -141,11 +166,11 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     distribution?: pulumi.Input<string | enums.Distribution | undefined>;
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
      */
     dnsTtl?: pulumi.Input<number | undefined>;
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
      */
     dnsZone?: pulumi.Input<string | undefined>;
     /**
@@ -177,13 +202,17 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
      */
     network?: pulumi.Input<string | undefined>;
     /**
      * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
      */
     overwriteDns?: pulumi.Input<boolean | undefined>;
+    /**
+     * A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+     */
+    privateHostname?: pulumi.Input<string | undefined>;
     /**
      * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
      */
@@ -204,6 +233,10 @@ export interface ClusterLoadBalancerPoolArgs {
      * Listeners, merged into the role's default services by `listenPort`. At most 100.
      */
     services?: pulumi.Input<pulumi.Input<inputs.ServiceArgs>[] | undefined>;
+    /**
+     * Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+     */
+    standbyLocations?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
      * The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
      */

@@ -20,6 +20,11 @@ export type HealthGate = import("./healthGate").HealthGate;
 export const HealthGate: typeof import("./healthGate").HealthGate = null as any;
 utilities.lazyLoad(exports, ["HealthGate"], () => require("./healthGate"));
 
+export { NodeTargetArgs } from "./nodeTarget";
+export type NodeTarget = import("./nodeTarget").NodeTarget;
+export const NodeTarget: typeof import("./nodeTarget").NodeTarget = null as any;
+utilities.lazyLoad(exports, ["NodeTarget"], () => require("./nodeTarget"));
+
 export { ProviderArgs } from "./provider";
 export type Provider = import("./provider").Provider;
 export const Provider: typeof import("./provider").Provider = null as any;
@@ -46,6 +51,8 @@ const _module = {
                 return new ClusterLoadBalancerPool(name, <any>undefined, { urn })
             case "hcloudx:index:HealthGate":
                 return new HealthGate(name, <any>undefined, { urn })
+            case "hcloudx:index:NodeTarget":
+                return new NodeTarget(name, <any>undefined, { urn })
             default:
                 throw new Error(`unknown resource type ${type}`);
         }

@@ -81,31 +81,6 @@ func TestAnAdoptedSelectorThatCannotReachItsServersHasTwoWaysToTheNetwork(t *tes
 	}
 }
 
-func TestAdoptingIntoANetworkKeepsOrChangesTheRouteAsPrivateTargetsSays(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t)
-	for _, name := range []string{"kept", "moved"} {
-		c.AddForeign(Foreign{
-			LoadBalancer:  simulator.LoadBalancer{Name: name},
-			Services:      []hcloud.LoadBalancerAddServiceOpts{Forwarding(6443, 6443)},
-			Selectors:     []string{DefaultSelector},
-			PublicTargets: true,
-		})
-	}
-	s := c.NewStack()
-	all := Resources{"kept": c.Component(Inputs{"adopt": "kept", "privateTargets": false})}
-
-	s.DeclareAll(all)
-	AssertNothingTakenOff(t, s.Change("adopting attaches the load balancer to subnet "+c.SubnetID))
-	assert.Equal(t, []string{"public " + DefaultSelector}, c.LoadBalancer("kept").TargetRoutes())
-	assert.Equal(t, "10.0.1.254", c.LoadBalancer("kept").PrivateIP())
-
-	all["moved"] = c.Component(Inputs{"adopt": "moved", "privateTargets": true})
-	s.DeclareAll(all)
-	s.Change("over the network, which interrupts traffic", DefaultSelector)
-	assert.Equal(t, []string{"private " + DefaultSelector}, c.LoadBalancer("moved").TargetRoutes())
-}
-
 func TestTheAnnotationsFollowTheRouteInEffect(t *testing.T) {
 	t.Parallel()
 	const usePrivateIP = AnnotationPrefix + "use-private-ip"

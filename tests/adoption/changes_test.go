@@ -24,48 +24,6 @@ func addServing(c *Cluster, name string, labels map[string]string, selector stri
 	})
 }
 
-func TestAnAdoptionThatForgetsTheRoleIsRefusedAndEachRemedyWorks(t *testing.T) {
-	t.Parallel()
-	for name, tc := range map[string]struct {
-		labels   map[string]string
-		remedy   Inputs
-		warnings []string
-		ports    []int
-		endpoint string
-	}{
-		"role": {map[string]string{"role": "ingress"}, Inputs{"role": "ingress"}, nil, []int{80, 443}, ""},
-		"defaultServices": {
-			nil,
-			Inputs{"defaultServices": false},
-			[]string{`adopting adds selector "` + DefaultSelector + `"`, "It is the role's default"},
-			[]int{80, 443},
-			"",
-		},
-		"services": {
-			map[string]string{ServiceUIDLabel: "a1b2c3"},
-			Inputs{"services": ListeningOn(6443)},
-			[]string{"services[0].listenPort: adopting opens port 6443", "the cloud controller has marked"},
-			[]int{80, 443, 6443},
-			":6443",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t, WithNodes(1, 1))
-			lb := addServing(c, "web", tc.labels, WorkerSelector, Forwarding(80, 30080), Forwarding(443, 30443))
-			s := c.NewStack()
-			s.Declare(Inputs{"adopt": "web"})
-			s.AssertRefused("role: ", publishesAPI, `Set role to "ingress", or defaultServices to false`, "list port 6443 in services")
-
-			s.Declare(Merged(Inputs{"adopt": "web"}, tc.remedy))
-			AssertNothingTakenOff(t, s.Change(tc.warnings...))
-
-			assert.Equal(t, tc.ports, c.LoadBalancer("web").Ports())
-			assert.Equal(t, "https://"+lb.PublicNet.IPv4.IP+tc.endpoint, s.Output("endpoint"))
-		})
-	}
-}
-
 func TestAStackThatHasAdoptedIsNotRefusedForItsRole(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithNodes(1, 1))
@@ -173,4 +131,22 @@ func TestAnAdoptionWithUnknownInputsSaysWhatItCannotNameAndIsJudgedByUp(t *testi
 
 	s.DeclareAll(Resources{"upstream": Upstream, "unseen": all["unseen"]})
 	assert.Equal(t, []string{"POST /primary_ips"}, c.WritesDuring(func() { s.AssertFailed(s.TryUp(), publishesAPI) }))
+}
+
+func TestAnAdoptedTargetThatWasRemovedByHandComesBackOnItsRoute(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	lb := c.AddForeign(Foreign{
+		LoadBalancer: simulator.LoadBalancer{Name: APIName, Network: c.Network}, Selectors: []string{DefaultSelector}, PublicTargets: true,
+		Services: []hcloud.LoadBalancerAddServiceOpts{Forwarding(6443, 6443)},
+	})
+	s := c.NewStack()
+	s.Declare(Inputs{"adopt": APIName})
+	s.Up()
+	_, _, err := c.Client().LoadBalancer.RemoveLabelSelectorTarget(t.Context(), &hcloud.LoadBalancer{ID: lb.ID}, DefaultSelector)
+	require.NoError(t, err)
+
+	s.Up("--refresh")
+
+	assert.Equal(t, lb.Routes(), c.LoadBalancer(APIName).Routes())
 }

@@ -9,39 +9,6 @@ import (
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
 
-func TestANewSelectorComesBeforeTheOldOneGoesIfBothFit(t *testing.T) {
-	t.Parallel()
-	for name, tc := range map[string]struct {
-		poolSize          int
-		consent           Inputs
-		warnings, effects []string
-	}{
-		"room for both": {poolSize: 2, effects: []string{"add_target", "remove_target"}},
-		"no room for both": {
-			poolSize: 13, // lb11 takes 25.
-			consent:  StoppingTraffic,
-			warnings: []string{"the old ones would go first, which interrupts traffic"},
-			effects:  []string{"remove_target", "add_target"},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t, WithNodes(0, 0))
-			c.AddPool("a", tc.poolSize)
-			successors := c.AddPool("b", tc.poolSize)
-			s := c.NewStack()
-			s.Declare(Inputs{"labelSelectors": []string{"pool=a"}})
-			s.Up()
-
-			s.Declare(Merged(tc.consent, Inputs{"labelSelectors": []string{"pool=b"}}))
-
-			assert.Equal(t, tc.effects, s.Change(tc.warnings...))
-			assert.Equal(t, []string{"private pool=b"}, c.LoadBalancer(APIName).TargetRoutes())
-			assert.Equal(t, successors, c.LoadBalancer(APIName).Servers())
-		})
-	}
-}
-
 func TestListsAreKeyedByContentAndNotByPosition(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t)

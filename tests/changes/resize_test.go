@@ -59,28 +59,3 @@ func TestAResizeByHandOutlastsAMistypedTypeUntilARefresh(t *testing.T) {
 	s.Up("--refresh")
 	assert.Equal(t, "lb11", liveType(c))
 }
-
-func TestAnOldServiceGoesFirstOnlyIfTheRunUndoesAResize(t *testing.T) {
-	t.Parallel()
-	serving := func(last int) Inputs {
-		return Inputs{"services": []Inputs{{"listenPort": 81}, {"listenPort": 82}, {"listenPort": 83}, {"listenPort": last}}}
-	}
-	for flag, want := range map[string][]string{
-		"--refresh=false": {"add_service", "delete_service"},
-		"--refresh":       {"delete_service", "change_type", "add_service"},
-	} {
-		t.Run(flag, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t)
-			s := c.NewStack()
-			s.Declare(serving(84))
-			s.Up()
-			c.Resize("lb31")
-
-			s.Declare(serving(85))
-
-			assert.Equal(t, want, c.EffectsOf(func() { s.Up(flag) }))
-			assert.Equal(t, []int{81, 82, 83, 85, 6443}, c.LoadBalancer(APIName).Ports())
-		})
-	}
-}

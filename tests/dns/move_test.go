@@ -70,28 +70,16 @@ func TestAMoveThatIsStoppedLeavesTheOldLocationServing(t *testing.T) {
 	AssertNoneFailed(t, v)
 }
 
-func TestOneLoadBalancerBecomesAPoolWithNoFailedRequest(t *testing.T) {
+func TestALocationWhoseServersAreSickJustNowIsStillDeletedOneTTLLater(t *testing.T) {
 	t.Parallel()
-	c, zone := NewNamedCluster(t, WithNodes(0, 2))
+	c := NewCluster(t, WithNodes(0, 1))
+	c.AddZone("example.com")
 	s := c.NewStack()
-	single := Inputs{"role": "ingress", "hostname": "example.com", "additionalHostnames": []string{"*.apps.example.com"}, "dnsZone": "example.com"}
-	s.Declare(single)
+	s.DeclarePool(nil)
 	s.Up()
-	v := c.VisitByName("http://example.com")
+	c.SetHealthOf("unhealthy", c.Workers...)
+	s.DeclarePool(Inputs{"locations": []string{"fsn1"}})
 
-	delete(single, "dnsZone")
-	web := c.Pool(Inputs{"overwriteDns": true})
-	s.DeclareAll(Resources{"api": c.Component(single), "web": web})
-	effects := c.EffectsOf(func() { s.Up("--skip-preview=false") })
-	assert.NotContains(t, effects, "DELETE zones")
-	s.AssertSettled()
-
-	c.ForgetNames() // The user waits for the TTL.
-	s.DeclareAll(Resources{"web": c.Pool(nil)})
-	s.Up()
-
-	assert.Len(t, c.LoadBalancers(), 2)
-	assert.Equal(t, PointingTo(PoolNames, c.LoadBalancer("prod-ingress-fsn1"), c.LoadBalancer("prod-ingress-nbg1")), c.Records(zone))
-	s.AssertSettled("--refresh")
-	AssertNoneFailed(t, v)
+	assert.Contains(t, s.Up().Output, "resolvers may still send clients to load balancer")
+	assert.Len(t, c.LoadBalancers(), 1)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
@@ -273,4 +274,49 @@ func TestANameThatAKilledRunWroteGoesWhenItIsNoLongerDeclared(t *testing.T) {
 	s.Up()
 
 	assert.Empty(t, c.Records(zone))
+}
+
+func TestANameThatTheUsersRecordHoldsWithOurLabelIsNotDropped(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	zone := c.AddZone("example.com")
+	s, private := c.NewStack(), Inputs{"publicInterface": false}
+	named := c.Component(Merged(HasWWW, private))
+	s.DeclareAll(Resources{"api": named})
+	s.Up()
+	own := func(labels, options Inputs) sandbox.Resource {
+		record := OwnRecord("www", "A", "10.0.1.254", options)
+		record.Properties["labels"] = labels
+		return record
+	}
+	live := Inputs{"hcloudx/owner": c.OwnerOf(APIName) + "-dns"}
+	s.DeclareAll(Resources{"api": named, "own": own(live, Inputs{"import": "example.com/www/A"})})
+	s.Up()
+
+	s.DeclareAll(Resources{"api": c.Component(private), "own": own(live, nil)})
+	s.AssertRefused("and would be deleted, though", `hcloud.ZoneRrset "own"`)
+
+	for _, api := range []sandbox.Resource{named, c.Component(private)} {
+		s.DeclareAll(Resources{"api": api, "own": own(Inputs{"team": "web"}, nil)})
+		s.Up()
+	}
+	assert.Equal(t, map[string]string{"www A": "10.0.1.254"}, c.AddressRecords(zone))
+	c.AssertNoRecordDeleted()
+}
+
+func TestARecordThatKeepsOurLabelFollowsThoughTheNamesOtherHasPassedOn(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	zone := c.AddZone("example.com")
+	s := c.NewStack()
+	s.Declare(HasWWW)
+	s.Up()
+	_, _, err := c.Client().Zone.DeleteRRSet(t.Context(), &hcloud.ZoneRRSet{Zone: &hcloud.Zone{ID: zone}, Name: "www", Type: hcloud.ZoneRRSetTypeA})
+	require.NoError(t, err)
+	c.AddRecord(zone, "www", hcloud.ZoneRRSetTypeA, "192.0.2.1")
+
+	s.Declare(Merged(HasWWW, Inputs{"location": "nbg1"}))
+	s.Up()
+
+	assert.Equal(t, map[string]string{"www A": "192.0.2.1", "www AAAA": c.LoadBalancer(APIName).PublicNet.IPv6.IP}, c.AddressRecords(zone))
 }

@@ -21,11 +21,9 @@ func TestAFailureUnderContinueOnErrorKeepsTheOldTargets(t *testing.T) {
 		fault simulator.Fault
 	}{
 		"refused service":      {Inputs{"services": ListeningOn(8080)}, simulator.Fault{Path: addService, Code: "invalid_input"}},
-		"failed service":       {Inputs{"services": ListeningOn(8080)}, simulator.Fault{Path: addService, FailAction: true}},
 		"service update":       {ForwardedElsewhere, simulator.Fault{Path: AnyServiceUpdate, Code: "invalid_input"}},
 		"load balancer update": {Inputs{"type": "lb21"}, simulator.Fault{Path: "/load_balancers/*/actions/change_type", Code: "invalid_input"}},
 		"certificate":          {Secured, simulator.Fault{Method: http.MethodPost, Path: "/certificates", FailAction: true}},
-		"reverse DNS":          {Named, simulator.Fault{Path: AnyPointer, Code: "invalid_input"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

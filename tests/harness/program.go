@@ -145,7 +145,7 @@ func (c *Cluster) Pool(in Inputs) sandbox.Resource {
 func (s *Stack) DeclarePool(in Inputs) {
 	s.T.Helper()
 	outputs := map[string]any{}
-	for _, name := range []string{"endpoint", "certSans", "loadBalancerIds", "ipv4s", "ipv6s", "privateIps"} {
+	for _, name := range []string{"endpoint", "privateEndpoint", "joinEndpoint", "networkId", "certSans", "loadBalancerIds", "ipv4s", "ipv6s", "privateIps"} {
 		outputs[name] = "${web." + name + "}"
 	}
 	s.DeclareProgram(sandbox.Program{Resources: Resources{"web": s.Cluster.Pool(in)}, Outputs: outputs})

@@ -33,7 +33,7 @@ const (
 
 var OutputNames = []string{
 	"loadBalancerId", "name", "location", "ipv4", "ipv6", "privateIp", "endpoint", "privateEndpoint",
-	"certSans", "serviceAnnotations", "controlPlaneNodeLabels",
+	"joinEndpoint", "networkId", "certSans", "serviceAnnotations", "controlPlaneNodeLabels",
 }
 
 type (

@@ -55,7 +55,7 @@ func (c *Cluster) VisitDuring(f func(), urls ...string) (reports []visitor.Repor
 	return nil
 }
 
-// A liveStack is a stack whose load balancer serves, and whose inputs are edited one run after another.
+// A LiveStack is a stack whose load balancer serves, and whose inputs are edited one run after another.
 type LiveStack struct {
 	*Stack
 	In Inputs

@@ -13,7 +13,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 )
 
-// A transform changes the inputs or options of the component's children of one type.
+// A Transform changes the inputs or options of the component's children of one type.
 type Transform struct {
 	ChildType string
 	Change    func(child *pulumi.ResourceTransformResult)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
@@ -127,4 +128,18 @@ func TestAGateStopsAResizeAtTheFirstServerThatStaysDown(t *testing.T) {
 
 	require.Equal(t, 1, strings.Count(strings.Join(effects, " "), "change_type"), effects)
 	c.AwaitAnswers(webURL, "node-2", "node-3")
+}
+
+func TestADeadPortBesideNewTargetsKeepsTheOldOnesHoweverOftenItIsRun(t *testing.T) {
+	t.Parallel()
+	c := newWebCluster(t, 1)
+	s := serveWeb(c, "1s", Inputs{"labelSelectors": []any{sandbox.Secret("role=worker,numbat!=x")}})
+	s.Edit(Inputs{"services": forwardingTo(81), "labelSelectors": []any{sandbox.Secret("role=wroker")}})
+
+	for range 2 {
+		up := s.TryUp()
+		s.AssertFailed(up, brokenPort, "Kept, and not removed")
+		s.AssertHidden("numbat", up)
+		assert.Len(t, c.LoadBalancer(IngressName).Targets, 2)
+	}
 }

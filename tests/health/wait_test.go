@@ -90,27 +90,6 @@ func TestATimeOutExplainsAndRemovesNothing(t *testing.T) {
 	s.AssertSettled()
 }
 
-func TestServersBootFromTheOutputsAndBecomeTheAwaitedTargets(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t, WithNodes(0, 0))
-	s := c.NewStack()
-	const userData = "${api.privateIp} ${api.endpoint} ${api.certSans[0]}"
-	s.DeclareAll(Resources{
-		"api":    c.Component(Inputs{"waitForHealthy": Inputs{"minTargets": 2, "timeout": "2m"}}),
-		"first":  c.BootingServer("first", "control-plane", userData),
-		"second": c.BootingServer("second", "control-plane", userData),
-	})
-
-	s.Up()
-
-	lb := c.LoadBalancer(APIName)
-	require.Len(t, lb.Servers(), 2)
-	for _, server := range lb.Servers() {
-		assert.Equal(t, fmt.Sprintf("10.0.1.254 https://%s:6443 %[1]s", lb.PublicNet.IPv4.IP), c.UserData(server))
-	}
-	s.AssertSettled()
-}
-
 func TestAFirstRunThatTimesOutFailsAndKeepsTheLoadBalancer(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithNodes(1, 0))

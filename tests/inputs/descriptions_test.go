@@ -2,6 +2,7 @@ package inputs_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"testing"
 
@@ -43,4 +44,11 @@ func TestEveryInputOutputAndTypeIsDescribed(t *testing.T) {
 	}
 	check("resources", schema.Resources)
 	check("types", schema.Types)
+
+	pool := schema.Resources[sandbox.ComponentType+"Pool"]
+	for lacking := range schema.Resources[sandbox.ComponentType].InputProperties {
+		if _, shared := pool.InputProperties[lacking]; !shared {
+			assert.NotContains(t, fmt.Sprint(pool), "`"+lacking+"`")
+		}
+	}
 }

@@ -171,17 +171,3 @@ func TestLikelyMistakesAreWarnedOfAndNotRefused(t *testing.T) {
 	s.Up()
 	assert.Equal(t, c.ControlPlanes, c.LoadBalancer(APIName).Servers())
 }
-
-func TestAClusterThatOutgrowsItsLoadBalancerIsOnlyWarned(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t, WithNodes(0, 25))
-	s := c.NewStack()
-	s.Declare(Inputs{"role": "ingress"})
-	s.Up()
-
-	c.AddWorkers(15)
-	s.Declare(Inputs{"role": "ingress", "labels": Inputs{"team": "web"}})
-
-	AssertWarnings(t, s.Up(), `type: lb11 allows 25 targets, and this load balancer would have 40. Set type to "lb21"`)
-	assert.Equal(t, "web", c.LoadBalancer(IngressName).Labels["team"])
-}

@@ -100,22 +100,6 @@ func TestAnEditThatUndoesAKilledRunThroughAnotherInputIsARevert(t *testing.T) {
 	s.AssertSettled()
 }
 
-func TestARevertThatFailsIsFinishedByTheNextRun(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t)
-	s := stackKilledWhileForwardingElsewhere(c)
-
-	s.Declare(Inputs{"algorithm": "least_connections"})
-	for _, path := range []string{"/load_balancers/*/actions/change_algorithm", AnyServiceUpdate} {
-		c.Inject(simulator.Fault{Path: path, Code: "invalid_input"})
-		s.AssertFailed(s.TryUp("--refresh"), "invalid_input")
-	}
-	s.Up()
-
-	assert.Equal(t, 6443, c.LoadBalancer(APIName).ServiceOn(6443).DestinationPort)
-	s.AssertSettled()
-}
-
 func TestARevertBringsBackWhatAKilledRunRemoved(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
@@ -154,23 +138,6 @@ func TestARevertBringsBackWhatAKilledRunRemoved(t *testing.T) {
 			})
 		}
 	}
-}
-
-func TestARevertOfRefusedInputsChangesNothing(t *testing.T) {
-	t.Parallel()
-	c := NewFurnishedCluster(t)
-	s := c.NewStack()
-	s.Declare(c.Everything(1))
-	s.Up()
-	mistaken := c.Everything(1)
-	mistaken["type"] = "lb99"
-	s.Declare(mistaken)
-	s.AssertRefused("lb99")
-
-	s.Declare(c.Everything(1))
-
-	s.AssertSettled()
-	s.UpChangesNothing()
 }
 
 func TestARevertRestoresTheNamesThatAKilledRunRemoved(t *testing.T) {

@@ -194,7 +194,7 @@ var remediesForTargets = []remedyCase{
 		},
 	},
 	{
-		name: "gate a served port, and fix the server", quotes: []string{"does not serve port", "servers in serverIds are healthy"},
+		name: "gate a served port, and fix the server", quotes: []string{"does not serve port", "servers awaited are healthy"},
 		follow: func(r *remedyRun) {
 			gated := func(port int) {
 				in := Inputs{"ports": []int{port}, "serverIds": IDTexts(r.c.ControlPlanes...), "timeout": "1s"}

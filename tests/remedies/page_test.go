@@ -39,6 +39,19 @@ var remediesFollowedElsewhere = map[string][]string{
 	"is not who holds it now":            {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
 	"is held by resources of this stack": {"TestTheStacksOwnLoadBalancerIsAdoptedOnlyWithConsent"},
 
+	"other targets must be healthy":          {"TestARollIsRefusedWhileAnotherNodeIsDown", "TestNodesThatAreNotChainedNeverLeaveTogether"},
+	"is a target of load balancer … already": {"TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite"},
+	"has no room for …: … allows":            {"TestANodeWithNoRoomIsRefusedUntilTheTypeIsLarger"},
+	"so it cannot be drained":                {"TestANodeBehindASelectorCannotRest"},
+	"whose load balancer is protected":       {"TestADeadLocationOfAProtectedPoolLeavesDNSInOneRun"},
+	"right now, ":                            {"TestEveryRunSaysWhatIsWrongRightNow"},
+
+	"your own resources have imported": {"TestLeavingThatFailsHalfwayCanGoOnOrBeTakenBack"},
+
+	"and would be deleted, though":          {"TestANameThatTheUsersRecordHoldsWithOurLabelIsNotDropped"},
+	"whose NodeTargets Pulumi would remove": {"TestAPoolOfNodeTargetsMovesByWayOfStandby"},
+	"with no target, so your records":       {"TestAPoolOfNodeTargetsMovesByWayOfStandby"},
+
 	"does not serve port":           {"TestAGateThatCouldNeverOpenIsRefusedAtOnce"},
 	"targets needed are healthy":    {"TestATimeOutExplainsAndRemovesNothing", "TestAFirstRunThatTimesOutFailsAndKeepsTheLoadBalancer"},
 	"keeps its old addresses until": {"TestANewLocationJoinsANameOnlyOnceItIsHealthy"},

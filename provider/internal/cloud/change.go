@@ -12,6 +12,8 @@ import (
 type Change struct {
 	// Declared is marked as unknown in a preview that lacks some of it.
 	Declared input.Field[spec.Parts]
+	// Reshaped is true if the load balancer gets another type or network.
+	Reshaped bool
 	// Leaving are the services and targets that are removed when the run ends.
 	Leaving spec.Parts
 	// MustServe are the ports that served before the run, and that it may have broken.
@@ -19,6 +21,8 @@ type Change struct {
 	// Reconfigured are those of MustServe that forward or probe in a new way, from ProbedAt at the latest.
 	Reconfigured []int
 	ProbedAt     time.Time
+	// Redactor knows the component's secrets, which a target's description may show.
+	Redactor input.Redactor
 	// Wait is waitForHealthy, or its defaults.
 	Wait spec.WaitForHealthy
 }

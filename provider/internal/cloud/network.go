@@ -183,6 +183,14 @@ func (p *Project) DescribeServer(ctx context.Context, id int64) string {
 	return fmt.Sprintf("server %d", id)
 }
 
+// DescribeTarget names a target in a message.
+func (p *Project) DescribeTarget(ctx context.Context, target spec.Target) string {
+	if target.Kind == spec.ServerTarget {
+		return p.DescribeServer(ctx, spec.ID(target.Value))
+	}
+	return target.String()
+}
+
 // DescribeLoadBalancer names a load balancer in a message.
 func DescribeLoadBalancer(lb *hcloud.LoadBalancer) string {
 	return fmt.Sprintf("load balancer %q (ID %d)", lb.Name, lb.ID)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	provider "github.com/pulumi/pulumi-go-provider"
 )
 
 // ErrNotYet marks a failure that waiting is expected to cure.
@@ -74,6 +75,18 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 		return nil
 	}
+}
+
+// Countdown is [Sleep] for a wait that users watch.
+func Countdown(ctx context.Context, d time.Duration, reason string) error {
+	const betweenReports = 10 * time.Second
+	for left := d; left > 0; left -= betweenReports {
+		provider.GetLogger(ctx).InfoStatusf("waiting: %s, %s left", reason, left)
+		if err := Sleep(ctx, min(left, betweenReports)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Transient reports whether the API answered err for a reason that passes, or its answer was lost.

@@ -10,6 +10,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
+// AnyOwner is for a write that users ask for by a load balancer's ID, whoever has made that.
+const AnyOwner = "*"
+
 // Edit runs change on the owner's load balancer. After a failure that passes, it reads the load
 // balancer again and starts over.
 func (p *Project) Edit(ctx context.Context, owner string, id int64, change func(*Editor) error) error {
@@ -29,7 +32,7 @@ func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.L
 				return err
 			}
 		}
-		if err := CheckOwner(owner, lb); err != nil {
+		if err := CheckOwner(owner, lb); err != nil && owner != AnyOwner {
 			return err
 		}
 		return change(&Editor{LoadBalancer: lb, client: p.client, api: &p.client.LoadBalancer})

@@ -21,6 +21,8 @@ type builder struct {
 	spec *spec.Spec
 	// secretMemory is true if the record may hold what is left of a secret input.
 	secretMemory bool
+	// standby is true of a pool's member that is left out of DNS.
+	standby bool
 
 	// What later children need of earlier ones.
 	record       pulumi.Resource

@@ -15,7 +15,8 @@ import (
 // announceChange works out which ports must be seen to serve again, once the engine has written the services and targets.
 func (b *builder) announceChange(siblings []*api.LoadBalancer) cloud.Change {
 	writtenAt, before := time.Now(), b.plan.Own.LoadBalancer
-	change := cloud.Change{Declared: b.plan.Declared, ProbedAt: writtenAt, Wait: b.spec.WaitForHealthy.Value}
+	change := cloud.Change{Declared: b.plan.Declared, ProbedAt: writtenAt, Wait: b.spec.WaitForHealthy.Value, Redactor: b.report.Redactor}
+	change.Reshaped = before == nil || !spec.Is(b.spec.Type, before.LoadBalancerType.Name) || b.moves(before)
 	if !b.resourceOptions().Retained {
 		change.Leaving = b.plan.Retired.Where(spec.ServicesAndTargetsOf(before).Has)
 	}
@@ -43,12 +44,16 @@ func (b *builder) announceChange(siblings []*api.LoadBalancer) cloud.Change {
 
 // retargets reports whether the run gives the load balancer new targets, or takes them off and puts them back.
 func (b *builder) retargets(before *api.LoadBalancer) bool {
-	subnet, _ := b.spec.Subnet()
-	at := cloud.AddressIn(before, subnet)
-	stays := spec.Is(b.deployed.PrivateIP, at.String()) || !b.spec.SubnetID.Set && len(before.PrivateNet) == 0
 	isNew := func(target spec.Target) bool { return !slices.Contains(spec.TargetsOf(before), target) }
-	return !b.keepsLoadBalancer() || !stays || b.spec.PrivateOnly() && before.PublicNet.Enabled ||
+	return !b.keepsLoadBalancer() || b.moves(before) || b.spec.PrivateOnly() && before.PublicNet.Enabled ||
 		b.plan.Declared.Unknown || slices.ContainsFunc(b.spec.KnownTargets(), isNew)
+}
+
+func (b *builder) moves(before *api.LoadBalancer) bool {
+	if subnet, _ := b.spec.Subnet(); b.spec.SubnetID.Set {
+		return !spec.Is(b.deployed.PrivateIP, cloud.AddressIn(before, subnet).String())
+	}
+	return len(before.PrivateNet) > 0
 }
 
 func (b *builder) declaredService(port int) (spec.Service, bool) {
@@ -94,7 +99,7 @@ func (b *builder) awaitReconfigured() error {
 	condition := health.Condition{Ports: ports, MinTargets: 1}
 	if err := condition.Await(b.ctx.Context(), b.project, spec.ID(b.lbID.Value), b.change.Wait.Timeout.Value, b.report.Redactor); err != nil {
 		return fmt.Errorf("the change stops at the load balancer in %s, and the pool's later ones are untouched: %w",
-			b.location().Value, health.Explain(err, ports, b.change.Leaving))
+			b.location().Value, health.Explain(err, ports, b.change))
 	}
 	return nil
 }

@@ -142,7 +142,11 @@ func addStateful[S any](f *frame, token string, c *child, inputs property.Map, m
 	if err := f.addInternal(token, c, inputs, more...); err != nil {
 		return input.Field[S]{}, err
 	}
-	stored, err := await[map[string]any](f.ctx, c.resource.(*anyOutputs).Outputs)
+	return stateOf[S](f, c.resource.(*anyOutputs))
+}
+
+func stateOf[S any](f *frame, registered *anyOutputs) (input.Field[S], error) {
+	stored, err := await[map[string]any](f.ctx, registered.Outputs)
 	return input.Of(decode[S](resource.NewPropertyMapFromMap(stored.Value)), stored.Mark), cmp.Or(err, f.awaitChildren())
 }
 

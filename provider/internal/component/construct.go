@@ -24,6 +24,7 @@ const (
 	Token     = "hcloudx:index:ClusterLoadBalancer"
 	PoolToken = "hcloudx:index:ClusterLoadBalancerPool"
 	GateToken = "hcloudx:index:HealthGate"
+	NodeToken = "hcloudx:index:NodeTarget"
 )
 
 // Constructor constructs the components of one run.
@@ -72,7 +73,9 @@ func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) 
 		if err := f.open(token, options); err != nil {
 			return nil, err
 		}
-		construct := map[string]func(*frame) (property.Map, error){Token: constructOne, PoolToken: constructPool, GateToken: constructGate}
+		construct := map[string]func(*frame) (property.Map, error){
+			Token: constructOne, PoolToken: constructPool, GateToken: constructGate, NodeToken: constructNode,
+		}
 		outputs, err := construct[token](f)
 		if err != nil {
 			return nil, err

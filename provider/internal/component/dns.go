@@ -15,7 +15,7 @@ import (
 
 func publisherInputs(s *spec.Spec, owner input.Field[string], plan preflight.DNSPlan, members []*builder) dns.PublisherInputs {
 	in := dns.PublisherInputs{
-		Names: dns.Names{Owner: owner}, TTL: s.DNSTTL, Overwrite: s.OverwriteDNS, Wait: s.WaitForHealthy.Value,
+		Names: dns.Names{Owner: owner}, TTL: s.DNSTTL, Overwrite: s.OverwriteDNS, Wait: s.WaitForHealthy.Value, EveryPort: s.WaitForHealthy.Set,
 		FormerAddresses: input.Of(plan.Addresses), Lost: input.Of(plan.Lost),
 	}
 	if s.DNSZone.Set {
@@ -25,18 +25,24 @@ func publisherInputs(s *spec.Spec, owner input.Field[string], plan preflight.DNS
 		in.Names.Zone, in.Names.Hostnames = input.Of(zone, s.DNSZone.Mark, input.Mark{Unknown: isID}), input.Of(s.Hostnames())
 	}
 	for _, member := range members {
+		in.FormerAddresses.Secret = in.FormerAddresses.Secret || member.secretMemory || member.deployed.PrivateIP.Secret
+		if member.standby {
+			continue
+		}
+		if s.PrivateHostname.Set {
+			in.PrivateName, in.PrivateAddresses = s.PrivateHostname, input.Of(append(in.PrivateAddresses.Value, member.outputs.PrivateIP))
+		}
 		in.LoadBalancerIDs = input.Of(append(in.LoadBalancerIDs.Value, member.lbID))
 		in.Addresses = input.Of(append(in.Addresses.Value, member.spec.Addresses(member.outputs)...))
-		in.FormerAddresses.Secret = in.FormerAddresses.Secret || member.secretMemory || member.deployed.PrivateIP.Secret
 	}
 	return in
 }
 
-// addDrains keeps a drain that the state has even when the names are gone, since its deletion means that the load balancer goes.
+// addDrains gives one to each member of a pool, and to a load balancer that has or had names. Its deletion means that the load balancer goes.
 func (f *frame) addDrains(publisher dns.PublisherInputs, members []*builder) error {
 	for _, member := range members {
 		suffix := strings.TrimPrefix(member.name, f.name) + "-drain"
-		if !publisher.Names.Zone.Set && f.state.Child(f.urns(), "DnsDrain", suffix).URN == "" {
+		if member.frame == f && !publisher.Names.Zone.Set && f.state.Child(f.urns(), "DnsDrain", suffix).URN == "" {
 			continue
 		}
 		drain := dns.DrainInputs{Names: publisher.Names, TTL: publisher.TTL, LoadBalancerID: member.lbID}

@@ -22,8 +22,9 @@
 //	<name>-rdns-ipv4, -rdns-ipv6   hcloud.Rdns
 //	<name>-drain                   dns.Drain
 //	<name>-name-<digest>           dns.Name, by hostname and zone
-//	<name>-guard                   guard.Resource
+//	<name>-guard                   guard.Resource, with protectedSuffix while it is protected
 //	<name>-dns                     dns.Publisher
+//	<name>-dns-a, -aaaa, -<digest> hcloud.ZoneRrset, only where an earlier format had one
 //
 // A pool has the names and the publisher as well, and:
 //
@@ -31,7 +32,11 @@
 //	<name>-identity                dns.Identity
 //	<name>-<location>-drain        dns.Drain
 //
-// A HealthGate has <name>-wait, a health.Wait.
+// A HealthGate has <name>-wait, a health.Wait. A NodeTarget has:
+//
+//	<name>-claim                   node.Claim
+//	<name>-member                  node.Member
+//	<name>                         hcloud.LoadBalancerTarget
 //
 // Names are never secret, so text that may be appears only as a digest.
 package component

@@ -35,6 +35,10 @@ func constructGate(f *frame) (property.Map, error) {
 		return property.Map{}, report.Err()
 	}
 
+	var err error
+	if gate.Machines, err = f.machines("serverIds"); err != nil {
+		return property.Map{}, err
+	}
 	c := f.newChild("-wait", &child{beforeCreate: check, beforeUpdate: check})
 	if err := f.addInternal(health.WaitToken, c, input.Encode(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges)); err != nil {
 		return property.Map{}, err

@@ -43,7 +43,7 @@ func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	s, name, otherName := b.spec, "-guard", "-guard"+protectedSuffix
 	// Under --replace, an old guard that outlived its successor's creation would judge by old inputs, and could refuse for ever.
 	options := []pulumi.ResourceOption{order, pulumi.DeleteBeforeReplace(true)}
-	if spec.Is(s.DeleteProtection, true) {
+	if spec.Is(s.DeleteProtection, true) && !b.resourceOptions().Retained { // What is retained loses nothing when it leaves the stack.
 		name, otherName = otherName, name
 		options = append(options, pulumi.Protect(true))
 	}

@@ -17,9 +17,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// failedCreation is the property that the engine takes for changed in a resource that was recorded with an error.
-const failedCreation = "#initerror"
-
 func (b *builder) addLoadBalancer() (err error) {
 	s := b.spec
 	labels, labelOption := b.labels()
@@ -55,8 +52,7 @@ func (b *builder) addLoadBalancer() (err error) {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"networkId", "networkIp"}))
 	}
 	if b.project != nil && b.plan.Own.LoadBalancer == nil {
-		// hcloud's resource records a load balancer whose creation has failed, and would go on to update it.
-		options = append(options, pulumi.ReplaceOnChanges([]string{failedCreation}))
+		options = append(options, b.remadeIfFailed(spec.TheLoadBalancer))
 	}
 	if b.importsLoadBalancer() {
 		options = append(options, pulumi.Import(pulumi.ID(spec.FormatID(b.plan.Own.ID))))
@@ -112,26 +108,12 @@ func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi
 	} else if lb == nil {
 		return nil
 	}
-	if inTheWay := b.inTheWayOfType(update); len(inTheWay) > 0 && !b.ctx.DryRun() {
-		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, inTheWay...); err != nil {
+	if b.plan.Shrinks && len(b.plan.Obstacles) > 0 && lb.LoadBalancerType.Name != b.spec.Type.Value && !b.ctx.DryRun() {
+		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, b.plan.Obstacles...); err != nil {
 			return err
 		}
 	}
 	return b.compareSettings(ctx, update)
-}
-
-// inTheWayOfType returns what must go before an update sets a smaller type.
-func (b *builder) inTheWayOfType(update *pulumi.ResourceHookArgs) spec.Parts {
-	switch {
-	case b.plan.SurvivingLoadBalancer().LoadBalancerType.Name == b.spec.Type.Value:
-		return nil
-	case b.plan.Shrinks:
-		return b.plan.Obstacles
-	case settingsIn(update.NewInputs)[spec.TypeSetting] != settingsIn(update.OldOutputs)[spec.TypeSetting]:
-		return b.plan.ServicesBlockingDownsize
-	default:
-		return nil
-	}
 }
 
 // inspectUnchanged looks at a load balancer that the engine took from the state, without asking Hetzner.

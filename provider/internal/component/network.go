@@ -1,10 +1,7 @@
 package component
 
 import (
-	"slices"
-
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -38,7 +35,7 @@ func (b *builder) addAddress() error {
 		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.secretMemory})
 	}
 	inputs := b.withConnection(input.Encode(declared))
-	inputs["subnetStays"] = pulumi.OutputWithDependencies(b.ctx.Context(), pulumi.Bool(true).ToBoolOutput(), b.subnetResources()...)
+	inputs["subnetStays"] = b.staysWith(b.sourcesOf([]string{"subnetId", "network"}, "Network", "NetworkSubnet"))
 
 	c := b.newChild("-address", &child{})
 	// Its deletion writes only for a subnet that is being deleted, which a retained load balancer must leave too.
@@ -48,15 +45,6 @@ func (b *builder) addAddress() error {
 	}
 	// The services wait, so that none of their actions locks the load balancer in the middle of a move.
 	return b.awaitChildren()
-}
-
-// subnetResources are the networks and subnets that subnetId or network comes from.
-func (b *builder) subnetResources() []pulumi.Resource {
-	sources := slices.Concat(b.request.Inputs.Get("subnetId").Dependencies(), b.request.Inputs.Get("network").Dependencies())
-	return slices.DeleteFunc(slices.Clone(b.upstream), func(upstream pulumi.Resource) bool {
-		source := b.urnOf(upstream)
-		return !slices.Contains(sources, source) || !slices.Contains([]tokens.TypeName{"Network", "NetworkSubnet"}, source.Type().Name())
-	})
 }
 
 // addAttachment records the attachment that the address child has made. It gives no address, since

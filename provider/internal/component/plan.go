@@ -26,6 +26,7 @@ func (f *frame) preflightRequest() preflight.Request {
 		Project: f.project, Inputs: f.request.Inputs, Options: f.resourceOptions(),
 		State:               f.state,
 		Stack:               preflight.Stack{URNs: f.urns(), MakesNetwork: fromStack("subnetId") || fromStack("network")},
+		Preview:             f.ctx.DryRun(),
 		Claimant:            string(f.urnOf(f.self)),
 		DependenciesPending: f.zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
 		ZoneFromStack:       f.zoneFromStack,

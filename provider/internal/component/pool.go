@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	api "github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -23,8 +22,10 @@ type pool struct {
 	*frame
 	spec    *spec.Pool
 	members []*builder
-	owner   input.Field[string]
-	dns     preflight.DNSPlan
+	// before are the live load balancers that the state holds.
+	before []*api.LoadBalancer
+	owner  input.Field[string]
+	dns    preflight.DNSPlan
 }
 
 // constructPool plans every member before it builds one. It builds them one after the other, so that their
@@ -49,6 +50,9 @@ func constructPool(f *frame) (property.Map, error) {
 		}
 		outputs = append(outputs, member.outputs)
 	}
+	if err := p.awaitNewMembers(); err != nil {
+		return property.Map{}, custom.Redact(report, err)
+	}
 	if err := f.finish(declared.Spec, p.owner, p.dns, p.members...); err != nil {
 		return property.Map{}, err
 	}
@@ -56,7 +60,7 @@ func constructPool(f *frame) (property.Map, error) {
 }
 
 // makePlans leaves in the pool's report all that there is to say of the pool and its members, each thing once.
-func (p *pool) makePlans() error {
+func (p *pool) makePlans() (err error) {
 	if p.project != nil {
 		if err := preflight.Locations(p.ctx.Context(), p.preflightRequest(), p.spec, p.report); err != nil {
 			return err
@@ -65,7 +69,15 @@ func (p *pool) makePlans() error {
 	if err := p.report.Err(); err != nil && !p.ctx.DryRun() {
 		return err
 	}
-	for i, location := range p.spec.Locations.Value {
+	if p.ctx.DryRun() { // Its identity is how a preview learns that the stack has a state to ask about.
+		if err := p.addIdentity(); err != nil {
+			return err
+		}
+	}
+	if err := p.findMembers(); err != nil {
+		return err
+	}
+	for i, location := range p.assumedLocations() {
 		member, err := p.planMember(location, i)
 		if err != nil {
 			return err
@@ -76,18 +88,29 @@ func (p *pool) makePlans() error {
 		p.members = append(p.members, member)
 	}
 
-	// It comes after the members, which refuse a pool that was renamed with no alias. A second identity would outlast that mistake.
+	preflight.Move(p.spec, p.state, p.before, slice.Map(p.members, func(member *builder) preflight.Plan { return member.plan }), p.report)
+
+	// In an update the members first refuse a pool that was renamed with no alias. A second identity would outlast that mistake.
+	if !p.ctx.DryRun() {
+		if err := p.addIdentity(); err != nil {
+			return err
+		}
+	}
+	if p.project == nil {
+		return nil
+	}
+	request := p.preflightRequest()
+	request.Memory.Owner = p.owner.Value
+	p.dns, err = preflight.PoolNames(p.ctx.Context(), request, p.spec, loadBalancersOf(p.members), p.report)
+	return err
+}
+
+func (p *pool) addIdentity() error {
 	identity, err := addStateful[dns.IdentityState](p.frame, dns.IdentityToken, p.newChild("-identity", &child{}), property.Map{})
 	owner := identity.Value.Owner
 	p.owner = input.Of(owner, input.Mark{Unknown: owner == ""})
 	p.Current.Put(owner, p.project)
-	if err = cmp.Or(err, p.readState(owner != "")); err != nil || p.project == nil {
-		return err
-	}
-	request := p.preflightRequest()
-	request.Memory.Owner = owner
-	p.dns, err = preflight.PoolNames(p.ctx.Context(), request, p.spec, loadBalancersOf(p.members), p.report)
-	return err
+	return cmp.Or(err, p.readState(owner != ""))
 }
 
 // loadBalancersOf returns those that members had before the run, with nil for a new one.
@@ -98,22 +121,20 @@ func loadBalancersOf(members []*builder) []*api.LoadBalancer {
 func (p *pool) planMember(location input.Field[string], position int) (*builder, error) {
 	suffix := "-" + childKey(location.Value, location.Mark, position)
 	f := &frame{Constructor: p.Constructor, ctx: p.ctx, request: p.request, name: p.name + suffix, connection: p.connection, project: p.project}
-	f.report, f.zoneFromStack, f.request.Inputs, f.request.Aliases = p.report, p.zoneFromStack, p.spec.Member(location), nil
-	for _, old := range p.request.Aliases {
-		f.request.Aliases = append(f.request.Aliases, resource.CreateURN(old.Name()+suffix, Token, old, "", ""))
-	}
+	f.report, f.zoneFromStack, f.request.Inputs, f.request.Aliases = p.report, p.zoneFromStack, p.spec.Member(location), p.memberURNs(suffix)[1:]
 	if err := f.open(Token, pulumi.Composite(pulumi.Parent(p.self), after(p.upstream...), p.aliases(f.name))); err != nil {
 		return nil, err
 	}
-	member := &builder{frame: f}
+	member := &builder{frame: f, standby: p.spec.OnStandby(location.Value)}
 	return member, member.makePlan()
 }
 
 func (p *pool) buildMember(member *builder, later []*builder) error {
-	if err := member.build(loadBalancersOf(later)); err != nil {
+	active := slices.DeleteFunc(slices.Clone(later), func(sibling *builder) bool { return sibling.standby })
+	if err := member.build(loadBalancersOf(active)); err != nil {
 		return err
 	}
-	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || len(later) == 0 {
+	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || len(active) == 0 {
 		return err // The last one's guard waits, which does not hold up the outputs.
 	}
 	return custom.Redact(member.report, member.awaitReconfigured())

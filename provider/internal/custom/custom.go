@@ -53,6 +53,8 @@ type Step[I, S any] struct {
 	// SecretState is true if State may hold what is left of a secret input.
 	SecretState bool
 	Preview     bool
+	// InProgram is true in a deletion if this run has constructed the resource's component.
+	InProgram bool
 	// Project is nil in a preview that does not know the connection.
 	Project *cloud.Project
 	// Report's warnings and notes are shown after Apply and Delete.
@@ -171,6 +173,7 @@ func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
 		return err
 	}
 	defer show(ctx, step.Report)
+	_, step.InProgram = s.current.Get(s.resource.Owner(step))
 	return s.withAnyToken(step, func(step Step[I, S]) error { return s.resource.Delete(ctx, step) })
 }
 

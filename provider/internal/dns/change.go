@@ -8,6 +8,7 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -33,7 +34,11 @@ type change struct {
 // Wanted returns what a record set is to hold.
 func (in PublisherInputs) Wanted(part spec.Part) cloud.Records {
 	want := cloud.Records{Owner: in.Names.Owner.Value, TTL: in.TTL.Value}
-	for _, address := range in.Addresses.Value {
+	addresses := in.Addresses
+	if spec.Is(in.PrivateName, part.Hostname()) {
+		addresses = in.PrivateAddresses
+	}
+	for _, address := range addresses.Value {
 		if strings.Contains(address.Value, ":") == (part.Kind == spec.AAAARecordPart) {
 			want.Addresses = append(want.Addresses, address.Value)
 		}
@@ -46,30 +51,46 @@ func (in PublisherInputs) foreign(set *hcloud.ZoneRRSet) bool {
 	return Foreign(set, in.Names.Owner.Value, in.mayPointTo())
 }
 
+func (in PublisherInputs) allAddresses() []string {
+	return slices.Concat(input.Flatten(in.Addresses).Value, input.Flatten(in.PrivateAddresses).Value)
+}
+
 func (in PublisherInputs) mayPointTo() []string {
-	return slices.Concat(input.Flatten(in.Addresses).Value, in.FormerAddresses.Value)
+	return slices.Concat(in.allAddresses(), in.FormerAddresses.Value)
 }
 
 // changes compares the inputs with the live sets. Unless overwriteDns is set, it leaves another's set that the component has no address for.
 func (in PublisherInputs) changes(live map[spec.Part]*hcloud.ZoneRRSet) (changes []change) {
-	for _, part := range in.Names.recordSets().Without(spec.RecordSets(in.Lost.Value, in.Names.Zone.Value)) {
+	for _, part := range in.Names.recordSets() {
 		c := change{part, live[part], in.Wanted(part)}
+		lost := spec.RecordSets(in.Lost.Value, in.Names.Zone.Value).Has(part) && !cloud.MadeBy(c.want.Owner, c.live)
 		unneeded := len(c.want.Addresses) == 0 && (c.live == nil || in.foreign(c.live) && !in.Overwrite.Value)
-		if !unneeded && !c.want.AreIn(c.live) {
+		if !lost && !unneeded && !c.want.AreIn(c.live) {
 			changes = append(changes, c)
 		}
 	}
 	return changes
 }
 
-// newcomers returns those of members that must be healthy before part is written: the ones that it does not point
-// to yet. There are none if it points to nothing that may be serving. all are the project's load balancers.
-func (in PublisherInputs) newcomers(part spec.Part, live map[spec.Part]*hcloud.ZoneRRSet, members, all []*hcloud.LoadBalancer) []*hcloud.LoadBalancer {
+// awaited returns those of members that must be healthy before part is written, and on which ports; without any, all count.
+// There are none if part points to nothing that may be serving. all are the project's load balancers.
+func (in PublisherInputs) awaited(
+	part spec.Part, live map[spec.Part]*hcloud.ZoneRRSet, members, all []*hcloud.LoadBalancer,
+) (lbs []*hcloud.LoadBalancer, ports []int) {
 	// A name that lacks this type of record is judged by its other.
 	both := spec.RecordSetsOf(part.Key, part.Zone)
 	set := cmp.Or(live[part], live[both[0]], live[both[1]])
 	if !in.foreign(set) && !cloud.PointsTo(set, all...) {
-		return nil
+		return nil, nil
 	}
-	return slices.DeleteFunc(slices.Clone(members), func(lb *hcloud.LoadBalancer) bool { return cloud.PointsTo(set, lb) })
+	isNew := func(lb *hcloud.LoadBalancer) bool { return !cloud.PointsTo(set, lb) }
+	served := health.ServingOnAny(members[0], slices.DeleteFunc(slices.Clone(all), isNew)...)
+	if !in.EveryPort {
+		ports = served
+	}
+	lbs = slices.DeleteFunc(slices.Clone(members), func(lb *hcloud.LoadBalancer) bool { return !isNew(lb) })
+	if len(lbs) == 0 && len(health.ServingOnAny(members[0], members...)) < len(served) {
+		return members, ports // The name is to lose the only load balancer that serves.
+	}
+	return lbs, ports
 }

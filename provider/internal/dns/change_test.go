@@ -78,6 +78,7 @@ func TestANameThatMayBeServingWaitsForTheLoadBalancersThatAreNewToIt(t *testing.
 		"ours, and only the other type has all": {sets{a: set(ours, 60, "192.0.2.1", "192.0.2.2"), aaaa: set(ours, 60, "192.0.2.1")}, members[1:]},
 		"another's":                             {sets{a: set("", 60, "192.0.2.99")}, members},
 	} {
-		assert.Equal(t, tc.want, PublisherInputs{Names: Names{Owner: input.Of(us)}}.newcomers(aaaa, tc.live, members, []*hcloud.LoadBalancer{stays, joins, leaves}), name)
+		awaited, _ := PublisherInputs{Names: Names{Owner: input.Of(us)}}.awaited(aaaa, tc.live, members, []*hcloud.LoadBalancer{stays, joins, leaves})
+		assert.Equal(t, tc.want, awaited, name)
 	}
 }

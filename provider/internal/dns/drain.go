@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	p "github.com/pulumi/pulumi-go-provider"
-
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
@@ -44,7 +42,9 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 
 	step.Project.ClearCache()
 	// `destroy --run-program` declares the names too, but also this load balancer.
-	leavesTheProgram, livesOn := !step.Project.ChangeTo(lb.ID).Declared.Set, false
+	leavesTheProgram := !step.Project.ChangeTo(lb.ID).Declared.Set
+	// The names of a pool whose DNS is elsewhere live as long as the pool does.
+	livesOn := leavesTheProgram && !step.Inputs.Names.Zone.Set && step.InProgram
 	for _, part := range step.Inputs.Names.recordSets() {
 		set, err := step.Project.RecordSet(ctx, part)
 		declared, made := leavesTheProgram && declarerOf(step.Project, part) != "", cloud.MadeBy(d.Owner(step), set)
@@ -53,7 +53,7 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 		case !cloud.PointsTo(set, lb):
 			livesOn = livesOn || declared || made && !set.Protection.Change
 		case declared:
-			err = fmt.Errorf("%s still points to load balancer %d, so that stays: run `pulumi up` again", part, lb.ID)
+			err = fmt.Errorf("%s still points to load balancer %d, so that stays: run `pulumi up` again, with overwriteDns if the record has been edited by hand", part, lb.ID)
 		case set.Protection.Change || !made && set.Labels[spec.OwnerLabel] != "":
 			step.Report.Warn(input.Meta{}, "%s stays, since it is protected or another component's, and points to an address that is now "+
 				"released. Change or delete it.", part)
@@ -64,19 +64,12 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 			return err
 		}
 	}
-	if !livesOn || len(health.Serving(lb, nil)) == 0 {
+	if !livesOn || len(health.Standings(lb, nil, nil)) == 0 { // Servers that are sick now may recover within the TTL.
 		return nil
 	}
-	return awaitTTL(ctx, lb.ID, time.Duration(step.Inputs.TTL.Value)*time.Second)
-}
-
-func awaitTTL(ctx context.Context, id int64, ttl time.Duration) error {
-	const betweenReports = 10 * time.Second
-	for left := ttl; left > 0; left -= betweenReports {
-		p.GetLogger(ctx).InfoStatusf("waiting: resolvers may still send clients to load balancer %d, %s left", id, left)
-		if err := cloud.Sleep(ctx, min(left, betweenReports)); err != nil {
-			return fmt.Errorf("load balancer %d keeps serving, and the next `pulumi up` waits again before it deletes it: %w", id, err)
-		}
+	reason := fmt.Sprint("resolvers may still send clients to load balancer ", lb.ID)
+	if err := cloud.Countdown(ctx, time.Duration(step.Inputs.TTL.Value)*time.Second, reason); err != nil {
+		return fmt.Errorf("load balancer %d keeps serving, and the next `pulumi up` waits again before it deletes it: %w", lb.ID, err)
 	}
 	return nil
 }

@@ -21,14 +21,19 @@ type PublisherInputs struct {
 	Names           Names              `pulumi:"records"`
 	LoadBalancerIDs input.List[string] `pulumi:"loadBalancerIds"`
 	Addresses       input.List[string] `pulumi:"addresses"`
-	TTL             input.Field[int]   `pulumi:"dnsTtl"`
-	Overwrite       input.Field[bool]  `pulumi:"overwriteDns"`
+	// PrivateName is the one of Names that gets PrivateAddresses in place of Addresses.
+	PrivateName      input.Field[string] `pulumi:"privateHostname"`
+	PrivateAddresses input.List[string]  `pulumi:"privateAddresses"`
+	TTL              input.Field[int]    `pulumi:"dnsTtl"`
+	Overwrite        input.Field[bool]   `pulumi:"overwriteDns"`
 	// FormerAddresses are those that the load balancers had before this run. A record set that still has them follows.
 	FormerAddresses input.Field[[]string] `pulumi:"formerAddresses"`
 	// Lost are the names that have passed to someone else, and are left alone.
 	Lost input.List[string] `pulumi:"lost"`
 	// Wait is when a load balancer is healthy enough for a name that is in use.
 	Wait spec.WaitForHealthy `pulumi:"waitForHealthy"`
+	// EveryPort is true if the user has set waitForHealthy. Otherwise only the ports count that the name serves now.
+	EveryPort bool `pulumi:"everyPort"`
 }
 
 // PublisherState is what the last update finished.
@@ -97,17 +102,18 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	}
 
 	var atOnce, later []change
+	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value}
 	awaited := map[int64]*hcloud.LoadBalancer{}
 	for _, c := range in.changes(live) {
 		if in.foreign(c.live) && !in.Overwrite.Value {
 			return step.State, fmt.Errorf("%s has another owner, and lacks the right addresses: set overwriteDns to take it, or remove the name", c.part)
 		}
-		lbs := in.newcomers(c.part, live, members, all)
+		lbs, ports := in.awaited(c.part, live, members, all)
 		if len(lbs) == 0 {
 			atOnce = append(atOnce, c)
 			continue
 		}
-		later = append(later, c)
+		later, condition.Ports = append(later, c), ports
 		for _, lb := range lbs {
 			awaited[lb.ID] = lb
 		}
@@ -116,7 +122,6 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	if err := write(ctx, step.Project, atOnce); err != nil {
 		return step.State, err
 	}
-	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value}
 	for _, id := range slices.Sorted(maps.Keys(awaited)) {
 		if err := condition.Await(ctx, step.Project, id, in.Wait.Timeout.Value, step.Report.Redactor); err != nil {
 			return step.State, fmt.Errorf("%s keeps its old addresses until load balancer %d in %s is healthy, and the next `pulumi up` waits again: %w",
@@ -126,7 +131,7 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	if err := write(ctx, step.Project, later); err != nil {
 		return step.State, err
 	}
-	return PublisherState{in.Names.recordSets(), input.Flatten(in.Addresses).Value}, nil
+	return PublisherState{in.Names.recordSets(), in.allAddresses()}, nil
 }
 
 // loadBalancers returns those that the names are to point to, and all of the project's.

@@ -38,5 +38,5 @@ func await(ctx context.Context, step step) error {
 		condition.Ports = served
 	}
 	err := condition.Await(ctx, step.Project, spec.ID(want.LoadBalancerID.Value), wait.Timeout.Value, step.Report.Redactor)
-	return health.Explain(err, served, change.Leaving)
+	return health.Explain(err, served, change)
 }

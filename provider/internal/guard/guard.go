@@ -1,4 +1,4 @@
-// Package guard is the component's last child. Coming last in an update, it waits for healthy targets
+// Package guard comes after a load balancer and all of its parts. Coming last in an update, it waits for healthy targets
 // before the engine deletes anything old. Going first in a destroy or a replacement, it stops the
 // removal of a load balancer that must stay while that is still whole.
 //
@@ -101,7 +101,8 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	}
 	if err := await(ctx, step); err != nil {
 		// The stored guard depends on the old targets, and only that keeps them under --continue-on-error.
-		if len(changeOf(step).Leaving) > 0 && step.OldInputs.Owner.Set {
+		// But a port that forwards in a new way is dead even with them, which the next run must know.
+		if change := changeOf(step); len(change.Leaving) > 0 && len(change.Reconfigured) == 0 && step.OldInputs.Owner.Set {
 			return state, custom.Refuse(custom.Redact(step.Report, err))
 		}
 		state.Revision, state.Broken = "", mustServe(step)

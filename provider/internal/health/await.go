@@ -1,5 +1,5 @@
 // Package health waits for a load balancer's targets. It keeps a serving port serving through a change, and is
-// behind waitForHealthy, the HealthGate, and a name that is moved.
+// behind waitForHealthy, the HealthGate, the NodeTarget, and a name that is moved.
 package health
 
 import (
@@ -22,11 +22,13 @@ type Condition struct {
 	Ports []int
 	// MinTargets must be healthy on each port. They may differ from port to port.
 	MinTargets int
-	// ServerIDs must each be a target, and healthy on every port.
-	ServerIDs []int64
+	// Servers must each be a target, and healthy on every port.
+	Servers []spec.Target
+	// Without are targets that do not count, beside those that the load balancer's component removes.
+	Without spec.Parts
 	// ChangedAt is when something was done to the servers that their health may not show yet. NewServers have no earlier health.
 	ChangedAt  time.Time
-	NewServers []int64
+	NewServers []spec.Target
 }
 
 // A TimeoutError says how the targets stood when a wait gave up.
@@ -56,7 +58,7 @@ func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, 
 		if err := c.checkServices(lb, change); err != nil {
 			return err
 		}
-		reported := c.on(lb, change.Leaving)
+		reported := c.on(lb, slices.Concat(change.Leaving, c.Without))
 		proven, provenAt := fresh.judge(reported, lb, readAt)
 		left := time.Until(deadline)
 		progress := reported.progress()
@@ -66,8 +68,8 @@ func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, 
 		case reported.met(): // Healthy targets do not fail a wait whose time-out is shorter than their check.
 			left, progress = time.Until(provenAt), "the health check has yet to confirm the targets since the change"
 		case left <= 0:
-			explanation := reported.explain(func(id int64) string { return project.DescribeServer(ctx, id) })
-			return TimeoutError{reported.deadPorts(), fmt.Sprintf("after %s, %s. %s", patience, progress, explanation)}
+			explanation := reported.explain(func(target spec.Target) string { return project.DescribeTarget(ctx, target) })
+			return TimeoutError{reported.deadPorts(), fmt.Sprintf("after %s, %s. %s", patience, progress, change.Redactor.Redact(explanation))}
 		}
 		p.GetLogger(ctx).InfoStatus(redactor.Redact(fmt.Sprintf("waiting: %s, %s left", progress, left.Round(time.Second))))
 		if err := cloud.Sleep(ctx, min(left, pause(polls, project.NearRateLimit()))); err != nil {

@@ -51,7 +51,7 @@ func (f freshness) judge(reported status, lb *hcloud.LoadBalancer, readAt time.T
 // provenAt returns when the service's check would have noticed that a change broke target.
 func (f freshness) provenAt(target hcloud.LoadBalancerTarget, service hcloud.LoadBalancerService) time.Time {
 	changedAt := f.ChangedAt
-	if target.Type == spec.ServerTarget && slices.Contains(f.NewServers, target.Server.Server.ID) {
+	if spec.TargetOf(target).In(f.NewServers) {
 		changedAt = time.Time{}
 	}
 	if slices.Contains(f.change.Reconfigured, service.ListenPort) && f.change.ProbedAt.After(changedAt) {

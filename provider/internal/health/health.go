@@ -62,16 +62,16 @@ func (s status) deadPorts() []int {
 }
 
 // awaitedServers are those of the condition's that are no target, or fail on a port.
-func (s status) awaitedServers() []int64 {
-	return slices.DeleteFunc(slices.Clone(s.ServerIDs), func(id int64) bool {
-		target, found := s.server(id)
+func (s status) awaitedServers() []spec.Target {
+	return slices.DeleteFunc(slices.Clone(s.Servers), func(server spec.Target) bool {
+		target, found := s.find(server)
 		return found && len(failures(target, s.Ports...)) == 0
 	})
 }
 
-func (s status) server(id int64) (hcloud.LoadBalancerTarget, bool) {
+func (s status) find(server spec.Target) (hcloud.LoadBalancerTarget, bool) {
 	for _, target := range s.targets {
-		if target.Type == spec.ServerTarget && target.Server.Server.ID == id {
+		if spec.TargetOf(target).Same(server) {
 			return target, true
 		}
 	}
@@ -80,13 +80,13 @@ func (s status) server(id int64) (hcloud.LoadBalancerTarget, bool) {
 
 func (s status) progress() string {
 	if awaited := len(s.awaitedServers()); awaited > 0 {
-		return fmt.Sprintf("%d of the %d servers in serverIds are healthy", len(s.ServerIDs)-awaited, len(s.ServerIDs))
+		return fmt.Sprintf("%d of the %d servers awaited are healthy", len(s.Servers)-awaited, len(s.Servers))
 	}
 	return fmt.Sprintf("%d of the %d targets needed are healthy", s.healthy(), s.MinTargets)
 }
 
 // explain has a line for each target that fails, and for each awaited server that is no target.
-func (s status) explain(describeServer func(id int64) string) string {
+func (s status) explain(describe func(spec.Target) string) string {
 	if len(s.Ports) == 0 {
 		return "The load balancer has no service."
 	}
@@ -94,19 +94,14 @@ func (s status) explain(describeServer func(id int64) string) string {
 	if len(s.targets) == 0 {
 		lines[0] = "No server is among the targets that stay. Check the selectors against the servers' labels, and that the servers can be reached."
 	}
-	for _, id := range s.ServerIDs {
-		if _, found := s.server(id); !found {
-			lines = append(lines, describeServer(id)+": is not a target. Check its labels, and that it is in the load balancer's network")
+	for _, server := range s.Servers {
+		if _, found := s.find(server); !found {
+			lines = append(lines, describe(server)+": is not a target. Check its labels, and that it is in the load balancer's network")
 		}
 	}
 	for _, target := range s.targets {
-		reasons := strings.Join(failures(target, s.Ports...), ", ")
-		switch {
-		case reasons == "":
-		case target.Type == spec.ServerTarget:
-			lines = append(lines, describeServer(target.Server.Server.ID)+": "+reasons)
-		default:
-			lines = append(lines, spec.TargetOf(target).String()+": "+reasons)
+		if reasons := failures(target, s.Ports...); len(reasons) > 0 {
+			lines = append(lines, describe(spec.TargetOf(target))+": "+strings.Join(reasons, ", "))
 		}
 	}
 	return strings.Join(lines, "\n  - ")

@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -23,8 +26,32 @@ func Serving(lb *hcloud.LoadBalancer, without spec.Parts, withoutServers ...int6
 	return slices.DeleteFunc(s.Ports, func(port int) bool { return s.healthyOn(port) == 0 })
 }
 
+// ServingOnAny returns those of like's ports that have a healthy target on one of lbs.
+func ServingOnAny(like *hcloud.LoadBalancer, lbs ...*hcloud.LoadBalancer) []int {
+	return slices.DeleteFunc(Condition{}.on(like, nil).Ports, func(port int) bool {
+		return !slices.ContainsFunc(lbs, func(lb *hcloud.LoadBalancer) bool { return slices.Contains(Serving(lb, nil), port) })
+	})
+}
+
+// A Standing is how one server does on some ports.
+type Standing struct {
+	Server spec.Target
+	// Healthy is true if it is so on any of them. Reasons are Hetzner's, for the others.
+	Healthy bool
+	Reasons string
+}
+
+// Standings has each server of lb once, as if that lacked some services and targets. Without ports, all count.
+func Standings(lb *hcloud.LoadBalancer, ports []int, without spec.Parts) []Standing {
+	s := Condition{Ports: ports}.on(lb, without)
+	return slice.Map(s.targets, func(target hcloud.LoadBalancerTarget) Standing {
+		reasons := failures(target, s.Ports...)
+		return Standing{spec.TargetOf(target), len(reasons) < len(s.Ports), strings.Join(reasons, ", ")}
+	})
+}
+
 // Explain completes the error of a wait for ports that served with what was kept, and the ways on.
-func Explain(err error, served []int, kept spec.Parts) error {
+func Explain(err error, served []int, change cloud.Change) error {
 	timeout, timedOut := errors.AsType[TimeoutError](err)
 	if !timedOut {
 		return err
@@ -34,8 +61,8 @@ func Explain(err error, served []int, kept spec.Parts) error {
 		return fmt.Errorf("waitForHealthy: %w\nNothing is torn down, and the next `pulumi up` waits again", err)
 	}
 	stays := "Nothing was removed"
-	if len(kept) > 0 {
-		stays = "Kept, and not removed: " + input.Enumerate(kept)
+	if len(change.Leaving) > 0 {
+		stays = "Kept, and not removed: " + change.Redactor.Redact(input.Enumerate(change.Leaving))
 	}
 	return fmt.Errorf("port %s served before this run, and has no healthy target with this change: %w\n%s. "+
 		"Revert the change or fix the servers, and run `pulumi up` again. If you mean to stop the traffic, set waitForHealthy to {minTargets: 0}",

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -28,14 +27,10 @@ type step = custom.Step[spec.GateArgs, struct{}]
 func (Wait) Owner(step) string { return "" }
 
 // Diff never looks at health: a target that falls ill later is no reason to hold up other work.
-func (Wait) Diff(_ context.Context, step step) (diff custom.Diff, _ error) {
-	now, before := input.Encode(step.Inputs), input.Encode(step.OldInputs)
-	for _, side := range []property.Map{now, before} {
-		for name := range side.All {
-			if !now.Get(name).Equals(before.Get(name)) {
-				diff.Inputs = append(diff.Inputs, name)
-			}
-		}
+func (Wait) Diff(_ context.Context, step step) (custom.Diff, error) {
+	diff := custom.Diff{Inputs: input.Differences(step.Inputs, step.OldInputs, "machines")}
+	if step.Inputs.Machines.Changed(step.OldInputs.Machines) {
+		diff.Inputs = append(diff.Inputs, "machines")
 	}
 	return diff, nil
 }
@@ -46,10 +41,11 @@ func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
 		return struct{}{}, nil
 	}
 	gate, before := step.Inputs, step.OldInputs
-	condition := Condition{Ports: input.Flatten(gate.Ports).Value, MinTargets: gate.MinTargets.Value, ServerIDs: serverIDs(gate)}
-	if before.LoadBalancerID.Set && !slices.Equal(input.Flatten(gate.Triggers).Value, input.Flatten(before.Triggers).Value) {
+	condition := Condition{Ports: input.Flatten(gate.Ports).Value, MinTargets: gate.MinTargets.Value, Servers: servers(gate)}
+	triggered := !slices.Equal(input.Flatten(gate.Triggers).Value, input.Flatten(before.Triggers).Value)
+	if before.LoadBalancerID.Set && triggered || gate.Machines.Changed(before.Machines) {
 		condition.ChangedAt = time.Now()
-		condition.NewServers = slices.DeleteFunc(serverIDs(gate), func(id int64) bool { return slices.Contains(serverIDs(before), id) })
+		condition.NewServers = slices.DeleteFunc(servers(gate), func(server spec.Target) bool { return server.In(servers(before)) })
 	}
 	err := condition.Await(ctx, step.Project, spec.ID(gate.LoadBalancerID.Value), gate.Timeout.Value, step.Report.Redactor)
 	if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
@@ -58,8 +54,8 @@ func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
 	return struct{}{}, err
 }
 
-func serverIDs(gate spec.GateArgs) []int64 {
-	return slice.Map(input.Flatten(gate.ServerIDs).Value, spec.ID)
+func servers(gate spec.GateArgs) []spec.Target {
+	return slice.Map(gate.ServerIDs.Value, func(id input.Field[string]) spec.Target { return spec.Target{Kind: spec.ServerTarget, Value: id.Value} })
 }
 
 // Delete has nothing to do, and so needs no token.

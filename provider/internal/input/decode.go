@@ -84,7 +84,9 @@ func (d decoder) storeStruct(from property.Value, to reflect.Value, at Meta) (ex
 			source = from
 		}
 		d.decode(source, value, at.member(name))
-		names = append(names, name)
+		if member.Tag.Get("internal") == "" {
+			names = append(names, name)
+		}
 		delete(given, name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {

@@ -11,6 +11,19 @@ func Encode[T any](source T) property.Map {
 	return encode(reflect.ValueOf(source)).AsMap()
 }
 
+// Differences names the members in which a and b differ, apart from the ignored ones.
+func Differences[T any](a, b T, ignored ...string) (names []string) {
+	first, second := Encode(a).Delete(ignored...), Encode(b).Delete(ignored...)
+	for _, side := range []property.Map{first, second} {
+		for name := range side.All {
+			if !first.Get(name).Equals(second.Get(name)) {
+				names = appendNew(names, name)
+			}
+		}
+	}
+	return names
+}
+
 func encode(from reflect.Value) property.Value {
 	addressable := reflect.New(from.Type())
 	addressable.Elem().Set(from)

@@ -10,7 +10,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // adopt follows the adopt input. An input that the memory does not come to repeat is refused.
@@ -60,7 +59,7 @@ func subnetOf(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalanc
 }
 
 // forgetDroppedTargets makes an adopted target that has been removed a new one, should it be declared again.
-func (p *Plan) forgetDroppedTargets(state stack.State) {
+func (p *Plan) forgetDroppedTargets() {
 	m, lb := &p.Memory, p.Own.LoadBalancer
 	if !m.WasAdopted(lb) {
 		return
@@ -71,7 +70,7 @@ func (p *Plan) forgetDroppedTargets(state stack.State) {
 			// Its servers come and go. The adopted route holds until it has taken the other.
 			return slices.ContainsFunc(live, func(t spec.Target) bool { return t.Private })
 		}
-		return !was.In(live) && !p.IsRecorded(state, was.Part())
+		return !was.In(live) && !m.Parts.Has(was.Part())
 	})
 	m.Adopted = &adopted
 }

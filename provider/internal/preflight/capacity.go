@@ -80,7 +80,6 @@ func (c check) capacity(ctx context.Context) error {
 	limits := limitsOf(lbType)
 	// The engine leaves a larger type that was set by hand.
 	if lb != nil && c.Recorded.Type == lbType.Name && limits.fits(limitsOf(lb.LoadBalancerType)) {
-		c.noteServicesBlockingDownsize(need, limits)
 		lbType, limits = lb.LoadBalancerType, limitsOf(lb.LoadBalancerType)
 	}
 	if need.fits(limits) {
@@ -170,13 +169,6 @@ func (c check) need(ctx context.Context) (load, error) {
 
 func (c check) addsTargets() bool {
 	return len(c.Declared.Value.Where(spec.Part.IsTarget).Without(c.Live)) > 0
-}
-
-func (c check) noteServicesBlockingDownsize(need, declared load) {
-	if need.fits(declared) && c.request.BlockingOption() == "" && !c.Spec.CloudControllerManaged.Value {
-		inTheWay, _ := obstacles(c.Spec, c.SurvivingLoadBalancer(), c.Retired, need, declared)
-		c.ServicesBlockingDownsize = inTheWay.Where(spec.Part.IsService)
-	}
 }
 
 func (c check) makeRoom(ctx context.Context, need, limits load) error {

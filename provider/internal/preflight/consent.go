@@ -6,6 +6,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
@@ -47,6 +48,19 @@ func (c check) consent() {
 	if c.Spec.AdoptFrom.Set && (len(holders) > 0 || lb.Labels[spec.OwnerLabel] == "") {
 		c.Warn(c.Spec.AdoptFrom.Meta, "go on only if the preview marks each deletion of your own resources for this load balancer "+
 			"with [retain]. Otherwise it is deleted in Hetzner. "+retainFirst+".")
+	}
+}
+
+// returnFromLeaving refuses the revert of a run that had begun to hand the load balancer to the user's own resources. Those have left
+// the program again, so the engine would delete them.
+func (c check) returnFromLeaving() {
+	if !c.request.Retained || c.Own.LoadBalancer == nil || c.Own.Proof == memory.Adopting || c.Spec.AdoptFrom.Set {
+		return
+	}
+	if holders := c.holders(); len(holders) > 0 && holders[0].Kind() == "LoadBalancer" {
+		c.Refuse(input.Meta{}, "your own resources have imported %s, and Pulumi would delete it with them: %s. To go on leaving, put them back in "+
+			"the program in place of the component. To stay, forget each with `pulumi state delete <its URN>`, the load balancer last. "+
+			"If they only read it, set adoptFrom to %q.", cloud.DescribeLoadBalancer(c.Own.LoadBalancer), input.Enumerate(holders), holders[0].URN.Name())
 	}
 }
 

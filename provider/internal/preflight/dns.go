@@ -90,20 +90,25 @@ func (c check) zone(ctx context.Context) (*hcloud.Zone, error) {
 // droppedNames says what becomes of the records of each name that is no longer declared.
 func (c check) droppedNames(ctx context.Context, published spec.Parts, secret bool) error {
 	for _, part := range published {
-		if c.mayDeclare(part.Hostname()) || c.request.Retained {
+		if c.mayDeclare(part.Hostname()) {
 			continue
 		}
 		if secret {
 			c.Conceal(part.Hostname())
 		}
-		switch set, err := c.project.RecordSet(ctx, part); {
+		set, err := c.project.RecordSet(ctx, part)
+		deleted := cloud.MadeBy(c.Memory.Owner, set) && !set.Protection.Change && !c.request.Retained
+		switch {
 		case err != nil:
 			return err
-		case cloud.MadeBy(c.Memory.Owner, set) && !set.Protection.Change:
+		case deleted && len(c.holdersOf(set, part.Zone)) > 0:
+			c.Refuse(input.Meta{}, "%s is no longer declared and would be deleted, though %s holds it too. Take the label %s out of that "+
+				"resource, and run `pulumi up` before you drop the name.", part, c.holdersOf(set, part.Zone)[0], spec.OwnerLabel)
+		case deleted:
 			c.Warn(input.Meta{}, "%s is no longer declared, so its records are deleted. That interrupts traffic that uses the name, "+
 				"unless something else in this stack takes it in this run.", part.Hostname())
 		case set != nil && dns.PointsOnlyTo(set, c.DNS.Addresses):
-			c.Warn(input.Meta{}, "%s is no longer declared, and stays, since it is protected or lacks this component's label. "+
+			c.Warn(input.Meta{}, "%s is no longer declared, and stays, since it is protected, retained or lacks this component's label. "+
 				"Delete it unless something else looks after it now.", part)
 		}
 	}
@@ -119,7 +124,7 @@ func (c check) hostname(ctx context.Context, host input.Field[string], zone *hcl
 	foreign := func(set *hcloud.ZoneRRSet) bool { return dns.Foreign(set, c.Memory.Owner, c.DNS.Addresses) }
 	overwrite := c.Spec.OverwriteDNS
 	sets := slices.DeleteFunc(slices.Clone(all), func(set *hcloud.ZoneRRSet) bool {
-		unneeded := c.Spec.PrivateOnly() && foreign(set) && !overwrite.Value
+		unneeded := c.Spec.IsPrivateName(host.Value) && foreign(set) && !overwrite.Value
 		return set.Type != hcloud.ZoneRRSetTypeA && (set.Type != hcloud.ZoneRRSetTypeAAAA || unneeded)
 	})
 	dns.Declare(c.project, host.Value, c.Memory.Owner)
@@ -144,14 +149,22 @@ func (c check) hostname(ctx context.Context, host input.Field[string], zone *hcl
 	return nil
 }
 
+// holdersOf returns the user's own resources for a record set.
+func (c check) holdersOf(set *hcloud.ZoneRRSet, zone string) stack.State {
+	return c.request.State.Where(func(r stack.Resource) bool {
+		return r.Kind() == "ZoneRrset" && !r.IsOurs() && r.ID == set.ID && (r.Zone == zone || r.Zone == spec.FormatID(set.Zone.ID))
+	})
+}
+
 // recordSet checks an A or AAAA set that the component is to write.
 func (c check) recordSet(host input.Field[string], set *hcloud.ZoneRRSet, zone *hcloud.Zone, isNew bool) {
 	overwrite, ttl, values := c.Spec.OverwriteDNS, c.Spec.DNSTTL, input.Enumerate(cloud.AddressesIn(set))
+	if set.Labels[spec.OwnerLabel] != "" && !cloud.MadeBy(c.Memory.Owner, set) {
+		values += ", where another ClusterLoadBalancer keeps it"
+	}
 	foreign, made := dns.Foreign(set, c.Memory.Owner, c.DNS.Addresses), cloud.MadeBy(c.Memory.Owner, set)
 	outdated := c.Replacing.Has(spec.TheLoadBalancer) || !dns.PointsOnlyTo(set, c.DNS.Addresses) || ttl.Known() && (set.TTL == nil || *set.TTL != ttl.Value)
-	holders := c.request.State.Where(func(r stack.Resource) bool {
-		return r.Kind() == "ZoneRrset" && !r.IsOurs() && r.ID == set.ID && (r.Zone == zone.Name || r.Zone == spec.FormatID(zone.ID))
-	})
+	holders := c.holdersOf(set, zone.Name)
 	const retainFirst = "Give it the option retainOnDelete, and run `pulumi up` with nothing else changed. Then remove it from the program"
 
 	switch option := c.request.BlockingOption(); {

@@ -18,16 +18,11 @@ func Gate(ctx context.Context, request Request, gate spec.GateArgs, report *inpu
 		return nil
 	}
 	c := check{Report: report, request: request, project: request.Project}
-	lb, err := c.project.Current(ctx, spec.ID(gate.LoadBalancerID.Value))
-	if errors.Is(err, cloud.ErrGone) {
-		c.Refuse(gate.LoadBalancerID.Meta, "the project has no load balancer with ID %s. Use the loadBalancerId output of a "+
-			"ClusterLoadBalancer, and check that the gate has the same hcloud provider.", gate.LoadBalancerID.Value)
-		return nil
-	} else if err != nil {
+	lb, err := c.loadBalancerWithID(ctx, gate.LoadBalancerID)
+	if lb == nil {
 		return err
 	}
-
-	c.gatePorts(lb, gate.Ports)
+	c.awaitedPorts(lb, gate.Ports)
 	if wanted, most := gate.MinTargets, lb.LoadBalancerType.MaxTargets; wanted.Known() && wanted.Value > most {
 		c.refuseIf(!request.DependenciesPending, wanted.Meta, "%d is more than the %d targets that %s can have. Lower it, or use a larger type.",
 			wanted.Value, most, lb.LoadBalancerType.Name)
@@ -45,8 +40,18 @@ func Gate(ctx context.Context, request Request, gate spec.GateArgs, report *inpu
 	return nil
 }
 
-// gatePorts takes a component's word for what it will serve. What other resources will add, a preview cannot know.
-func (c check) gatePorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
+func (c check) loadBalancerWithID(ctx context.Context, id input.Field[string]) (*hcloud.LoadBalancer, error) {
+	lb, err := c.project.Current(ctx, spec.ID(id.Value))
+	if errors.Is(err, cloud.ErrGone) {
+		c.Refuse(id.Meta, "the project has no load balancer with ID %s. Use the loadBalancerId output of a "+
+			"ClusterLoadBalancer, and check that both have the same hcloud provider.", id.Value)
+		return nil, nil
+	}
+	return lb, err
+}
+
+// awaitedPorts takes a component's word for what it will serve. What other resources will add, a preview cannot know.
+func (c check) awaitedPorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
 	change := c.project.ChangeTo(lb.ID)
 	served := slices.Concat(spec.PartsOf(lb), change.Declared.Value.Without(spec.PartsOf(lb))).Without(change.Leaving).Where(spec.Part.IsService)
 	for _, port := range ports.Value {

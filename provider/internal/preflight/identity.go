@@ -66,6 +66,11 @@ func (c check) retirements() {
 			c.Warn(c.Spec.Services.Meta, "port %d is no longer served, which interrupts its traffic.", service.Port())
 		}
 	}
+	for _, target := range c.Retired.Where(spec.Part.IsTarget) {
+		if target.Target().Kind != spec.ServerTarget && !c.request.Retained { // The step's name has only a digest.
+			c.Note(input.Meta{}, "this run removes %s.", target)
+		}
+	}
 	for _, part := range c.Leftovers {
 		if part.Standalone() && c.request.BlockingOption() == "" {
 			c.Warn(input.Meta{}, "%s was made by a run that did not finish, and is deleted since it is no longer declared.", part)

@@ -39,8 +39,6 @@ type Plan struct {
 	Obstacles spec.Parts
 	// Shrinks is true if the declared type cannot be set until the obstacles are gone.
 	Shrinks bool
-	// ServicesBlockingDownsize are retired services that are in the way only if the engine undoes a resize, as it does after a refresh.
-	ServicesBlockingDownsize spec.Parts
 
 	all []*hcloud.LoadBalancer
 }
@@ -100,7 +98,7 @@ func Observe(ctx context.Context, request Request) (Plan, *input.Report, error) 
 	if err := plan.adopt(ctx, project); err != nil {
 		return plan, report, err
 	}
-	plan.forgetDroppedTargets(request.State)
+	plan.forgetDroppedTargets()
 	report = plan.parse(request)
 	if err := plan.refuseTooManyTargets(ctx, project, report); err != nil {
 		return plan, report, err

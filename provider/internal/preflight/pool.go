@@ -3,11 +3,15 @@ package preflight
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // Locations checks a pool's locations. Its members check everything else about themselves.
@@ -40,4 +44,43 @@ func PoolNames(ctx context.Context, request Request, pool *spec.Pool, members []
 	plan := &Plan{Spec: pool.Spec, Memory: request.Memory}
 	err := check{plan, report, request, request.Project}.dns(ctx, members...)
 	return plan.DNS, err
+}
+
+// Move checks what a change of locations does. before are the pool's live load balancers, and members its plans in the order of its locations.
+func Move(pool *spec.Pool, state stack.State, before []*hcloud.LoadBalancer, members []Plan, report *input.Report) {
+	for _, lb := range before {
+		switch {
+		case slices.ContainsFunc(members, func(member Plan) bool { return member.Own.LoadBalancer != nil && member.Own.ID == lb.ID }):
+		case lb.Protection.Delete:
+			report.Refuse(pool.Locations.Meta, "no longer has %s, whose load balancer is protected. Put it back in locations. To take it out of DNS, "+
+				"add it to standbyLocations. To delete it, set deleteProtection to false, run `pulumi up`, and then remove it.", lb.Location.Name)
+		case len(state.NodesOn(lb.ID)) > 0:
+			report.Refuse(pool.Locations.Meta, "no longer has %s, whose NodeTargets Pulumi would remove while clients still come. Put it back, and in "+
+				"standbyLocations. One dnsTtl after that run, remove its NodeTargets, and in the next run the location.", lb.Location.Name)
+		}
+	}
+	for _, member := range members {
+		if member.Own.LoadBalancer != nil || len(before) == 0 {
+			continue
+		}
+		if s := member.Spec; !pool.DNSZone.Set && len(s.Targets) == 0 && s.KeepsServing() && len(health.ServingOnAny(before[0], before...)) > 0 {
+			report.Refuse(pool.Locations.Meta, "adds %s with no target, so your records would get an address that does not serve. Put it in "+
+				"standbyLocations and leave it out of your records, until a run has given it its NodeTargets.", s.Location.Value)
+		}
+		old, s := spec.Adopt(before[0], ""), member.Spec
+		maps.DeleteFunc(old.Labels, func(key, value string) bool { return spec.Is(s.Labels.Value[key], value) })
+		lacks := map[string]string{spec.LabelsSetting: spec.FormatLabels(old.Labels)}
+		if !spec.Is(s.Type, old.Type.Value) {
+			lacks[spec.TypeSetting] = old.Type.Value
+		}
+		if !spec.Is(s.Algorithm, old.Algorithm.Value) {
+			lacks[spec.AlgorithmSetting] = string(old.Algorithm.Value)
+		}
+		for _, setting := range member.Ignored {
+			if lacks[setting] != "" {
+				report.Warn(input.Meta{Path: setting}, "the load balancer in %s has %q, which ignoreChanges keeps, and the new one in %s will not. "+
+					"Declare it to give it to both.", before[0].Location.Name, lacks[setting], s.Location.Value)
+			}
+		}
+	}
 }

@@ -35,6 +35,8 @@ type Request struct {
 	// DependenciesPending is true in a preview that comes before resources that the component waits for. They
 	// may yet supply a missing DNS zone or a server's attachment, which no ID would give away.
 	DependenciesPending bool
+	// Preview is true if nothing that the run changes has been changed yet.
+	Preview bool
 	// ZoneFromStack is true in a preview if dnsZone is another resource's output, and so may be yet to be made.
 	ZoneFromStack bool
 	// NetworkFromStack is the same for network.
@@ -99,6 +101,7 @@ func survey(ctx context.Context, request Request) (Plan, *input.Report, error) {
 		return plan, report, nil
 	}
 	first.adoption()
+	first.returnFromLeaving()
 	first.name()
 	first.replacement()
 	first.exposure()
@@ -109,7 +112,7 @@ func survey(ctx context.Context, request Request) (Plan, *input.Report, error) {
 
 	topics := []func(check, context.Context) error{
 		check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.reachability,
-		check.services, check.certificates,
+		check.services, check.certificates, check.condition,
 	}
 	var running errgroup.Group
 	reports := make([]*input.Report, len(topics))

@@ -2,7 +2,7 @@ package spec
 
 import "github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 
-// The comments in this file, enums.go, outputs.go, gate.go and pool.go are the package's schema: `make generate`
+// The comments in this file, enums.go, outputs.go, gate.go, node.go and pool.go are the package's schema: `make generate`
 // turns them into schema.json, the SDKs' documentation and the reference.
 
 // Args are the inputs of a ClusterLoadBalancer. A pool has them too, but for those that its tag rules out.
@@ -18,8 +18,8 @@ type Args struct {
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no
 	// private address and reaches its targets over their public addresses.
 	SubnetID input.Field[string] `pulumi:"subnetId"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else
-	// the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in,
+	// else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
 	Network input.Field[string] `pulumi:"network"`
 	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
 	PrivateIP input.Field[string] `pulumi:"privateIp" pool:"no"`
@@ -43,7 +43,7 @@ type Args struct {
 	PrimaryIPv6ID input.Field[string] `pulumi:"primaryIpv6Id" pool:"no"`
 	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
 	Labels input.Field[map[string]input.Field[string]] `pulumi:"labels"`
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
 	DeleteProtection input.Field[bool] `pulumi:"deleteProtection"`
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services input.List[Service] `pulumi:"services"`
@@ -58,6 +58,9 @@ type Args struct {
 	ServerIDs input.List[string] `pulumi:"serverIds"`
 	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
 	TargetIPs input.List[string] `pulumi:"targetIps"`
+	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a
+	// `NodeTarget`. Defaults to true.
+	DefaultTargets input.Field[bool] `pulumi:"defaultTargets"`
 	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a
 	// subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
 	PrivateTargets input.Field[bool] `pulumi:"privateTargets"`
@@ -71,9 +74,12 @@ type Args struct {
 	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with
 	// `dnsZone`. At most 50.
 	AdditionalHostnames input.List[string] `pulumi:"additionalHostnames"`
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+	PrivateHostname input.Field[string] `pulumi:"privateHostname"`
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
 	DNSZone input.Field[string] `pulumi:"dnsZone"`
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is
+	// deleted that much later, even if your DNS is elsewhere.
 	DNSTTL input.Field[int] `pulumi:"dnsTtl"`
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses
 	// such a name.

@@ -47,6 +47,7 @@ func (a *Args) clean(c cleaner) {
 	c.text(&a.PrimaryIPv4ID, hetznerID)
 	c.text(&a.PrimaryIPv6ID, hetznerID)
 	c.text(&a.Hostname, hostname)
+	c.text(&a.PrivateHostname, hostname)
 	c.texts(&a.AdditionalHostnames, maxHostnames, hostnameOrWildcard)
 	sortSet(&a.AdditionalHostnames)
 	c.text(&a.DNSZone, zoneNameOrID)

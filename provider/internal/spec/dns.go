@@ -46,16 +46,26 @@ func (s *Spec) HasReverseDNS() bool { return s.Hostname.Set && !s.PrivateOnly() 
 
 // Hostnames lists all of the load balancer's names, hostname first.
 func (s *Spec) Hostnames() []input.Field[string] {
-	if !s.Hostname.Set {
-		return s.AdditionalHostnames.Value
-	}
-	return append([]input.Field[string]{s.Hostname}, s.AdditionalHostnames.Value...)
+	return slices.Concat(given(s.Hostname), s.AdditionalHostnames.Value, given(s.PrivateHostname))
+}
+
+// IsPrivateName reports whether a name is known to point to private addresses alone.
+func (s *Spec) IsPrivateName(hostname string) bool {
+	return s.PrivateOnly() || Is(s.PrivateHostname, hostname)
 }
 
 // applyDNSDefaults also refuses the inputs that have nothing to act on.
 func (s *Spec) applyDNSDefaults(report *input.Report) {
 	repeats := func(name input.Field[string]) bool { return name.Known() && Is(s.Hostname, name.Value) }
 	s.AdditionalHostnames.Value = slices.DeleteFunc(s.AdditionalHostnames.Value, repeats)
+	if private := s.PrivateHostname; private.Known() {
+		if slices.ContainsFunc(append(given(s.Hostname), s.AdditionalHostnames.Value...), func(name input.Field[string]) bool { return Is(name, private.Value) }) {
+			report.Refuse(private.Meta, "%s is among the other names too, and one name cannot have both addresses. Choose another.", private.Value)
+		}
+		if !s.SubnetID.Set {
+			report.Refuse(private.Meta, "%s needs a private address. Set subnetId or network, or remove the name.", private.Value)
+		}
+	}
 	if s.DNSZone.Set && len(s.Hostnames()) == 0 {
 		report.Refuse(s.DNSZone.Meta, "%q has no name to hold records for. Set hostname too, or remove dnsZone.", s.DNSZone.Value)
 	}

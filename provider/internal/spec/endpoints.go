@@ -29,10 +29,14 @@ func (s *Spec) Outputs(d Deployed) Outputs {
 	}
 
 	addresses := given(d.IPv4, d.IPv6, d.PrivateIP)
+	host, privateHost := cmp.Or(slices.Concat(given(s.Hostname), addresses)...), s.PrivateHostname.Else(d.PrivateIP)
+	networkID, _, _ := strings.Cut(s.SubnetID.Value, "-")
 	outputs := Outputs{
 		LoadBalancerID: d.ID, Name: s.Name, Location: d.Location, IPv4: d.IPv4, IPv6: d.IPv6, PrivateIP: d.PrivateIP,
-		Endpoint:               s.url(cmp.Or(slices.Concat(given(s.Hostname), addresses)...)),
-		PrivateEndpoint:        s.url(d.PrivateIP),
+		Endpoint:               s.url(host),
+		PrivateEndpoint:        s.url(privateHost),
+		JoinEndpoint:           s.joinURL(cmp.Or(given(privateHost, host)...)),
+		NetworkID:              input.Of(networkID, s.SubnetID.Mark),
 		CertSans:               s.certSans(addresses),
 		ServiceAnnotations:     s.serviceAnnotations(d),
 		ControlPlaneNodeLabels: input.Of(map[string]string{}, s.IncludeControlPlanes.Mark),
@@ -105,6 +109,18 @@ func (s *Spec) url(host input.Field[string]) input.Field[string] {
 		return input.Of("https://"+host.Value, mark)
 	default:
 		return input.Of("https://"+host.Value+":"+strconv.Itoa(port), mark)
+	}
+}
+
+func (s *Spec) joinURL(host input.Field[string]) input.Field[string] {
+	url, mark := s.url(host), input.Join(host.Mark, s.Role.Mark, s.Distribution.Mark)
+	switch port := joinPorts[s.Distribution.Value]; {
+	case s.Role.Value == Ingress:
+		return input.Of("", s.Role.Mark)
+	case port != 0:
+		return input.Of("https://"+host.Value+":"+strconv.Itoa(port), mark)
+	default:
+		return input.Of(url.Value, url.Mark, mark)
 	}
 }
 

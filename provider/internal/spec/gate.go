@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -18,9 +20,29 @@ type GateArgs struct {
 	Ports input.List[int] `pulumi:"ports"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`
-	// Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type
-	// or image, say, since a resize or a rebuild keeps the server's ID.
+	// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself
+	// when a server in `serverIds` is resized or rebuilt.
 	Triggers input.List[string] `pulumi:"triggers"`
+
+	Machines Machines `pulumi:"machines" internal:"true"`
+}
+
+// A Machine is an awaited server that the stack makes.
+type Machine struct {
+	ID           input.Field[string] `pulumi:"id"`
+	TypeAndImage input.Field[string] `pulumi:"typeAndImage"`
+}
+
+// Machines are in the order of their URNs.
+type Machines []Machine
+
+// Changed reports whether one of the servers has been resized or rebuilt since before, or may be.
+func (m Machines) Changed(before Machines) bool {
+	return slices.ContainsFunc(m, func(now Machine) bool {
+		return slices.ContainsFunc(before, func(was Machine) bool {
+			return Is(now.ID, was.ID.Value) && !Is(now.TypeAndImage, was.TypeAndImage.Value)
+		})
+	})
 }
 
 // GateOutputs are the outputs of a HealthGate.
@@ -33,16 +55,10 @@ type GateOutputs struct {
 func ParseGate(inputs property.Map) (GateArgs, *input.Report) {
 	gate, report := input.Decode[GateArgs](inputs)
 	c := cleaner{report}
-	if c.text(&gate.LoadBalancerID, hetznerID); !gate.LoadBalancerID.Set {
-		c.Reject(&gate.LoadBalancerID.Meta, "is required. Set it to the loadBalancerId output of a ClusterLoadBalancer.")
-	}
+	c.loadBalancerID(&gate.LoadBalancerID)
 	c.texts(&gate.ServerIDs, maxTargets, hetznerID)
 	sortSet(&gate.ServerIDs)
-	limit(c, &gate.Ports, maxServices)
-	for i := range gate.Ports.Value {
-		c.between(&gate.Ports.Value[i], 1, maxPort)
-	}
-	sortSet(&gate.Ports)
+	c.ports(&gate.Ports)
 	limit(c, &gate.Triggers, maxTargets)
 
 	wait := WaitForHealthy{gate.MinTargets, gate.Timeout}
@@ -50,4 +66,18 @@ func ParseGate(inputs property.Map) (GateArgs, *input.Report) {
 	wait = wait.withDefaults()
 	gate.MinTargets, gate.Timeout = wait.MinTargets, wait.Timeout
 	return gate, report
+}
+
+func (c cleaner) loadBalancerID(id *input.Field[string]) {
+	if c.text(id, hetznerID); !id.Set {
+		c.Reject(&id.Meta, "is required. Set it to the loadBalancerId output of a ClusterLoadBalancer.")
+	}
+}
+
+func (c cleaner) ports(ports *input.List[int]) {
+	limit(c, ports, maxServices)
+	for i := range ports.Value {
+		c.between(&ports.Value[i], 1, maxPort)
+	}
+	sortSet(ports)
 }

@@ -20,8 +20,13 @@ type Outputs struct {
 	// balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the
 	// private address.
 	Endpoint input.Field[string] `pulumi:"endpoint"`
-	// The same URL on the private address, for the cluster's nodes. Empty without a subnet.
+	// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
 	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`
+	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of
+	// `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	JoinEndpoint input.Field[string] `pulumi:"joinEndpoint"`
+	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+	NetworkID input.Field[string] `pulumi:"networkId"`
 	// Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
 	CertSans input.Field[[]string] `pulumi:"certSans"`
 	// With `cloudControllerManaged`: the annotations that make a Kubernetes Service take this load balancer.

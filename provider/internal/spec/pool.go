@@ -2,6 +2,7 @@ package spec
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -20,12 +21,21 @@ func locationName(text string) (string, error) { return locationShape(strings.To
 type PoolArgs struct {
 	// The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
 	Locations input.List[string] `pulumi:"locations" required:"true"`
+	// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+	StandbyLocations input.List[string] `pulumi:"standbyLocations"`
 }
 
 // PoolOutputs are the outputs of a ClusterLoadBalancerPool.
 type PoolOutputs struct {
-	// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+	// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
 	Endpoint input.Field[string] `pulumi:"endpoint"`
+	// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`
+	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of
+	// `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	JoinEndpoint input.Field[string] `pulumi:"joinEndpoint"`
+	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+	NetworkID input.Field[string] `pulumi:"networkId"`
 	// Every name of the pool and every address of its load balancers. It changes with `locations`.
 	CertSans input.Field[[]string] `pulumi:"certSans"`
 	// The load balancers' IDs in Hetzner, by location.
@@ -47,13 +57,17 @@ type Pool struct {
 
 // ParsePool reads a pool's inputs. Its locations come in alphabetical order.
 func ParsePool(inputs property.Map) (*Pool, *input.Report) {
-	const locationsKey = "locations"
-	own, ownReport := input.Decode[PoolArgs](property.Map{}.Set(locationsKey, inputs.Get(locationsKey)))
-	c, common := cleaner{ownReport}, inputs.Delete(locationsKey)
+	common, given := inputs, property.Map{}
+	for _, key := range []string{"locations", "standbyLocations"} {
+		common, given = common.Delete(key), given.Set(key, inputs.Get(key))
+	}
+	own, ownReport := input.Decode[PoolArgs](given)
+	c := cleaner{ownReport}
 	c.texts(&own.Locations, maxLocations, locationName)
 	if sortSet(&own.Locations); len(own.Locations.Value) == 0 && !own.Locations.Unknown {
 		c.Reject(&own.Locations.Meta, `is empty. Give at least one location, such as ["fsn1"].`)
 	}
+	own.cleanStandby(c)
 	for field := range reflect.TypeFor[Args]().Fields() {
 		if name := field.Tag.Get("pulumi"); field.Tag.Get("pool") == "no" && !common.Get(name).IsNull() {
 			c.Reject(&input.Meta{Path: name}, "belongs to a single load balancer, so a pool does not have it. Remove it, or use a ClusterLoadBalancer.")
@@ -62,6 +76,8 @@ func ParsePool(inputs property.Map) (*Pool, *input.Report) {
 	}
 
 	s, report := Parse(common, nil)
+	// A pool's drains use dnsTtl even if its DNS is elsewhere.
+	report.Warnings = slices.DeleteFunc(report.Warnings, func(warning string) bool { return strings.HasPrefix(warning, "dnsTtl: ") })
 	if locations := input.Flatten(own.Locations); locations.Secret {
 		report.Conceal(strings.Join(locations.Value, " "))
 	}
@@ -69,11 +85,37 @@ func ParsePool(inputs property.Map) (*Pool, *input.Report) {
 	return &Pool{s, own, common}, report
 }
 
+func (a *PoolArgs) cleanStandby(c cleaner) {
+	c.texts(&a.StandbyLocations, maxLocations, locationName)
+	locations := input.Flatten(a.Locations)
+	if locations.Unknown {
+		return
+	}
+	for _, standby := range a.StandbyLocations.Value {
+		if standby.Known() && !slices.Contains(locations.Value, standby.Value) {
+			c.Refuse(standby.Meta, "%s is not among locations (%s). Add it there, or remove it here.", standby.Value, input.Enumerate(locations.Value))
+		}
+	}
+	if !slices.ContainsFunc(locations.Value, func(location string) bool { return !a.OnStandby(location) }) {
+		c.Reject(&a.StandbyLocations.Meta, "has every one of locations (%s), which leaves none to serve. Add a location, or take one off standby.",
+			input.Enumerate(locations.Value))
+		a.StandbyLocations.Value = nil
+	}
+}
+
+// OnStandby reports whether a location is known to be left out of DNS.
+func (a *PoolArgs) OnStandby(location string) bool {
+	return slices.ContainsFunc(a.StandbyLocations.Value, func(standby input.Field[string]) bool { return Is(standby, location) })
+}
+
 // Member returns the inputs of the load balancer in one location. The pool keeps the DNS records to itself.
 func (p *Pool) Member(location input.Field[string]) property.Map {
 	member := input.Encode(Args{Location: location, Name: input.Of(p.Name.Value+"-"+location.Value, p.Name.Mark, location.Mark)})
 	for name, value := range p.common.Delete("name", "dnsZone", "dnsTtl", "overwriteDns").All {
 		member = member.Set(name, value)
+	}
+	if p.OnStandby(location.Value) {
+		return member.Set("waitForHealthy", property.New(input.Encode(WaitForHealthy{MinTargets: input.Of(0)})))
 	}
 	return member
 }
@@ -92,9 +134,15 @@ func (p *Pool) Outputs(members []Outputs) PoolOutputs {
 	for _, member := range members {
 		addresses = append(addresses, given(member.IPv4, member.IPv6, member.PrivateIP)...)
 	}
+	first := members[slices.IndexFunc(p.Locations.Value, func(location input.Field[string]) bool { return !p.OnStandby(location.Value) })]
+	certSans := p.certSans(addresses)
+	certSans.Unknown = certSans.Unknown || input.Flatten(p.Locations).Unknown
 	return PoolOutputs{
-		Endpoint:        members[0].Endpoint,
-		CertSans:        p.certSans(addresses),
+		Endpoint:        first.Endpoint,
+		PrivateEndpoint: first.PrivateEndpoint,
+		JoinEndpoint:    first.JoinEndpoint,
+		NetworkID:       first.NetworkID,
+		CertSans:        certSans,
 		LoadBalancerIDs: byLocation(func(o Outputs) input.Field[string] { return o.LoadBalancerID }),
 		IPv4s:           byLocation(func(o Outputs) input.Field[string] { return o.IPv4 }),
 		IPv6s:           byLocation(func(o Outputs) input.Field[string] { return o.IPv6 }),

@@ -17,9 +17,13 @@ const (
 	maxPort   = 65535
 
 	rke2JoinPort = 9345
+	k0sJoinPort  = 9443
 )
 
-var extraPorts = map[Distribution][]int{Rke2: {rke2JoinPort}, K0s: {8132, 9443}}
+var (
+	extraPorts = map[Distribution][]int{Rke2: {rke2JoinPort}, K0s: {8132, k0sJoinPort}}
+	joinPorts  = map[Distribution]int{Rke2: rke2JoinPort, K0s: k0sJoinPort}
+)
 
 var cookieName = matching("^[!#$%&'*+.^_`|~0-9A-Za-z-]{1,100}$",
 	"is not a cookie name. Use up to 100 letters, digits, '-' and '_'.")

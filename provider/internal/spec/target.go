@@ -141,12 +141,12 @@ func (s *Spec) target(kind TargetKind, value string) Target {
 func (s *Spec) roleSelectors() []input.Field[string] {
 	var selectors []input.Field[string]
 	add := func(at input.Meta, role string) {
-		selector := input.Of(s.ClusterSelector()+",role="+role, s.ClusterName.Mark, s.Role.Mark, at.Mark)
+		selector := input.Of(s.ClusterSelector()+",role="+role, s.ClusterName.Mark, s.Role.Mark, s.DefaultTargets.Mark, at.Mark)
 		selector.Path = at.Path
 		selectors = append(selectors, selector)
 	}
 	switch {
-	case s.LabelSelectors.Set || s.ServerIDs.Set || s.TargetIPs.Set:
+	case s.LabelSelectors.Set || s.ServerIDs.Set || s.TargetIPs.Set || Is(s.DefaultTargets, false):
 	case s.Role.Value == Ingress:
 		add(s.LabelSelectors.Meta, "worker")
 	case s.Role.Value == Combined:

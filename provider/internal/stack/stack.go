@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -24,6 +25,8 @@ type Resource struct {
 	Zone     string        `pulumi:"zone"`
 	// Settings are a lock's.
 	Settings spec.Settings `pulumi:"settings"`
+	// Node is a NodeTarget's claim's.
+	Node spec.Claim `pulumi:"node"`
 	// Published and Addresses are a publisher's.
 	Published input.Field[spec.Parts] `pulumi:"published"`
 	Addresses []string                `pulumi:"addresses"`
@@ -70,6 +73,12 @@ func (s State) Of(loadBalancerID int64) State {
 			return r.Kind() == "Rdns" && strings.HasPrefix(r.ID, "l-"+id+"-")
 		}
 	})
+}
+
+// NodesOn returns the claims of a load balancer's NodeTargets.
+func (s State) NodesOn(loadBalancerID int64) []spec.Claim {
+	claims := s.Where(func(r Resource) bool { return spec.ID(r.Node.LoadBalancerID.Value) == loadBalancerID })
+	return slice.Map(claims, func(r Resource) spec.Claim { return r.Node })
 }
 
 // Kind returns the last word of the resource's type, such as LoadBalancer.

@@ -35,7 +35,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         public Input<string>? Path { get; set; }
 
         /// <summary>
-        /// The port to probe. Defaults to the service's `destinationPort`.
+        /// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
         /// </summary>
         [Input("port")]
         public Input<int>? Port { get; set; }
@@ -62,7 +62,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         private InputList<string>? _statusCodes;
 
         /// <summary>
-        /// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+        /// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
         /// </summary>
         public InputList<string> StatusCodes
         {

@@ -63,7 +63,7 @@ import (
 type ClusterLoadBalancer struct {
 	pulumi.ResourceState
 
-	// Every name and address of the load balancer, for the API server's certificate.
+	// Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
 	CertSans pulumi.StringArrayOutput `pulumi:"certSans"`
 	// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
 	ControlPlaneNodeLabels pulumi.StringMapOutput `pulumi:"controlPlaneNodeLabels"`
@@ -73,13 +73,17 @@ type ClusterLoadBalancer struct {
 	Ipv4 pulumi.StringOutput `pulumi:"ipv4"`
 	// The public IPv6 address. Empty while `publicInterface` is false.
 	Ipv6 pulumi.StringOutput `pulumi:"ipv6"`
+	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	JoinEndpoint pulumi.StringOutput `pulumi:"joinEndpoint"`
 	// The load balancer's ID in Hetzner.
 	LoadBalancerId pulumi.StringOutput `pulumi:"loadBalancerId"`
 	// The location that the load balancer is in.
 	Location pulumi.StringOutput `pulumi:"location"`
 	// The load balancer's name in Hetzner.
 	Name pulumi.StringOutput `pulumi:"name"`
-	// The same URL on the private address, for the cluster's nodes. Empty without a subnet.
+	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+	NetworkId pulumi.StringOutput `pulumi:"networkId"`
+	// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
 	PrivateEndpoint pulumi.StringOutput `pulumi:"privateEndpoint"`
 	// The private address. Empty without a subnet.
 	PrivateIp pulumi.StringOutput `pulumi:"privateIp"`
@@ -133,13 +137,15 @@ type clusterLoadBalancerArgs struct {
 	ClusterName string `pulumi:"clusterName"`
 	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices *bool `pulumi:"defaultServices"`
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+	DefaultTargets *bool `pulumi:"defaultTargets"`
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
 	DeleteProtection *bool `pulumi:"deleteProtection"`
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution *string `pulumi:"distribution"`
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
 	DnsTtl *int `pulumi:"dnsTtl"`
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
 	DnsZone *string `pulumi:"dnsZone"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps []string `pulumi:"excludeIps"`
@@ -155,7 +161,7 @@ type clusterLoadBalancerArgs struct {
 	Location *string `pulumi:"location"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
 	Network *string `pulumi:"network"`
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
@@ -163,6 +169,8 @@ type clusterLoadBalancerArgs struct {
 	PrimaryIpv4Id *string `pulumi:"primaryIpv4Id"`
 	// The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv6Id *string `pulumi:"primaryIpv6Id"`
+	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+	PrivateHostname *string `pulumi:"privateHostname"`
 	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
 	PrivateIp *string `pulumi:"privateIp"`
 	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
@@ -201,13 +209,15 @@ type ClusterLoadBalancerArgs struct {
 	ClusterName pulumi.StringInput
 	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices pulumi.BoolPtrInput
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+	DefaultTargets pulumi.BoolPtrInput
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
 	DeleteProtection pulumi.BoolPtrInput
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution pulumi.StringPtrInput
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
 	DnsTtl pulumi.IntPtrInput
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
 	DnsZone pulumi.StringPtrInput
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps pulumi.StringArrayInput
@@ -223,7 +233,7 @@ type ClusterLoadBalancerArgs struct {
 	Location pulumi.StringPtrInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
 	Network pulumi.StringPtrInput
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
 	OverwriteDns pulumi.BoolPtrInput
@@ -231,6 +241,8 @@ type ClusterLoadBalancerArgs struct {
 	PrimaryIpv4Id pulumi.StringPtrInput
 	// The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv6Id pulumi.StringPtrInput
+	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+	PrivateHostname pulumi.StringPtrInput
 	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
 	PrivateIp pulumi.StringPtrInput
 	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
@@ -290,7 +302,7 @@ func (o ClusterLoadBalancerOutput) ToClusterLoadBalancerOutputWithContext(ctx co
 	return o
 }
 
-// Every name and address of the load balancer, for the API server's certificate.
+// Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
 func (o ClusterLoadBalancerOutput) CertSans() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringArrayOutput { return v.CertSans }).(pulumi.StringArrayOutput)
 }
@@ -315,6 +327,11 @@ func (o ClusterLoadBalancerOutput) Ipv6() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.Ipv6 }).(pulumi.StringOutput)
 }
 
+// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+func (o ClusterLoadBalancerOutput) JoinEndpoint() pulumi.StringOutput {
+	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.JoinEndpoint }).(pulumi.StringOutput)
+}
+
 // The load balancer's ID in Hetzner.
 func (o ClusterLoadBalancerOutput) LoadBalancerId() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.LoadBalancerId }).(pulumi.StringOutput)
@@ -330,7 +347,12 @@ func (o ClusterLoadBalancerOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.Name }).(pulumi.StringOutput)
 }
 
-// The same URL on the private address, for the cluster's nodes. Empty without a subnet.
+// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+func (o ClusterLoadBalancerOutput) NetworkId() pulumi.StringOutput {
+	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.NetworkId }).(pulumi.StringOutput)
+}
+
+// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
 func (o ClusterLoadBalancerOutput) PrivateEndpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.PrivateEndpoint }).(pulumi.StringOutput)
 }

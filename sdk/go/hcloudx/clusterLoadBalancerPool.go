@@ -18,14 +18,20 @@ type ClusterLoadBalancerPool struct {
 
 	// Every name of the pool and every address of its load balancers. It changes with `locations`.
 	CertSans pulumi.StringArrayOutput `pulumi:"certSans"`
-	// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+	// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
 	Endpoint pulumi.StringOutput `pulumi:"endpoint"`
 	// The public IPv4 addresses, by location. They are empty while `publicInterface` is false.
 	Ipv4s pulumi.StringMapOutput `pulumi:"ipv4s"`
 	// The public IPv6 addresses, by location. They are empty while `publicInterface` is false.
 	Ipv6s pulumi.StringMapOutput `pulumi:"ipv6s"`
+	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	JoinEndpoint pulumi.StringOutput `pulumi:"joinEndpoint"`
 	// The load balancers' IDs in Hetzner, by location.
 	LoadBalancerIds pulumi.StringMapOutput `pulumi:"loadBalancerIds"`
+	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+	NetworkId pulumi.StringOutput `pulumi:"networkId"`
+	// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+	PrivateEndpoint pulumi.StringOutput `pulumi:"privateEndpoint"`
 	// The private addresses, by location. They are empty without a subnet.
 	PrivateIps pulumi.StringMapOutput `pulumi:"privateIps"`
 }
@@ -70,13 +76,15 @@ type clusterLoadBalancerPoolArgs struct {
 	ClusterName string `pulumi:"clusterName"`
 	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices *bool `pulumi:"defaultServices"`
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+	DefaultTargets *bool `pulumi:"defaultTargets"`
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
 	DeleteProtection *bool `pulumi:"deleteProtection"`
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution *string `pulumi:"distribution"`
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
 	DnsTtl *int `pulumi:"dnsTtl"`
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
 	DnsZone *string `pulumi:"dnsZone"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps []string `pulumi:"excludeIps"`
@@ -92,10 +100,12 @@ type clusterLoadBalancerPoolArgs struct {
 	Locations []string `pulumi:"locations"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
 	Network *string `pulumi:"network"`
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
+	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+	PrivateHostname *string `pulumi:"privateHostname"`
 	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
 	PrivateTargets *bool `pulumi:"privateTargets"`
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
@@ -106,6 +116,8 @@ type clusterLoadBalancerPoolArgs struct {
 	ServerIds []string `pulumi:"serverIds"`
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services []Service `pulumi:"services"`
+	// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+	StandbyLocations []string `pulumi:"standbyLocations"`
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId *string `pulumi:"subnetId"`
 	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
@@ -126,13 +138,15 @@ type ClusterLoadBalancerPoolArgs struct {
 	ClusterName pulumi.StringInput
 	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices pulumi.BoolPtrInput
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+	DefaultTargets pulumi.BoolPtrInput
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
 	DeleteProtection pulumi.BoolPtrInput
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution pulumi.StringPtrInput
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
 	DnsTtl pulumi.IntPtrInput
-	// The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
 	DnsZone pulumi.StringPtrInput
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps pulumi.StringArrayInput
@@ -148,10 +162,12 @@ type ClusterLoadBalancerPoolArgs struct {
 	Locations pulumi.StringArrayInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
 	Network pulumi.StringPtrInput
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
 	OverwriteDns pulumi.BoolPtrInput
+	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+	PrivateHostname pulumi.StringPtrInput
 	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
 	PrivateTargets pulumi.BoolPtrInput
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
@@ -162,6 +178,8 @@ type ClusterLoadBalancerPoolArgs struct {
 	ServerIds pulumi.StringArrayInput
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services ServiceArrayInput
+	// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+	StandbyLocations pulumi.StringArrayInput
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId pulumi.StringPtrInput
 	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
@@ -214,7 +232,7 @@ func (o ClusterLoadBalancerPoolOutput) CertSans() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringArrayOutput { return v.CertSans }).(pulumi.StringArrayOutput)
 }
 
-// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
 func (o ClusterLoadBalancerPoolOutput) Endpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.Endpoint }).(pulumi.StringOutput)
 }
@@ -229,9 +247,24 @@ func (o ClusterLoadBalancerPoolOutput) Ipv6s() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringMapOutput { return v.Ipv6s }).(pulumi.StringMapOutput)
 }
 
+// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+func (o ClusterLoadBalancerPoolOutput) JoinEndpoint() pulumi.StringOutput {
+	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.JoinEndpoint }).(pulumi.StringOutput)
+}
+
 // The load balancers' IDs in Hetzner, by location.
 func (o ClusterLoadBalancerPoolOutput) LoadBalancerIds() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringMapOutput { return v.LoadBalancerIds }).(pulumi.StringMapOutput)
+}
+
+// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+func (o ClusterLoadBalancerPoolOutput) NetworkId() pulumi.StringOutput {
+	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.NetworkId }).(pulumi.StringOutput)
+}
+
+// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+func (o ClusterLoadBalancerPoolOutput) PrivateEndpoint() pulumi.StringOutput {
+	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.PrivateEndpoint }).(pulumi.StringOutput)
 }
 
 // The private addresses, by location. They are empty without a subnet.

@@ -50,7 +50,7 @@ type healthGateArgs struct {
 	ServerIds []string `pulumi:"serverIds"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout *string `pulumi:"timeout"`
-	// Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type or image, say, since a resize or a rebuild keeps the server's ID.
+	// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
 	Triggers []string `pulumi:"triggers"`
 }
 
@@ -66,7 +66,7 @@ type HealthGateArgs struct {
 	ServerIds pulumi.StringArrayInput
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout pulumi.StringPtrInput
-	// Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type or image, say, since a resize or a rebuild keeps the server's ID.
+	// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
 	Triggers pulumi.StringArrayInput
 }
 

@@ -182,13 +182,13 @@ func (in *algorithmPtr) ToAlgorithmPtrOutputWithContext(ctx context.Context) Alg
 type Distribution string
 
 const (
-	// Port 6443, healthy on status 200 only.
+	// Port 6443.
 	DistributionKubeadm = Distribution("kubeadm")
 	// Port 6443.
 	DistributionK3s = Distribution("k3s")
-	// Ports 6443 and 9345.
+	// Ports 6443 and 9345, which follows the API's health.
 	DistributionRke2 = Distribution("rke2")
-	// Ports 6443, 8132 and 9443.
+	// Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
 	DistributionK0s = Distribution("k0s")
 	// Port 6443.
 	DistributionTalos = Distribution("talos")

@@ -21,7 +21,7 @@ type HealthCheck struct {
 	Interval *int `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path *string `pulumi:"path"`
-	// The port to probe. Defaults to the service's `destinationPort`.
+	// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
 	Port *int `pulumi:"port"`
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
 	Protocol *string `pulumi:"protocol"`
@@ -29,7 +29,7 @@ type HealthCheck struct {
 	Response *string `pulumi:"response"`
 	// How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
 	Retries *int `pulumi:"retries"`
-	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
 	StatusCodes []string `pulumi:"statusCodes"`
 	// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
 	Timeout *int `pulumi:"timeout"`
@@ -56,7 +56,7 @@ type HealthCheckArgs struct {
 	Interval pulumi.IntPtrInput `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path pulumi.StringPtrInput `pulumi:"path"`
-	// The port to probe. Defaults to the service's `destinationPort`.
+	// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
 	Port pulumi.IntPtrInput `pulumi:"port"`
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
 	Protocol pulumi.StringPtrInput `pulumi:"protocol"`
@@ -64,7 +64,7 @@ type HealthCheckArgs struct {
 	Response pulumi.StringPtrInput `pulumi:"response"`
 	// How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
 	Retries pulumi.IntPtrInput `pulumi:"retries"`
-	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
 	StatusCodes pulumi.StringArrayInput `pulumi:"statusCodes"`
 	// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
 	Timeout pulumi.IntPtrInput `pulumi:"timeout"`
@@ -165,7 +165,7 @@ func (o HealthCheckOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *string { return v.Path }).(pulumi.StringPtrOutput)
 }
 
-// The port to probe. Defaults to the service's `destinationPort`.
+// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
 func (o HealthCheckOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *int { return v.Port }).(pulumi.IntPtrOutput)
 }
@@ -185,7 +185,7 @@ func (o HealthCheckOutput) Retries() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *int { return v.Retries }).(pulumi.IntPtrOutput)
 }
 
-// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
 func (o HealthCheckOutput) StatusCodes() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v HealthCheck) []string { return v.StatusCodes }).(pulumi.StringArrayOutput)
 }
@@ -254,7 +254,7 @@ func (o HealthCheckPtrOutput) Path() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The port to probe. Defaults to the service's `destinationPort`.
+// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
 func (o HealthCheckPtrOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *HealthCheck) *int {
 		if v == nil {
@@ -294,7 +294,7 @@ func (o HealthCheckPtrOutput) Retries() pulumi.IntPtrOutput {
 	}).(pulumi.IntPtrOutput)
 }
 
-// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
 func (o HealthCheckPtrOutput) StatusCodes() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *HealthCheck) []string {
 		if v == nil {

@@ -23,7 +23,7 @@ export interface HealthCheckArgs {
      */
     path?: pulumi.Input<string | undefined>;
     /**
-     * The port to probe. Defaults to the service's `destinationPort`.
+     * The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
      */
     port?: pulumi.Input<number | undefined>;
     /**
@@ -39,7 +39,7 @@ export interface HealthCheckArgs {
      */
     retries?: pulumi.Input<number | undefined>;
     /**
-     * Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+     * Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
      */
     statusCodes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**

@@ -10,6 +10,7 @@ from ._enums import *
 from .cluster_load_balancer import *
 from .cluster_load_balancer_pool import *
 from .health_gate import *
+from .node_target import *
 from .provider import *
 from ._inputs import *
 _utilities.register(
@@ -22,7 +23,8 @@ _utilities.register(
   "classes": {
    "hcloudx:index:ClusterLoadBalancer": "ClusterLoadBalancer",
    "hcloudx:index:ClusterLoadBalancerPool": "ClusterLoadBalancerPool",
-   "hcloudx:index:HealthGate": "HealthGate"
+   "hcloudx:index:HealthGate": "HealthGate",
+   "hcloudx:index:NodeTarget": "NodeTarget"
   }
  }
 ]

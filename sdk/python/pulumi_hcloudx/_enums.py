@@ -36,7 +36,7 @@ class Distribution(_builtins.str, Enum):
     """
     KUBEADM = "kubeadm"
     """
-    Port 6443, healthy on status 200 only.
+    Port 6443.
     """
     K3S = "k3s"
     """
@@ -44,11 +44,11 @@ class Distribution(_builtins.str, Enum):
     """
     RKE2 = "rke2"
     """
-    Ports 6443 and 9345.
+    Ports 6443 and 9345, which follows the API's health.
     """
     K0S = "k0s"
     """
-    Ports 6443, 8132 and 9443.
+    Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
     """
     TALOS = "talos"
     """

@@ -44,7 +44,7 @@ class HealthCheckArgsDict(TypedDict):
     """
     port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    The port to probe. Defaults to the service's `destinationPort`.
+    The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
     """
     protocol: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'Protocol']]]]
     """
@@ -60,7 +60,7 @@ class HealthCheckArgsDict(TypedDict):
     """
     status_codes: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+    Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
     """
     timeout: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -90,11 +90,11 @@ class HealthCheckArgs:
         :param pulumi.Input[_builtins.str] domain: The Host header to send. By default there is none.
         :param pulumi.Input[_builtins.int] interval: Seconds between probes, from 3 to 60. Defaults to 15.
         :param pulumi.Input[_builtins.str] path: The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
-        :param pulumi.Input[_builtins.int] port: The port to probe. Defaults to the service's `destinationPort`.
+        :param pulumi.Input[_builtins.int] port: The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
         :param pulumi.Input[Union[_builtins.str, 'Protocol']] protocol: The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
         :param pulumi.Input[_builtins.str] response: Text that the response body must contain.
         :param pulumi.Input[_builtins.int] retries: How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] status_codes: Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] status_codes: Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
         :param pulumi.Input[_builtins.int] timeout: Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
         :param pulumi.Input[_builtins.bool] tls: Whether to probe over TLS. Defaults to true for the Kubernetes API, and otherwise to false.
         """
@@ -159,7 +159,7 @@ class HealthCheckArgs:
     @pulumi.getter
     def port(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The port to probe. Defaults to the service's `destinationPort`.
+        The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
         """
         return pulumi.get(self, "port")
 
@@ -207,7 +207,7 @@ class HealthCheckArgs:
     @pulumi.getter(name="statusCodes")
     def status_codes(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+        Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
         """
         return pulumi.get(self, "status_codes")
 

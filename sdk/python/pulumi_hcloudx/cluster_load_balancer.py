@@ -28,6 +28,7 @@ class ClusterLoadBalancerArgs:
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
+                 default_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
                  dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
@@ -43,6 +44,7 @@ class ClusterLoadBalancerArgs:
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_hostname: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
                  private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -63,10 +65,11 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
@@ -74,10 +77,11 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
+        :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
         :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
@@ -106,6 +110,8 @@ class ClusterLoadBalancerArgs:
             default_services = True
         if default_services is not None:
             pulumi.set(__self__, "default_services", default_services)
+        if default_targets is not None:
+            pulumi.set(__self__, "default_targets", default_targets)
         if delete_protection is not None:
             pulumi.set(__self__, "delete_protection", delete_protection)
         if distribution is not None:
@@ -138,6 +144,8 @@ class ClusterLoadBalancerArgs:
             pulumi.set(__self__, "primary_ipv4_id", primary_ipv4_id)
         if primary_ipv6_id is not None:
             pulumi.set(__self__, "primary_ipv6_id", primary_ipv6_id)
+        if private_hostname is not None:
+            pulumi.set(__self__, "private_hostname", private_hostname)
         if private_ip is not None:
             pulumi.set(__self__, "private_ip", private_ip)
         if private_targets is not None:
@@ -246,10 +254,22 @@ class ClusterLoadBalancerArgs:
         pulumi.set(self, "default_services", value)
 
     @_builtins.property
+    @pulumi.getter(name="defaultTargets")
+    def default_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        """
+        return pulumi.get(self, "default_targets")
+
+    @default_targets.setter
+    def default_targets(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "default_targets", value)
+
+    @_builtins.property
     @pulumi.getter(name="deleteProtection")
     def delete_protection(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
         """
         return pulumi.get(self, "delete_protection")
 
@@ -273,7 +293,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="dnsTtl")
     def dns_ttl(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         """
         return pulumi.get(self, "dns_ttl")
 
@@ -285,7 +305,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="dnsZone")
     def dns_zone(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         """
         return pulumi.get(self, "dns_zone")
 
@@ -381,7 +401,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def network(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
         """
         return pulumi.get(self, "network")
 
@@ -424,6 +444,18 @@ class ClusterLoadBalancerArgs:
     @primary_ipv6_id.setter
     def primary_ipv6_id(self, value: pulumi.Input[Optional[_builtins.str]]):
         pulumi.set(self, "primary_ipv6_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateHostname")
+    def private_hostname(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+        """
+        return pulumi.get(self, "private_hostname")
+
+    @private_hostname.setter
+    def private_hostname(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_hostname", value)
 
     @_builtins.property
     @pulumi.getter(name="privateIp")
@@ -559,6 +591,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
+                 default_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
                  dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
@@ -574,6 +607,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_hostname: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
                  private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -620,10 +654,11 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
@@ -631,10 +666,11 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
+        :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
         :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
@@ -700,6 +736,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  cloud_controller_managed: pulumi.Input[Optional[_builtins.bool]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
+                 default_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
                  dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
@@ -715,6 +752,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
                  primary_ipv4_id: pulumi.Input[Optional[_builtins.str]] = None,
                  primary_ipv6_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_hostname: pulumi.Input[Optional[_builtins.str]] = None,
                  private_ip: pulumi.Input[Optional[_builtins.str]] = None,
                  private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -749,6 +787,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
             if default_services is None:
                 default_services = True
             __props__.__dict__["default_services"] = default_services
+            __props__.__dict__["default_targets"] = default_targets
             __props__.__dict__["delete_protection"] = delete_protection
             __props__.__dict__["distribution"] = distribution
             __props__.__dict__["dns_ttl"] = dns_ttl
@@ -766,6 +805,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
             __props__.__dict__["overwrite_dns"] = overwrite_dns
             __props__.__dict__["primary_ipv4_id"] = primary_ipv4_id
             __props__.__dict__["primary_ipv6_id"] = primary_ipv6_id
+            __props__.__dict__["private_hostname"] = private_hostname
             __props__.__dict__["private_ip"] = private_ip
             __props__.__dict__["private_targets"] = private_targets
             __props__.__dict__["public_interface"] = public_interface
@@ -783,7 +823,9 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
             __props__.__dict__["endpoint"] = None
             __props__.__dict__["ipv4"] = None
             __props__.__dict__["ipv6"] = None
+            __props__.__dict__["join_endpoint"] = None
             __props__.__dict__["load_balancer_id"] = None
+            __props__.__dict__["network_id"] = None
             __props__.__dict__["private_endpoint"] = None
             __props__.__dict__["service_annotations"] = None
         super(ClusterLoadBalancer, __self__).__init__(
@@ -797,7 +839,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     @pulumi.getter(name="certSans")
     def cert_sans(self) -> pulumi.Output[Sequence[_builtins.str]]:
         """
-        Every name and address of the load balancer, for the API server's certificate.
+        Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
         """
         return pulumi.get(self, "cert_sans")
 
@@ -834,6 +876,14 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         return pulumi.get(self, "ipv6")
 
     @_builtins.property
+    @pulumi.getter(name="joinEndpoint")
+    def join_endpoint(self) -> pulumi.Output[_builtins.str]:
+        """
+        Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        """
+        return pulumi.get(self, "join_endpoint")
+
+    @_builtins.property
     @pulumi.getter(name="loadBalancerId")
     def load_balancer_id(self) -> pulumi.Output[_builtins.str]:
         """
@@ -858,10 +908,18 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         return pulumi.get(self, "name")
 
     @_builtins.property
+    @pulumi.getter(name="networkId")
+    def network_id(self) -> pulumi.Output[_builtins.str]:
+        """
+        The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+        """
+        return pulumi.get(self, "network_id")
+
+    @_builtins.property
     @pulumi.getter(name="privateEndpoint")
     def private_endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        The same URL on the private address, for the cluster's nodes. Empty without a subnet.
+        The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
         """
         return pulumi.get(self, "private_endpoint")
 

@@ -26,6 +26,7 @@ class ClusterLoadBalancerPoolArgs:
                  additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
+                 default_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
                  dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
@@ -38,11 +39,13 @@ class ClusterLoadBalancerPoolArgs:
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
+                 private_hostname: pulumi.Input[Optional[_builtins.str]] = None,
                  private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  services: pulumi.Input[Optional[Sequence[pulumi.Input['ServiceArgs']]]] = None,
+                 standby_locations: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  subnet_id: pulumi.Input[Optional[_builtins.str]] = None,
                  target_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
@@ -55,23 +58,26 @@ class ClusterLoadBalancerPoolArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
         :param pulumi.Input[Sequence[pulumi.Input['ServiceArgs']]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] standby_locations: Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
@@ -87,6 +93,8 @@ class ClusterLoadBalancerPoolArgs:
             default_services = True
         if default_services is not None:
             pulumi.set(__self__, "default_services", default_services)
+        if default_targets is not None:
+            pulumi.set(__self__, "default_targets", default_targets)
         if delete_protection is not None:
             pulumi.set(__self__, "delete_protection", delete_protection)
         if distribution is not None:
@@ -113,6 +121,8 @@ class ClusterLoadBalancerPoolArgs:
             pulumi.set(__self__, "network", network)
         if overwrite_dns is not None:
             pulumi.set(__self__, "overwrite_dns", overwrite_dns)
+        if private_hostname is not None:
+            pulumi.set(__self__, "private_hostname", private_hostname)
         if private_targets is not None:
             pulumi.set(__self__, "private_targets", private_targets)
         if public_interface is not None:
@@ -125,6 +135,8 @@ class ClusterLoadBalancerPoolArgs:
             pulumi.set(__self__, "server_ids", server_ids)
         if services is not None:
             pulumi.set(__self__, "services", services)
+        if standby_locations is not None:
+            pulumi.set(__self__, "standby_locations", standby_locations)
         if subnet_id is not None:
             pulumi.set(__self__, "subnet_id", subnet_id)
         if target_ips is not None:
@@ -195,10 +207,22 @@ class ClusterLoadBalancerPoolArgs:
         pulumi.set(self, "default_services", value)
 
     @_builtins.property
+    @pulumi.getter(name="defaultTargets")
+    def default_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        """
+        return pulumi.get(self, "default_targets")
+
+    @default_targets.setter
+    def default_targets(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "default_targets", value)
+
+    @_builtins.property
     @pulumi.getter(name="deleteProtection")
     def delete_protection(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
         """
         return pulumi.get(self, "delete_protection")
 
@@ -222,7 +246,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="dnsTtl")
     def dns_ttl(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+        How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         """
         return pulumi.get(self, "dns_ttl")
 
@@ -234,7 +258,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="dnsZone")
     def dns_zone(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         """
         return pulumi.get(self, "dns_zone")
 
@@ -318,7 +342,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter
     def network(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         """
         return pulumi.get(self, "network")
 
@@ -337,6 +361,18 @@ class ClusterLoadBalancerPoolArgs:
     @overwrite_dns.setter
     def overwrite_dns(self, value: pulumi.Input[Optional[_builtins.bool]]):
         pulumi.set(self, "overwrite_dns", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateHostname")
+    def private_hostname(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+        """
+        return pulumi.get(self, "private_hostname")
+
+    @private_hostname.setter
+    def private_hostname(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_hostname", value)
 
     @_builtins.property
     @pulumi.getter(name="privateTargets")
@@ -399,6 +435,18 @@ class ClusterLoadBalancerPoolArgs:
         pulumi.set(self, "services", value)
 
     @_builtins.property
+    @pulumi.getter(name="standbyLocations")
+    def standby_locations(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+        """
+        return pulumi.get(self, "standby_locations")
+
+    @standby_locations.setter
+    def standby_locations(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "standby_locations", value)
+
+    @_builtins.property
     @pulumi.getter(name="subnetId")
     def subnet_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
@@ -457,6 +505,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
+                 default_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
                  dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
@@ -470,11 +519,13 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
+                 private_hostname: pulumi.Input[Optional[_builtins.str]] = None,
                  private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  services: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]]] = None,
+                 standby_locations: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  subnet_id: pulumi.Input[Optional[_builtins.str]] = None,
                  target_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
@@ -490,10 +541,11 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
@@ -501,13 +553,15 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] locations: The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
         :param pulumi.Input[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] standby_locations: Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
@@ -542,6 +596,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
+                 default_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  delete_protection: pulumi.Input[Optional[_builtins.bool]] = None,
                  distribution: pulumi.Input[Optional[Union[_builtins.str, 'Distribution']]] = None,
                  dns_ttl: pulumi.Input[Optional[_builtins.int]] = None,
@@ -555,11 +610,13 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  name: pulumi.Input[Optional[_builtins.str]] = None,
                  network: pulumi.Input[Optional[_builtins.str]] = None,
                  overwrite_dns: pulumi.Input[Optional[_builtins.bool]] = None,
+                 private_hostname: pulumi.Input[Optional[_builtins.str]] = None,
                  private_targets: pulumi.Input[Optional[_builtins.bool]] = None,
                  public_interface: pulumi.Input[Optional[_builtins.bool]] = None,
                  role: pulumi.Input[Optional[Union[_builtins.str, 'Role']]] = None,
                  server_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  services: pulumi.Input[Optional[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]]] = None,
+                 standby_locations: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  subnet_id: pulumi.Input[Optional[_builtins.str]] = None,
                  target_ips: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
                  type: pulumi.Input[Optional[_builtins.str]] = None,
@@ -583,6 +640,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
             if default_services is None:
                 default_services = True
             __props__.__dict__["default_services"] = default_services
+            __props__.__dict__["default_targets"] = default_targets
             __props__.__dict__["delete_protection"] = delete_protection
             __props__.__dict__["distribution"] = distribution
             __props__.__dict__["dns_ttl"] = dns_ttl
@@ -600,6 +658,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
             __props__.__dict__["name"] = name
             __props__.__dict__["network"] = network
             __props__.__dict__["overwrite_dns"] = overwrite_dns
+            __props__.__dict__["private_hostname"] = private_hostname
             __props__.__dict__["private_targets"] = private_targets
             __props__.__dict__["public_interface"] = public_interface
             if role is None:
@@ -607,6 +666,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
             __props__.__dict__["role"] = role
             __props__.__dict__["server_ids"] = server_ids
             __props__.__dict__["services"] = services
+            __props__.__dict__["standby_locations"] = standby_locations
             __props__.__dict__["subnet_id"] = subnet_id
             __props__.__dict__["target_ips"] = target_ips
             __props__.__dict__["type"] = type
@@ -615,7 +675,10 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
             __props__.__dict__["endpoint"] = None
             __props__.__dict__["ipv4s"] = None
             __props__.__dict__["ipv6s"] = None
+            __props__.__dict__["join_endpoint"] = None
             __props__.__dict__["load_balancer_ids"] = None
+            __props__.__dict__["network_id"] = None
+            __props__.__dict__["private_endpoint"] = None
             __props__.__dict__["private_ips"] = None
         super(ClusterLoadBalancerPool, __self__).__init__(
             'hcloudx:index:ClusterLoadBalancerPool',
@@ -636,7 +699,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
     @pulumi.getter
     def endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+        The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
         """
         return pulumi.get(self, "endpoint")
 
@@ -657,12 +720,36 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         return pulumi.get(self, "ipv6s")
 
     @_builtins.property
+    @pulumi.getter(name="joinEndpoint")
+    def join_endpoint(self) -> pulumi.Output[_builtins.str]:
+        """
+        Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        """
+        return pulumi.get(self, "join_endpoint")
+
+    @_builtins.property
     @pulumi.getter(name="loadBalancerIds")
     def load_balancer_ids(self) -> pulumi.Output[Mapping[str, _builtins.str]]:
         """
         The load balancers' IDs in Hetzner, by location.
         """
         return pulumi.get(self, "load_balancer_ids")
+
+    @_builtins.property
+    @pulumi.getter(name="networkId")
+    def network_id(self) -> pulumi.Output[_builtins.str]:
+        """
+        The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
+        """
+        return pulumi.get(self, "network_id")
+
+    @_builtins.property
+    @pulumi.getter(name="privateEndpoint")
+    def private_endpoint(self) -> pulumi.Output[_builtins.str]:
+        """
+        The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+        """
+        return pulumi.get(self, "private_endpoint")
 
     @_builtins.property
     @pulumi.getter(name="privateIps")

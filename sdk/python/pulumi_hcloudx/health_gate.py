@@ -33,7 +33,7 @@ class HealthGateArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
         :param pulumi.Input[_builtins.str] timeout: How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type or image, say, since a resize or a rebuild keeps the server's ID.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
         """
         pulumi.set(__self__, "load_balancer_id", load_balancer_id)
         if min_targets is not None:
@@ -111,7 +111,7 @@ class HealthGateArgs:
     @pulumi.getter
     def triggers(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type or image, say, since a resize or a rebuild keeps the server's ID.
+        Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
         """
         return pulumi.get(self, "triggers")
 
@@ -144,7 +144,7 @@ class HealthGate(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
         :param pulumi.Input[_builtins.str] timeout: How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server's type or image, say, since a resize or a rebuild keeps the server's ID.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
         """
         ...
     @overload

@@ -14,6 +14,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 )
@@ -25,6 +26,7 @@ const (
 	summary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, at a private address that is free and stays put."
 
 	poolSummary = "One name served from several locations, by a ClusterLoadBalancer in each. Changing `locations` moves it with no failed request."
+	nodeSummary = "One server's place behind a load balancer. It adds the target, waits until that is healthy, and drains it before the server goes."
 	gateSummary = "Something to depend on: it waits until a load balancer's targets are healthy, and fails the run if they never are."
 )
 
@@ -63,15 +65,18 @@ func packageSpec() schema.PackageSpec {
 		Types:       source.types,
 		Resources: map[string]schema.ResourceSpec{
 			component.Token:      source.component(summary+"\n\n"+exampleUsage(), "Outputs", source.fields("Args")),
-			component.PoolToken:  source.component(poolSummary, "PoolOutputs", append(source.fields("PoolArgs"), source.poolFields()...)),
+			component.PoolToken:  source.pool(poolSummary),
 			component.GateToken:  source.component(gateSummary, "GateOutputs", source.fields("GateArgs")),
+			component.NodeToken:  source.component(nodeSummary, "NodeOutputs", source.fields("NodeArgs")),
 			record.Token:         internalResource("remembers a ClusterLoadBalancer's identity and what it has decided once"),
 			privateaddress.Token: internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
 			guard.Token:          internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
 			health.WaitToken:     internalResource("does a HealthGate's waiting"),
-			dns.PublisherToken:   internalResource("writes the DNS records of a pool, of additional names, and of a name that was taken over"),
-			dns.NameToken:        internalResource("stands for one of those names, and deletes its records unless they have another owner by then"),
-			dns.DrainToken:       internalResource("keeps a load balancer that leaves a pool until resolvers have forgotten its addresses"),
+			node.MemberToken:     internalResource("adds a NodeTarget's target, waits for it and drains it"),
+			node.ClaimToken:      internalResource("shows that a NodeTarget has set out to add its target"),
+			dns.PublisherToken:   internalResource("writes a component's DNS records"),
+			dns.NameToken:        internalResource("stands for one DNS name, and deletes the records that the component has made for it"),
+			dns.DrainToken:       internalResource("keeps a load balancer that is to be deleted until no name leads to it"),
 			dns.IdentityToken:    internalResource("remembers the label that marks a pool's DNS records as its own"),
 		},
 	}

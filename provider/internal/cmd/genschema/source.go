@@ -38,7 +38,7 @@ func parseSource(dir string) *source {
 		enums:   map[string][]schema.EnumValueSpec{},
 		types:   map[string]schema.ComplexTypeSpec{},
 	}
-	for _, name := range []string{"args.go", "enums.go", "outputs.go", "gate.go", "pool.go"} {
+	for _, name := range []string{"args.go", "enums.go", "outputs.go", "gate.go", "node.go", "pool.go"} {
 		file := must(parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments))
 		for _, declaration := range file.Decls {
 			if general, ok := declaration.(*ast.GenDecl); ok {
@@ -65,11 +65,28 @@ func (s *source) note(declaration *ast.GenDecl) {
 	}
 }
 
-func (s *source) fields(name string) []*ast.Field { return slices.Clone(s.structs[name].Fields.List) }
+// fields leaves out those that a component adds for its own child.
+func (s *source) fields(name string) []*ast.Field {
+	return slices.DeleteFunc(slices.Clone(s.structs[name].Fields.List), func(field *ast.Field) bool { return tagOf(field).Get("internal") != "" })
+}
 
-// poolFields are the inputs that a pool shares with a ClusterLoadBalancer.
-func (s *source) poolFields() []*ast.Field {
-	return slices.DeleteFunc(s.fields("Args"), func(field *ast.Field) bool { return tagOf(field).Get("pool") == "no" })
+// pool has the inputs of a ClusterLoadBalancer but for those that their tag rules out, and no sentence that mentions one of those.
+func (s *source) pool(description string) schema.ResourceSpec {
+	fields, lacking := s.fields("PoolArgs"), []string{}
+	for _, field := range s.fields("Args") {
+		if tagOf(field).Get("pool") == "no" {
+			lacking = append(lacking, tagOf(field).Get("pulumi"))
+		} else {
+			fields = append(fields, field)
+		}
+	}
+	pool := s.component(description, "PoolOutputs", fields)
+	mention := regexp.MustCompile(" [^.]*`(" + strings.Join(lacking, "|") + ")`[^.]*\\.")
+	for name, input := range pool.InputProperties {
+		input.Description = mention.ReplaceAllString(input.Description, "")
+		pool.InputProperties[name] = input
+	}
+	return pool
 }
 
 func (s *source) component(description, outputsName string, inputFields []*ast.Field) schema.ResourceSpec {

@@ -20,7 +20,7 @@ export type Algorithm = (typeof Algorithm)[keyof typeof Algorithm];
 
 export const Distribution = {
     /**
-     * Port 6443, healthy on status 200 only.
+     * Port 6443.
      */
     Kubeadm: "kubeadm",
     /**
@@ -28,11 +28,11 @@ export const Distribution = {
      */
     K3s: "k3s",
     /**
-     * Ports 6443 and 9345.
+     * Ports 6443 and 9345, which follows the API's health.
      */
     Rke2: "rke2",
     /**
-     * Ports 6443, 8132 and 9443.
+     * Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
      */
     K0s: "k0s",
     /**

@@ -23,14 +23,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="hcloudx:index:ClusterLoadBalancer")
 public class ClusterLoadBalancer extends com.pulumi.resources.ComponentResource {
     /**
-     * Every name and address of the load balancer, for the API server&#39;s certificate.
+     * Every name and address of the load balancer, for the API server&#39;s certificate. For k0s, wildcards are left out.
      * 
      */
     @Export(name="certSans", refs={List.class,String.class}, tree="[0,1]")
     private Output<List<String>> certSans;
 
     /**
-     * @return Every name and address of the load balancer, for the API server&#39;s certificate.
+     * @return Every name and address of the load balancer, for the API server&#39;s certificate. For k0s, wildcards are left out.
      * 
      */
     public Output<List<String>> certSans() {
@@ -93,6 +93,20 @@ public class ClusterLoadBalancer extends com.pulumi.resources.ComponentResource 
         return this.ipv6;
     }
     /**
+     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * 
+     */
+    @Export(name="joinEndpoint", refs={String.class}, tree="[0]")
+    private Output<String> joinEndpoint;
+
+    /**
+     * @return Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * 
+     */
+    public Output<String> joinEndpoint() {
+        return this.joinEndpoint;
+    }
+    /**
      * The load balancer&#39;s ID in Hetzner.
      * 
      */
@@ -135,14 +149,28 @@ public class ClusterLoadBalancer extends com.pulumi.resources.ComponentResource 
         return this.name;
     }
     /**
-     * The same URL on the private address, for the cluster&#39;s nodes. Empty without a subnet.
+     * The network&#39;s ID, for the cloud controller&#39;s `HCLOUD_NETWORK`. Empty without a subnet.
+     * 
+     */
+    @Export(name="networkId", refs={String.class}, tree="[0]")
+    private Output<String> networkId;
+
+    /**
+     * @return The network&#39;s ID, for the cloud controller&#39;s `HCLOUD_NETWORK`. Empty without a subnet.
+     * 
+     */
+    public Output<String> networkId() {
+        return this.networkId;
+    }
+    /**
+     * The same URL on `privateHostname`, else on the private address, for the cluster&#39;s nodes. Empty without a subnet.
      * 
      */
     @Export(name="privateEndpoint", refs={String.class}, tree="[0]")
     private Output<String> privateEndpoint;
 
     /**
-     * @return The same URL on the private address, for the cluster&#39;s nodes. Empty without a subnet.
+     * @return The same URL on `privateHostname`, else on the private address, for the cluster&#39;s nodes. Empty without a subnet.
      * 
      */
     public Output<String> privateEndpoint() {

@@ -133,14 +133,29 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+     * Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * 
+     */
+    @Import(name="defaultTargets")
+    private @Nullable Output<Boolean> defaultTargets;
+
+    /**
+     * @return Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * 
+     */
+    public Optional<Output<Boolean>> defaultTargets() {
+        return Optional.ofNullable(this.defaultTargets);
+    }
+
+    /**
+     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
      * 
      */
     @Import(name="deleteProtection")
     private @Nullable Output<Boolean> deleteProtection;
 
     /**
-     * @return Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+     * @return Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
      * 
      */
     public Optional<Output<Boolean>> deleteProtection() {
@@ -163,14 +178,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
      * 
      */
     @Import(name="dnsTtl")
     private @Nullable Output<Integer> dnsTtl;
 
     /**
-     * @return How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * @return How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
      * 
      */
     public Optional<Output<Integer>> dnsTtl() {
@@ -178,14 +193,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
      * 
      */
     @Import(name="dnsZone")
     private @Nullable Output<String> dnsZone;
 
     /**
-     * @return The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+     * @return The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
      * 
      */
     public Optional<Output<String>> dnsZone() {
@@ -298,14 +313,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
      * 
      */
     @Import(name="network")
     private @Nullable Output<String> network;
 
     /**
-     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
      * 
      */
     public Optional<Output<String>> network() {
@@ -355,6 +370,21 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
      */
     public Optional<Output<String>> primaryIpv6Id() {
         return Optional.ofNullable(this.primaryIpv6Id);
+    }
+
+    /**
+     * A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+     * 
+     */
+    @Import(name="privateHostname")
+    private @Nullable Output<String> privateHostname;
+
+    /**
+     * @return A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+     * 
+     */
+    public Optional<Output<String>> privateHostname() {
+        return Optional.ofNullable(this.privateHostname);
     }
 
     /**
@@ -517,6 +547,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         this.cloudControllerManaged = $.cloudControllerManaged;
         this.clusterName = $.clusterName;
         this.defaultServices = $.defaultServices;
+        this.defaultTargets = $.defaultTargets;
         this.deleteProtection = $.deleteProtection;
         this.distribution = $.distribution;
         this.dnsTtl = $.dnsTtl;
@@ -532,6 +563,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         this.overwriteDns = $.overwriteDns;
         this.primaryIpv4Id = $.primaryIpv4Id;
         this.primaryIpv6Id = $.primaryIpv6Id;
+        this.privateHostname = $.privateHostname;
         this.privateIp = $.privateIp;
         this.privateTargets = $.privateTargets;
         this.publicInterface = $.publicInterface;
@@ -740,7 +772,28 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder defaultTargets(@Nullable Output<Boolean> defaultTargets) {
+            $.defaultTargets = defaultTargets;
+            return this;
+        }
+
+        /**
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder defaultTargets(Boolean defaultTargets) {
+            return defaultTargets(Output.of(defaultTargets));
+        }
+
+        /**
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
          * 
          * @return builder
          * 
@@ -751,7 +804,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
          * 
          * @return builder
          * 
@@ -802,7 +855,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
          * 
          * @return builder
          * 
@@ -813,7 +866,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
          * 
          * @return builder
          * 
@@ -823,7 +876,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
          * 
          * @return builder
          * 
@@ -834,7 +887,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
          * 
          * @return builder
          * 
@@ -1011,7 +1064,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
          * 
          * @return builder
          * 
@@ -1022,7 +1075,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
          * 
          * @return builder
          * 
@@ -1092,6 +1145,27 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
          */
         public Builder primaryIpv6Id(String primaryIpv6Id) {
             return primaryIpv6Id(Output.of(primaryIpv6Id));
+        }
+
+        /**
+         * @param privateHostname A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateHostname(@Nullable Output<String> privateHostname) {
+            $.privateHostname = privateHostname;
+            return this;
+        }
+
+        /**
+         * @param privateHostname A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateHostname(String privateHostname) {
+            return privateHostname(Output.of(privateHostname));
         }
 
         /**

@@ -35,14 +35,14 @@ public class ClusterLoadBalancerPool extends com.pulumi.resources.ComponentResou
         return this.certSans;
     }
     /**
-     * The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+     * The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
      * 
      */
     @Export(name="endpoint", refs={String.class}, tree="[0]")
     private Output<String> endpoint;
 
     /**
-     * @return The URL for clients. Without `hostname`, it is that of the first location in alphabetical order.
+     * @return The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
      * 
      */
     public Output<String> endpoint() {
@@ -77,6 +77,20 @@ public class ClusterLoadBalancerPool extends com.pulumi.resources.ComponentResou
         return this.ipv6s;
     }
     /**
+     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * 
+     */
+    @Export(name="joinEndpoint", refs={String.class}, tree="[0]")
+    private Output<String> joinEndpoint;
+
+    /**
+     * @return Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * 
+     */
+    public Output<String> joinEndpoint() {
+        return this.joinEndpoint;
+    }
+    /**
      * The load balancers&#39; IDs in Hetzner, by location.
      * 
      */
@@ -89,6 +103,34 @@ public class ClusterLoadBalancerPool extends com.pulumi.resources.ComponentResou
      */
     public Output<Map<String,String>> loadBalancerIds() {
         return this.loadBalancerIds;
+    }
+    /**
+     * The network&#39;s ID, for the cloud controller&#39;s `HCLOUD_NETWORK`. Empty without a subnet.
+     * 
+     */
+    @Export(name="networkId", refs={String.class}, tree="[0]")
+    private Output<String> networkId;
+
+    /**
+     * @return The network&#39;s ID, for the cloud controller&#39;s `HCLOUD_NETWORK`. Empty without a subnet.
+     * 
+     */
+    public Output<String> networkId() {
+        return this.networkId;
+    }
+    /**
+     * The same URL for the cluster&#39;s nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+     * 
+     */
+    @Export(name="privateEndpoint", refs={String.class}, tree="[0]")
+    private Output<String> privateEndpoint;
+
+    /**
+     * @return The same URL for the cluster&#39;s nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+     * 
+     */
+    public Output<String> privateEndpoint() {
+        return this.privateEndpoint;
     }
     /**
      * The private addresses, by location. They are empty without a subnet.

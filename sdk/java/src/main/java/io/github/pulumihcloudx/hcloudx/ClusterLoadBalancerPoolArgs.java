@@ -88,14 +88,29 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+     * Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * 
+     */
+    @Import(name="defaultTargets")
+    private @Nullable Output<Boolean> defaultTargets;
+
+    /**
+     * @return Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * 
+     */
+    public Optional<Output<Boolean>> defaultTargets() {
+        return Optional.ofNullable(this.defaultTargets);
+    }
+
+    /**
+     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
      * 
      */
     @Import(name="deleteProtection")
     private @Nullable Output<Boolean> deleteProtection;
 
     /**
-     * @return Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+     * @return Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
      * 
      */
     public Optional<Output<Boolean>> deleteProtection() {
@@ -118,14 +133,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
      * 
      */
     @Import(name="dnsTtl")
     private @Nullable Output<Integer> dnsTtl;
 
     /**
-     * @return How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+     * @return How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
      * 
      */
     public Optional<Output<Integer>> dnsTtl() {
@@ -133,14 +148,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
      * 
      */
     @Import(name="dnsZone")
     private @Nullable Output<String> dnsZone;
 
     /**
-     * @return The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+     * @return The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
      * 
      */
     public Optional<Output<String>> dnsZone() {
@@ -253,14 +268,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
      * 
      */
     @Import(name="network")
     private @Nullable Output<String> network;
 
     /**
-     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
      * 
      */
     public Optional<Output<String>> network() {
@@ -280,6 +295,21 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
      */
     public Optional<Output<Boolean>> overwriteDns() {
         return Optional.ofNullable(this.overwriteDns);
+    }
+
+    /**
+     * A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+     * 
+     */
+    @Import(name="privateHostname")
+    private @Nullable Output<String> privateHostname;
+
+    /**
+     * @return A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+     * 
+     */
+    public Optional<Output<String>> privateHostname() {
+        return Optional.ofNullable(this.privateHostname);
     }
 
     /**
@@ -358,6 +388,21 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
+     * Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+     * 
+     */
+    @Import(name="standbyLocations")
+    private @Nullable Output<List<String>> standbyLocations;
+
+    /**
+     * @return Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+     * 
+     */
+    public Optional<Output<List<String>>> standbyLocations() {
+        return Optional.ofNullable(this.standbyLocations);
+    }
+
+    /**
      * The ID of an `hcloud.NetworkSubnet`, `&lt;network&gt;-&lt;cidr&gt;`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
      * 
      */
@@ -424,6 +469,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         this.algorithm = $.algorithm;
         this.clusterName = $.clusterName;
         this.defaultServices = $.defaultServices;
+        this.defaultTargets = $.defaultTargets;
         this.deleteProtection = $.deleteProtection;
         this.distribution = $.distribution;
         this.dnsTtl = $.dnsTtl;
@@ -437,11 +483,13 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         this.name = $.name;
         this.network = $.network;
         this.overwriteDns = $.overwriteDns;
+        this.privateHostname = $.privateHostname;
         this.privateTargets = $.privateTargets;
         this.publicInterface = $.publicInterface;
         this.role = $.role;
         this.serverIds = $.serverIds;
         this.services = $.services;
+        this.standbyLocations = $.standbyLocations;
         this.subnetId = $.subnetId;
         this.targetIps = $.targetIps;
         this.type = $.type;
@@ -581,7 +629,28 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder defaultTargets(@Nullable Output<Boolean> defaultTargets) {
+            $.defaultTargets = defaultTargets;
+            return this;
+        }
+
+        /**
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder defaultTargets(Boolean defaultTargets) {
+            return defaultTargets(Output.of(defaultTargets));
+        }
+
+        /**
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
          * 
          * @return builder
          * 
@@ -592,7 +661,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false, and to true with `cloudControllerManaged`.
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
          * 
          * @return builder
          * 
@@ -643,7 +712,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
          * 
          * @return builder
          * 
@@ -654,7 +723,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300.
+         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
          * 
          * @return builder
          * 
@@ -664,7 +733,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
          * 
          * @return builder
          * 
@@ -675,7 +744,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep A and AAAA records for `hostname` and `additionalHostnames`.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
          * 
          * @return builder
          * 
@@ -862,7 +931,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
          * 
          * @return builder
          * 
@@ -873,7 +942,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that holds `privateIp`, else the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
          * 
          * @return builder
          * 
@@ -901,6 +970,27 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
          */
         public Builder overwriteDns(Boolean overwriteDns) {
             return overwriteDns(Output.of(overwriteDns));
+        }
+
+        /**
+         * @param privateHostname A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateHostname(@Nullable Output<String> privateHostname) {
+            $.privateHostname = privateHostname;
+            return this;
+        }
+
+        /**
+         * @param privateHostname A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder privateHostname(String privateHostname) {
+            return privateHostname(Output.of(privateHostname));
         }
 
         /**
@@ -1046,6 +1136,37 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
          */
         public Builder services(ServiceArgs... services) {
             return services(List.of(services));
+        }
+
+        /**
+         * @param standbyLocations Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder standbyLocations(@Nullable Output<List<String>> standbyLocations) {
+            $.standbyLocations = standbyLocations;
+            return this;
+        }
+
+        /**
+         * @param standbyLocations Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder standbyLocations(List<String> standbyLocations) {
+            return standbyLocations(Output.of(standbyLocations));
+        }
+
+        /**
+         * @param standbyLocations Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder standbyLocations(String... standbyLocations) {
+            return standbyLocations(List.of(standbyLocations));
         }
 
         /**

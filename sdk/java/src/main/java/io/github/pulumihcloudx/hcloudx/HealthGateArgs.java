@@ -94,14 +94,14 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server&#39;s type or image, say, since a resize or a rebuild keeps the server&#39;s ID.
+     * Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
      * 
      */
     @Import(name="triggers")
     private @Nullable Output<List<String>> triggers;
 
     /**
-     * @return Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server&#39;s type or image, say, since a resize or a rebuild keeps the server&#39;s ID.
+     * @return Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
      * 
      */
     public Optional<Output<List<String>>> triggers() {
@@ -263,7 +263,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server&#39;s type or image, say, since a resize or a rebuild keeps the server&#39;s ID.
+         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
          * 
          * @return builder
          * 
@@ -274,7 +274,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server&#39;s type or image, say, since a resize or a rebuild keeps the server&#39;s ID.
+         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
          * 
          * @return builder
          * 
@@ -284,7 +284,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. Give it a server&#39;s type or image, say, since a resize or a rebuild keeps the server&#39;s ID.
+         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
          * 
          * @return builder
          * 

@@ -15,7 +15,7 @@ import java.util.StringJoiner;
     @EnumType
     public enum Distribution {
         /**
-         * Port 6443, healthy on status 200 only.
+         * Port 6443.
          * 
          */
         Kubeadm("kubeadm"),
@@ -25,12 +25,12 @@ import java.util.StringJoiner;
          */
         K3s("k3s"),
         /**
-         * Ports 6443 and 9345.
+         * Ports 6443 and 9345, which follows the API&#39;s health.
          * 
          */
         Rke2("rke2"),
         /**
-         * Ports 6443, 8132 and 9443.
+         * Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
          * 
          */
         K0s("k0s"),

@@ -70,14 +70,14 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The port to probe. Defaults to the service&#39;s `destinationPort`.
+     * The port to probe. Defaults to the service&#39;s `destinationPort`. For rke2&#39;s 9345, the default is the API&#39;s probe.
      * 
      */
     @Import(name="port")
     private @Nullable Output<Integer> port;
 
     /**
-     * @return The port to probe. Defaults to the service&#39;s `destinationPort`.
+     * @return The port to probe. Defaults to the service&#39;s `destinationPort`. For rke2&#39;s 9345, the default is the API&#39;s probe.
      * 
      */
     public Optional<Output<Integer>> port() {
@@ -130,14 +130,14 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+     * Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
      * 
      */
     @Import(name="statusCodes")
     private @Nullable Output<List<String>> statusCodes;
 
     /**
-     * @return Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+     * @return Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
      * 
      */
     public Optional<Output<List<String>>> statusCodes() {
@@ -271,7 +271,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`.
+         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`. For rke2&#39;s 9345, the default is the API&#39;s probe.
          * 
          * @return builder
          * 
@@ -282,7 +282,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`.
+         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`. For rke2&#39;s 9345, the default is the API&#39;s probe.
          * 
          * @return builder
          * 
@@ -375,7 +375,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param statusCodes Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+         * @param statusCodes Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
          * 
          * @return builder
          * 
@@ -386,7 +386,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param statusCodes Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+         * @param statusCodes Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
          * 
          * @return builder
          * 
@@ -396,7 +396,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param statusCodes Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API (kubeadm: `200`), and otherwise to `2??` and `3??`.
+         * @param statusCodes Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
          * 
          * @return builder
          * 

@@ -1,0 +1,60 @@
+package dns_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
+)
+
+var innerName = Inputs{"privateHostname": " Inner.Example.com "}
+
+func TestNodesGetAPrivateNameAndAJoinEndpoint(t *testing.T) {
+	t.Parallel()
+	c, zone := NewNamedCluster(t)
+	s := c.NewStack()
+	s.Declare(Merged(Named, Inputs{"distribution": "rke2"}))
+	s.Up()
+	s.AssertOutputs(Inputs{"joinEndpoint": "https://10.0.1.254:9345", "networkId": IDText(c.Network)})
+
+	s.Declare(Merged(Named, innerName, Inputs{"distribution": "rke2"}))
+	AssertNothingTakenOff(t, s.Change())
+
+	s.AssertOutputs(Inputs{
+		"endpoint": "https://api.example.com:6443", "privateEndpoint": "https://inner.example.com:6443", "joinEndpoint": "https://inner.example.com:9345",
+	})
+	assert.Contains(t, s.Output("certSans"), "inner.example.com")
+	want := PointingTo([]string{"api"}, c.LoadBalancer(APIName))
+	want["inner A"] = []string{"10.0.1.254"}
+	assert.Equal(t, want, c.Records(zone))
+
+	s.Declare(Merged(Named, innerName, Inputs{"distribution": "rke2", "privateIp": "10.0.1.200"}))
+	s.Up()
+	assert.Equal(t, []string{"10.0.1.200"}, c.Records(zone)["inner A"])
+	s.Declare(Merged(Named, Inputs{"privateHostname": "API.example.com"}))
+	s.AssertRefused("privateHostname: api.example.com is among the other names too")
+	s.Declare(Merged(Named, innerName, Inputs{"subnetId": nil}))
+	s.AssertRefused("privateHostname: inner.example.com needs a private address")
+	s.Destroy()
+	assert.Empty(t, c.Records(zone))
+}
+
+func TestAPoolsNodesKeepOnePrivateNameThroughAMove(t *testing.T) {
+	t.Parallel()
+	c, zone := NewNamedCluster(t)
+	s := c.NewStack()
+	declare := func(location string) {
+		s.DeclarePool(Merged(innerName, Inputs{"role": "control-plane", "distribution": "k3s", "locations": []string{location}}))
+	}
+	declare("fsn1")
+	s.Up()
+	v := c.VisitByName("https://inner.example.com:6443")
+
+	declare("nbg1")
+	s.Up()
+
+	AssertNoneFailed(t, v)
+	s.AssertOutputs(Inputs{"privateEndpoint": "https://inner.example.com:6443", "joinEndpoint": "https://inner.example.com:6443"})
+	assert.Equal(t, []string{c.LoadBalancer("prod-control-plane-nbg1").PrivateIP()}, c.Records(zone)["inner A"])
+}

@@ -1,0 +1,74 @@
+package node_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
+)
+
+func TestBadInputIsRefusedWithItsPath(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	first, second, outside := IDText(c.ControlPlanes[0]), IDText(c.ControlPlanes[1]), c.AddServer(simulator.Server{Name: "outside"})
+	s, api := c.NewStack(), c.Component(Inputs{"serverIds": []string{first}})
+	s.DeclareAll(Resources{"api": api})
+	s.Up()
+
+	for refusal, in := range map[string]Inputs{
+		"ip: is given beside serverId":                {"serverId": second, "ip": "203.0.113.7"},
+		"serverId: is required":                       {},
+		`drainTime: "30"`:                             {"serverId": second, "drainTime": "30"},
+		"is outside network":                          {"serverId": IDText(outside)},
+		"ports[0]: ":                                  {"serverId": second, "ports": []int{80}},
+		"already, through hcloud.LoadBalancerTarget ": {"serverId": first},
+	} {
+		s.DeclareAll(Resources{"api": api, "node": nodeTarget(in)})
+		s.AssertRefused(refusal)
+	}
+
+	s.DeclareAll(Resources{"api": api, "node": nodeTarget(Inputs{"serverId": second}), "twin": nodeTarget(Inputs{"serverId": second})})
+	s.AssertFailed(s.TryPreview(), "another NodeTarget in this stack")
+	s.DeclareAll(Resources{"api": api, "node": nodeTarget(Inputs{"serverId": second, "drainTime": " 30S "})})
+	s.Up()
+	assert.Equal(t, c.ControlPlanes[:2], c.LoadBalancer(APIName).Servers())
+}
+
+func TestANodeWithNoRoomIsRefusedUntilTheTypeIsLarger(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(25, 1))
+	s, node := c.NewStack(), nodeTarget(Inputs{"serverId": IDText(c.Workers[0])})
+	s.Declare(nil)
+	s.Up()
+
+	s.DeclareAll(Resources{"api": c.Component(nil), "node": node})
+	s.AssertRefused("serverId: load balancer", "has no room for", "lb11 allows 25 targets")
+
+	s.DeclareAll(Resources{"api": c.Component(Inputs{"type": "lb21"}), "node": node})
+	s.Up("--skip-preview=false")
+	assert.Len(t, c.LoadBalancer(APIName).Servers(), 26)
+}
+
+func TestANodeBehindASelectorCannotRest(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	s := c.NewStack()
+	declare := func(api Inputs, inService bool) {
+		s.DeclareAll(Resources{
+			"api":   c.Component(api),
+			"first": nodeTarget(Inputs{"serverId": IDText(c.ControlPlanes[0]), "drainTime": "0s", "inService": inService}),
+			"other": nodeTarget(Inputs{"serverId": IDText(c.ControlPlanes[1])}),
+		})
+	}
+	declare(nil, true)
+	assert.Contains(t, WarningsOf(s.Up()), "so it cannot be drained")
+
+	declare(nil, false)
+	s.AssertRefused("so it cannot be drained", "defaultTargets")
+
+	declare(Inputs{"defaultTargets": false}, false)
+	s.Up()
+	assert.Equal(t, c.ControlPlanes[1:2], c.LoadBalancer(APIName).Servers())
+}
