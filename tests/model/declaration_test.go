@@ -40,10 +40,13 @@ type declaration struct {
 	servers                          []int64
 
 	additional []string // additionalHostnames.
+	inner      bool     // privateHostname is set.
 	ttl        int
 	overwrite  bool
 	gate       gate
 	locations  []string // Only a pool has them.
+	standby    string   // One of locations.
+	fleet      nodes    // Only a fleet has them.
 }
 
 type service struct {

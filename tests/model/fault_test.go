@@ -35,6 +35,7 @@ const (
 	// Most writes make something, so chance alone seldom hits the others.
 	anyChange = "update or removal"
 	anyAttach = "attach"
+	anyTarget = "write to a target"
 	anyRecord = "write to a record"
 )
 
@@ -86,7 +87,7 @@ func (f fault) aimsAt(r *http.Request) bool {
 	}
 	write := harm.Read(simulator.Request{Method: r.Method, Path: r.URL.Path}, false)
 	return f.aim == anyWrite || f.aim == anyChange && write.Effect != harm.Makes || f.aim == anyAttach && write.Action == "attach_to_network" ||
-		f.aim == anyRecord && write.Part.Kind == harm.Record
+		f.aim == anyRecord && write.Part.Kind == harm.Record || f.aim == anyTarget && write.Part.Kind == harm.Target
 }
 
 // A saboteur stands in front of the simulator and lets one request through at a time.

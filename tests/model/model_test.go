@@ -12,6 +12,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -24,6 +25,7 @@ var (
 	sequences = flag.Int("sequences", 2, "number of sequences")
 	steps     = flag.Int("steps", 12, "number of steps in each sequence")
 	pools     = flag.Int("pools", 2, "number of sequences on a pool")
+	fleets    = flag.Int("fleets", 1, "number of sequences on a fleet of NodeTargets, each with -steps steps")
 	poolSteps = flag.Int("pool-steps", 3, "number of steps in each sequence on a pool; every third takes a minute")
 )
 
@@ -64,6 +66,26 @@ func runSequence(t *testing.T, seed uint64, seen *tally) {
 				w.step()
 			}
 			w.end()
+		})
+	}
+}
+
+func TestEveryStepOfAFleetConvergesAndDoesNoHarm(t *testing.T) {
+	t.Parallel()
+	seen := &tally{counts: map[string]int{}}
+	t.Cleanup(func() { t.Log(seen) })
+	for i := range uint64(*fleets) {
+		seed := *firstSeed + i
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(seed, 0))
+			f := newFleet(newWorld(t, random, drawReadings(random), seen))
+			for range *steps {
+				f.step()
+			}
+			f.insist(destroy)
+			require.Empty(t, f.ours())
+			f.checkStrangers()
 		})
 	}
 }

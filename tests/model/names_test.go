@@ -14,12 +14,16 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
-const defaultTTL = 300
+const (
+	defaultTTL = 300
+	innerName  = "inner." + zoneName
+)
 
 var nameEdits = []edit{
 	{"hostname", editHostname},
 	{"additional names", editAdditionalNames},
 	{"a name changes places", moveName},
+	{"privateHostname", editInnerName},
 	{"a stranger's name", declareStrangersName},
 	{"TTL", func(w *world, d *declaration) { d.ttl = pick(w, 0, 60, 3600) }},
 }
@@ -40,6 +44,8 @@ func editAdditionalNames(w *world, d *declaration) {
 	d.additional, d.dns = someOf(w, zoneName, "api."+zoneName, "www."+zoneName, "*.apps."+zoneName), !w.chance(6)
 }
 
+func editInnerName(_ *world, d *declaration) { d.inner = !d.inner }
+
 // moveName puts hostname in the list, and may take another from there. A wildcard cannot be hostname.
 func moveName(w *world, d *declaration) {
 	plain := slices.DeleteFunc(slices.Clone(d.additional), func(name string) bool { return name[0] == '*' })
@@ -50,7 +56,7 @@ func moveName(w *world, d *declaration) {
 
 // names lists each name once.
 func (d *declaration) names() []string {
-	all := append(onlyIf(d.hostname != "", []string{d.hostname}), d.additional...)
+	all := slices.Concat(onlyIf(d.hostname != "", []string{d.hostname}), d.additional, onlyIf(d.inner, []string{innerName}))
 	return slices.Compact(slices.Sorted(slices.Values(all)))
 }
 
@@ -63,7 +69,7 @@ func (d *declaration) records() harm.Parts {
 	parts := harm.Parts{}
 	for _, name := range onlyIf(d.dns, d.names()) {
 		parts[harm.Record.Of(withinZone(name)+"/A")] = harm.Current
-		if !d.private {
+		if !d.private && name != innerName {
 			parts[harm.Record.Of(withinZone(name)+"/AAAA")] = harm.Current
 		}
 	}
@@ -83,6 +89,7 @@ func (w *world) namesChange() bool {
 
 func (w *world) mendNames(d *declaration) {
 	w.mendOverwrite(d)
+	d.inner = d.inner && d.subnet != nil
 	d.dns = d.dns && len(d.names()) > 0
 }
 
@@ -117,7 +124,7 @@ func (w *world) checkRecords(lbs ...schema.LoadBalancer) {
 	for part := range d.records() {
 		for _, lb := range lbs {
 			address := lb.PublicNet.IPv4.IP
-			if d.private {
+			if d.private || part.Name() == withinZone(innerName) {
 				address = lb.PrivateNet[0].IP
 			} else if strings.HasSuffix(part.Key, "/AAAA") {
 				address = lb.PublicNet.IPv6.IP

@@ -28,7 +28,8 @@ func (p *pool) run(c command, f fault) outcome {
 		violations = append(violations, harm.Judge(members[i])...)
 		p.noteUnrecordedServices(member, o)
 	}
-	p.requireNoHarm(c, slices.Concat(violations, harm.JudgeRollout(members), harm.Judge(o.completes(names))), began)
+	inDNS := slices.DeleteFunc(slices.Clone(members), func(member harm.Run) bool { return member.AcceptsOutage })
+	p.requireNoHarm(c, slices.Concat(violations, harm.JudgeRollout(inDNS), harm.Judge(o.completes(names))), began)
 	p.checkIgnored(c, before)
 
 	if slices.ContainsFunc(o.Messages("info"), func(line string) bool { return strings.Contains(line, "resolvers may still") }) {
@@ -67,7 +68,7 @@ func (p *pool) aboutMembers(c command) (runs []harm.Run) {
 		run := harm.Run{ID: lb.ID, Live: partsOf(lb), HalfMade: !slices.Contains(p.settledMembers, lb.ID), Unrecorded: maps.Clone(p.unrecorded)}
 		run.ByHand, run.Before = p.ignoredValues(lb), p.saboteur.traffic()[lb.ID]
 		if c.has("up") && slices.Contains(p.declared.locations, lb.Location.Name) {
-			run.Declared = p.declaredParts()
+			run.Declared, run.AcceptsOutage = p.declaredParts(), lb.Location.Name == p.declared.standby
 		}
 		runs = append(runs, run)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
@@ -35,7 +36,11 @@ func newPool(w *world) *pool {
 var poolEdits = slices.Concat(settingEdits, []edit{
 	{"locations", editLocations},
 	{"locations", editLocations},
+	{"standby", func(w *world, d *declaration) {
+		d.standby = pickOther(w, d.standby, append([]string{""}, d.locations...)...)
+	}},
 	{"hostname", editHostname},
+	{"privateHostname", editInnerName},
 	{"additional names", editAdditionalNames},
 	{"a name changes places", moveName},
 	{"a stranger's name", declareStrangersName},
@@ -71,6 +76,7 @@ func (p *pool) declare() {
 		d.locations = append(d.locations, lb.Location.Name)
 	}
 	d.locations = slices.Compact(slices.Sorted(slices.Values(d.locations)))
+	d.standby = onlyIf(len(d.locations) > 1 && slices.Contains(d.locations, d.standby), d.standby)
 	p.mendNames(d)
 	d.mendRedirects()
 	p.mendType(d, len(d.listeners()))
@@ -78,6 +84,9 @@ func (p *pool) declare() {
 
 	inputs := p.declaredInputs()
 	inputs["locations"] = slices.Clone(d.locations)
+	if d.standby != "" {
+		inputs["standbyLocations"] = []string{d.standby}
+	}
 	program := programOf(inputs, d.resourceOptions())
 	component := program.Resources["api"]
 	component.Type += "Pool"
@@ -163,7 +172,7 @@ func (p *pool) settle() {
 	require.ElementsMatch(p.t, d.locations, locations)
 	require.Equal(p.t, map[string]any{"loadBalancerIds": ids}, p.outputsBesideNames())
 	p.checkCertificates(len(members))
-	p.checkRecords(members...)
+	p.checkRecords(slices.DeleteFunc(slices.Clone(members), func(lb schema.LoadBalancer) bool { return lb.Location.Name == d.standby })...)
 	p.checkStrangers()
 	p.maybeCheckPreview()
 	p.noteSettledInputs()

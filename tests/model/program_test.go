@@ -48,7 +48,7 @@ func (w *world) declaredInputs() map[string]any {
 		"serverIds": formatIDs(d.servers...),
 		"services":  w.serviceInputs(),
 
-		"additionalHostnames": d.additional, "dnsTtl": onlyIf(d.dns, d.ttl), "overwriteDns": d.dns && d.overwrite,
+		"privateHostname": onlyIf(d.inner, innerName), "additionalHostnames": d.additional, "dnsTtl": onlyIf(d.dns, d.ttl), "overwriteDns": d.dns && d.overwrite,
 
 		"waitForHealthy": onlyIf(d.waiting, map[string]any{"timeout": healthTimeout}),
 	}
