@@ -6,6 +6,8 @@ on:
   pull_request:
   push:
     branches: [main]
+  schedule:
+    - cron: "17 3 * * *"
 
 permissions:
   contents: read
@@ -55,12 +57,16 @@ jobs:
           pulumi state unprotect --all --yes --stack simulated
           pulumi destroy --yes --stack simulated
 
-  # A preview on a pull request, and an update on main. A read-only token is enough for the preview.
+  # A preview on a pull request, a planned update on main, and a check for drift every night.
+  # The stack must have no hcloud:token, which would win over the tokens here.
   deploy:
     needs: simulate
-    if: github.event_name == 'push' || github.event.pull_request.head.repo.full_name == github.repository
+    if: github.event_name != 'pull_request' || github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
     concurrency: pulumi-${{ github.ref }}
+    env:
+      PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
+      HCLOUD_TOKEN: ${{ secrets.HCLOUD_READ_ONLY_TOKEN }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/checkout@v5
@@ -74,11 +80,11 @@ jobs:
           cache-dependency-path: .hcloudx/go.sum
       - uses: pulumi/actions@v6
       - run: make -C .hcloudx install
-      - uses: pulumi/actions@v6
-        with:
-          command: ${{ github.event_name == 'push' && 'up' || 'preview' }}
-          stack-name: ${{ env.STACK }}
-          refresh: true
+      - if: github.event_name == 'schedule'
+        run: pulumi preview --stack "$STACK" --refresh --expect-no-changes
+      - if: github.event_name != 'schedule'
+        run: pulumi preview --stack "$STACK" --refresh --save-plan plan.json
+      - if: github.event_name == 'push'
+        run: pulumi up --stack "$STACK" --refresh --plan plan.json --yes
         env:
-          PULUMI_ACCESS_TOKEN: ${{ secrets.PULUMI_ACCESS_TOKEN }}
-          HCLOUD_TOKEN: ${{ secrets[github.event_name == 'push' && 'HCLOUD_TOKEN' || 'HCLOUD_READ_ONLY_TOKEN'] }}
+          HCLOUD_TOKEN: ${{ secrets.HCLOUD_TOKEN }}

@@ -22,7 +22,7 @@ config:
   controlPlanes:
     type: string
     default: cp-1,cp-2,cp-3
-    description: The control planes' names. A new cluster needs cp-1 first. Change one name at a time.
+    description: The control planes' names. A new cluster needs cp-1 first.
   workers:
     type: string
     default: worker-1,worker-2,worker-3
@@ -30,4 +30,12 @@ config:
   k3sVersion:
     type: string
     default: v1.34.1+k3s1
-    description: The release that new nodes install.
+    description: The release that the nodes run. Changing it replaces them one at a time.
+  drainTime:
+    type: string
+    default: 30s
+    description: How long a node's open requests may take to finish before it is deleted.
+  resting:
+    type: string
+    default: ""
+    description: The name of a node to keep out of its load balancer, for maintenance.

@@ -33,6 +33,7 @@ const api = new hcloudx.ClusterLoadBalancer("api", {
     subnetId: subnet.id,
     location,
     publicInterface: false,
+    defaultTargets: false,
     // The default also accepts 401, which a control plane can answer before it is ready.
     services: [{ listenPort: 6443, healthCheck: { statusCodes: ["200"], interval: 5 } }],
 });
@@ -45,6 +46,7 @@ const ingress = new hcloudx.ClusterLoadBalancer("ingress", {
     location,
     hostname,
     dnsZone: zone,
+    defaultTargets: false,
     defaultServices: false,
     services: [
         {
@@ -73,13 +75,15 @@ function nodeGroup(name: string, serverType: string, loadBalancer: hcloudx.Clust
     return { name, serverType, loadBalancer, placement: new hcloud.PlacementGroup(name, { type: "spread" }) };
 }
 
-/** Makes a server, puts it behind its group's load balancer, and gives it a gate that passes once it is healthy there. */
-function node(name: string, group: ReturnType<typeof nodeGroup>, userData: pulumi.Input<string>, after: pulumi.Resource[]) {
-    const { loadBalancerId } = group.loadBalancer;
+const servers: hcloud.Server[] = [];
+let previous: hcloudx.NodeTarget | undefined;
+
+/** Each server waits until the one before it is healthy, so a change replaces one at a time, control planes first. */
+function addNode(name: string, group: ReturnType<typeof nodeGroup>, userData: pulumi.Input<string>) {
     const server = new hcloud.Server(
         name,
         {
-            name: `${clusterName}-${name}`,
+            name: `${clusterName}-${name}`, // With a fixed name, the old server goes first, so etcd never has a member too many.
             location,
             serverType: group.serverType,
             image: "ubuntu-24.04",
@@ -87,40 +91,31 @@ function node(name: string, group: ReturnType<typeof nodeGroup>, userData: pulum
             firewallIds: [firewall.id.apply(Number)],
             placementGroupId: group.placement.id.apply(Number),
             networks: [{ networkId: subnet.networkId, aliasIps: [] }],
-            // No role label: behind the default selectors, a server would be deleted while it is answering.
             labels: { cluster: clusterName, group: group.name },
             userData,
         },
-        // An edit to one of these would restart or replace every server, and etcd with them. It reaches new nodes only.
-        { dependsOn: after, ignoreChanges: ["userData", "image", "serverType", "sshKeys", "location"] },
+        { dependsOn: previous },
     );
-    // Pulumi removes this target before it deletes the server, so requests in flight finish.
-    const target = new hcloud.LoadBalancerTarget(name, {
-        type: "server",
-        loadBalancerId: loadBalancerId.apply(Number),
-        serverId: server.id.apply(Number),
-        usePrivateIp: true,
+    servers.push(server);
+    previous = new hcloudx.NodeTarget(name, {
+        loadBalancerId: group.loadBalancer.loadBalancerId,
+        serverId: server.id,
+        timeout: "10m",
+        drainTime: config.require("drainTime"),
+        inService: name !== config.get("resting"),
     });
-    // Pulumi deletes a node that has left its list only after every gate has passed.
-    const gate = new hcloudx.HealthGate(name, { loadBalancerId, serverIds: [server.id], timeout: "10m" }, { dependsOn: target });
-    return { server, gate };
 }
 
-// etcd takes one new member at a time, so each control plane waits for those before it.
 const controlPlanes = nodeGroup("control-plane", "cx23", api);
-const controlPlaneNodes: ReturnType<typeof node>[] = [];
-const controlPlaneGates = () => controlPlaneNodes.map(({ gate }) => gate);
 for (const name of list("controlPlanes")) {
-    const userData = controlPlaneUserData(cluster, { founder: name === "cp-1" });
-    controlPlaneNodes.push(node(name, controlPlanes, userData, controlPlaneGates()));
+    addNode(name, controlPlanes, controlPlaneUserData(cluster, { founder: name === "cp-1" }));
 }
-
 const workers = nodeGroup("worker", "cx33", ingress);
 for (const name of list("workers")) {
-    node(name, workers, workerUserData(cluster), controlPlaneGates());
+    addNode(name, workers, workerUserData(cluster, name));
 }
 
-const login = pulumi.interpolate`root@${controlPlaneNodes[0].server.ipv4Address}`;
+const login = pulumi.interpolate`root@${servers[0].ipv4Address}`;
 export const url = ingress.endpoint;
 export const apiEndpoint = api.privateEndpoint;
 export const fetchKubeconfig = pulumi.interpolate`ssh ${login} cat /etc/rancher/k3s/k3s.yaml`;

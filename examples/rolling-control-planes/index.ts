@@ -17,16 +17,17 @@ const api = new hcloudx.ClusterLoadBalancer("api", {
     clusterName: "prod",
     subnetId: subnet.id,
     location,
+    defaultTargets: false,
     hostname: `api.${zone}`,
     dnsZone: zone,
 });
 
-// Put your own installer here. A server passes its gate once it answers on port 6443.
+// Put your own installer here. If it runs etcd, it must first remove the member that has this server's name.
 const userData = pulumi.interpolate`#!/bin/sh
-install-control-plane --version ${config.require("version")} --join ${api.privateEndpoint}
+install-control-plane --version ${config.require("version")} --join ${api.joinEndpoint}
 `;
 
-let previousGate: hcloudx.HealthGate | undefined;
+let previous: hcloudx.NodeTarget | undefined;
 for (const name of ["cp-1", "cp-2", "cp-3"]) {
     const server = new hcloud.Server(
         name,
@@ -35,25 +36,13 @@ for (const name of ["cp-1", "cp-2", "cp-3"]) {
             location,
             serverType: "cx23",
             image: "ubuntu-24.04",
-            // No role=control-plane: behind the default selector, a server is deleted while it is answering.
             labels: { cluster: "prod" },
             networks: [{ networkId: subnet.networkId, aliasIps: [] }],
             userData,
         },
-        { dependsOn: previousGate },
+        { dependsOn: previous },
     );
-    // Pulumi removes this target before it deletes the server, so requests in flight finish.
-    const target = new hcloud.LoadBalancerTarget(name, {
-        type: "server",
-        loadBalancerId: api.loadBalancerId.apply(Number),
-        serverId: server.id.apply(Number),
-        usePrivateIp: true,
-    });
-    previousGate = new hcloudx.HealthGate(
-        name,
-        { loadBalancerId: api.loadBalancerId, serverIds: [server.id], timeout: "10m" },
-        { dependsOn: target },
-    );
+    previous = new hcloudx.NodeTarget(name, { loadBalancerId: api.loadBalancerId, serverId: server.id, timeout: "10m" });
 }
 
 export const endpoint = api.endpoint;

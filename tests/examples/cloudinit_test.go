@@ -5,6 +5,7 @@ package examples
 import (
 	"encoding/json"
 	"os/exec"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -42,19 +43,17 @@ func (c cloudInit) k3sConfig(t *testing.T) (config k3sConfig) {
 	return config
 }
 
-// installs runs the commands in a shell that can start no program, and returns the version and arguments that k3s's
-// installer would get. The machine has 10.0.1.9 on enp7s0, and apiAnswers says whether a cluster exists.
+// installs runs the commands in a shell that can start no program, and returns what they delete, and the version and
+// arguments that k3s's installer would get. The machine has 10.0.1.9 on enp7s0, and apiAnswers says whether a cluster exists.
 func (c cloudInit) installs(t *testing.T, apiAnswers bool) string {
 	t.Helper()
 	machine := `PATH=/nonexistent
 ip() { echo '3: enp7s0    inet 10.0.1.9/32 brd 10.0.1.9 scope global dynamic enp7s0'; }
 sh() { shift 2; echo "$INSTALL_K3S_VERSION $*"; }
+hostname() { echo node; }
+cut() { echo token; }
+curl() { case $* in */readyz) ` + strconv.FormatBool(apiAnswers) + ` ;; *DELETE*) for url; do :; done; echo DELETE "$url" ;; esac; }
 `
-	if apiAnswers {
-		machine += "curl() { true; }\n"
-	} else {
-		machine += "curl() { case $* in */readyz) false ;; esac; }\n"
-	}
 	printed, err := exec.CommandContext(t.Context(), "sh", "-euc", machine+strings.Join(c.Commands, "\n")).CombinedOutput()
 	require.NoError(t, err, string(printed))
 	return strings.TrimSpace(string(printed))

@@ -36,7 +36,7 @@ func goProgram(t *testing.T, source string) program {
 	require.NoError(t, err)
 	require.NoError(t, os.CopyFS(dir, os.DirFS(copied("examples/go"))))
 	require.NoError(t, copyFile(copied(source), dir+"/main.go"))
-	require.NoError(t, copyFile(testdata("inline_test.go"), dir+"/inline_test.go"))
+	require.NoError(t, copyFile(testdata("inline_test.go"), dir+"/main_test.go"))
 	// The Automation API needs modules that the example does not, so -mod=mod adds them to the copy's go.mod.
 	require.NoError(t, run(dir, "go", "test", "-c", "-mod=mod", "-vet=off", "-ldflags=-s -w", "-o", "inline"))
 	return program{project: "go", inline: []string{dir + "/inline"}}

@@ -3,12 +3,10 @@
 package examples
 
 import (
-	"fmt"
 	"maps"
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -28,7 +26,7 @@ const (
 	agentToken     = "tradesman-entrance"
 )
 
-func TestProductionServesAndReplacesNodesWithNoFailedRequest(t *testing.T) {
+func TestProductionServesAndRollsWithNoFailedRequest(t *testing.T) {
 	t.Parallel()
 	s := exampleStack(t, "production", "index.ts")
 	zone := s.cloud.AddZone("example.com")
@@ -37,11 +35,12 @@ func TestProductionServesAndReplacesNodesWithNoFailedRequest(t *testing.T) {
 	s.config("zone", "example.com")
 	s.config("adminCidrs", "203.0.113.7/32, 2001:db8:7::/48")
 	s.config("sshPublicKey", sshPublicKey)
+	s.config("drainTime", "1s")
 	s.config("serverToken", serverToken, "--secret")
 	s.config("agentToken", agentToken, "--secret")
 
 	healthAtCreation := s.healthBeforeEach(http.MethodPost, "/servers")
-	s.deploy()
+	s.assertNoWarning(s.deploy())
 	require.Len(t, healthAtCreation, 6)
 	assert.Empty(t, <-healthAtCreation)
 	assert.Equal(t, healthy("cp-1"), <-healthAtCreation)
@@ -58,7 +57,7 @@ func TestProductionServesAndReplacesNodesWithNoFailedRequest(t *testing.T) {
 	s.assertAPIIsPrivate()
 	s.assertProductionNodesBoot()
 
-	s.replaceProductionNodes()
+	s.rollProductionNodes()
 	s.assertOnlySSHIsOpen("203.0.113.7/32", "2001:db8:7::/48")
 	s.assertGroupsAreSpread()
 
@@ -82,13 +81,14 @@ func (s *stack) assertAPIIsPrivate() {
 func (s *stack) assertProductionNodesBoot() {
 	t, servers := s.t, s.serversByName()
 	const (
-		flags = " --node-ip 10.0.1.9 --flannel-iface enp7s0"
-		joins = " --server=" + productionAPI + flags
+		flags   = " --node-ip 10.0.1.9 --flannel-iface enp7s0"
+		forgets = "DELETE " + productionAPI + "/api/v1/nodes/node\n"
+		joins   = " --server=" + productionAPI + flags
 	)
 	founder, second, worker := s.cloudInit(servers["prod-cp-1"].ID), s.cloudInit(servers["prod-cp-2"].ID), s.cloudInit(servers["prod-worker-1"].ID)
-	assert.Equal(t, "v1.34.1+k3s1 server --cluster-init"+flags, founder.installs(t, false))
-	assert.Equal(t, "v1.34.1+k3s1 server"+joins, founder.installs(t, true), "a founder that is made again starts no second cluster")
-	assert.Equal(t, "v1.34.1+k3s1 server"+joins, second.installs(t, false))
+	assert.Equal(t, forgets+"v1.34.1+k3s1 server --cluster-init"+flags, founder.installs(t, false))
+	assert.Equal(t, forgets+"v1.34.1+k3s1 server"+joins, founder.installs(t, true), "a founder that is made again starts no second cluster")
+	assert.Equal(t, forgets+"v1.34.1+k3s1 server"+joins, second.installs(t, false))
 	assert.Equal(t, "v1.34.1+k3s1 agent"+joins, worker.installs(t, false))
 
 	config := founder.k3sConfig(t)
@@ -101,23 +101,16 @@ func (s *stack) assertProductionNodesBoot() {
 	assert.NotContains(t, read(t, s.StateFile()), agentToken)
 }
 
-// replaceProductionNodes replaces the founder and a worker with nodes of a new version, under requests to both load balancers.
-func (s *stack) replaceProductionNodes() {
-	t, before := s.t, s.serversByName()
+// rollProductionNodes takes every node to a new version, under requests to both load balancers.
+func (s *stack) rollProductionNodes() {
+	t, nodes := s.t, []string{"cp-1", "cp-2", "cp-3", "worker-1", "worker-2", "worker-3"}
 	s.config("k3sVersion", "v1.34.2+k3s1")
-	s.config("controlPlanes", "cp-4,cp-2,cp-3")
-	s.config("workers", "worker-1,worker-4,worker-3")
 	s.cloud.SetActionTime(100 * time.Millisecond)
-	healthAtDeletion := map[string]chan []string{}
-	for _, name := range []string{"prod-cp-1", "prod-worker-2"} {
-		healthAtDeletion[name] = s.healthBeforeEach(http.MethodDelete, fmt.Sprint("/servers/", before[name].ID))
-	}
+	healthAtDeletion := s.healthBeforeEach(http.MethodDelete, "/servers/*")
 
 	api, site := visitor.Start(s.cloud.DialContext, productionAPI), visitor.Start(s.cloud.DialContext, productionSite)
 	t.Cleanup(func() { api.Stop(); site.Stop() })
-	s.apply("up")
-	assert.NoError(t, visitor.Await(t.Context(), s.cloud.DialContext, productionAPI, "prod-cp-4"))
-	assert.NoError(t, visitor.Await(t.Context(), s.cloud.DialContext, productionSite, "prod-worker-4"))
+	s.assertNoWarning(s.apply("up"))
 	for _, report := range []visitor.Report{api.Stop(), site.Stop()} {
 		t.Log(report)
 		assert.Empty(t, report.Failures)
@@ -125,23 +118,19 @@ func (s *stack) replaceProductionNodes() {
 	s.cloud.ClearFaults()
 	s.cloud.SetActionTime(0)
 
-	remaining := healthy("cp-2", "cp-3", "cp-4", "worker-1", "worker-3", "worker-4")
-	for name, seen := range healthAtDeletion {
-		require.Len(t, seen, 1, name)
-		health := <-seen
-		assert.Subset(t, health, remaining, "the successors are healthy before %s is deleted", name)
-		assert.NotContains(t, strings.Join(health, ","), name, "a server is no target when it is deleted")
+	require.Len(t, healthAtDeletion, len(nodes))
+	for i, name := range nodes {
+		assert.Equal(t, healthy(slices.Concat(nodes[:i], nodes[i+1:])...), <-healthAtDeletion, "when %s is deleted", name)
 	}
-	assert.Equal(t, remaining, s.targetHealth())
+	for _, server := range s.cloud.Servers() {
+		assert.Contains(t, s.cloudInit(server.ID).installs(t, true), "v1.34.2+k3s1")
+	}
+	assert.Contains(t, s.outputs()["openTunnel"], "6443:10.0.1.254:6443 root@"+s.serversByName()["prod-cp-1"].PublicNet.IPv4.IP)
+	assert.Empty(t, s.preview(), "the preview after the roll")
 
-	after := s.serversByName()
-	assert.Len(t, after, 6)
-	for _, name := range []string{"prod-cp-2", "prod-cp-3", "prod-worker-1", "prod-worker-3"} {
-		assert.Equal(t, before[name].ID, after[name].ID, "a new version leaves %s alone", name)
-	}
-	assert.Contains(t, s.cloudInit(after["prod-cp-4"].ID).installs(t, false), "v1.34.2+k3s1 server --server="+productionAPI)
-	assert.Contains(t, s.outputs()["openTunnel"], "6443:10.0.1.254:6443 root@"+after["prod-cp-4"].PublicNet.IPv4.IP)
-	assert.Empty(t, s.preview(), "the preview after the replacement")
+	s.config("resting", "worker-3")
+	s.apply("up")
+	assert.Equal(t, healthy(nodes[:5]...), s.targetHealth())
 }
 
 func (s *stack) assertGroupsAreSpread() {

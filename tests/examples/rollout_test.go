@@ -28,7 +28,7 @@ func TestControlPlanesRollWithNoFailedRequest(t *testing.T) {
 	s.cloud.AddBackend(simulator.Backend{Selector: "cluster=prod", Port: 6443})
 	s.config("zone", "example.com")
 	s.config("version", "1.33")
-	s.deploy()
+	s.assertNoWarning(s.deploy())
 	assert.Equal(t, url, s.outputs()["endpoint"])
 	require.NoError(t, visitor.Await(t.Context(), s.cloud.DialContext, url, "cp-1", "cp-2", "cp-3"))
 

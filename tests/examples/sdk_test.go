@@ -56,7 +56,8 @@ func TestIDsAndEnumsNeedNoConversion(t *testing.T) {
 			assert.Equal(t, "prod-ingress", lb.Name)
 			assert.Equal(t, "least_connections", lb.Algorithm.Type)
 			assert.ElementsMatch(t, []string{"http 80->80", "tcp 443->443"}, services(lb))
-			assert.Equal(t, []int64{s.cloud.Servers()[0].ID}, targetServers(lb.Targets))
+			assert.ElementsMatch(t, []int64{s.cloud.Servers()[0].ID, s.cloud.Servers()[1].ID}, targetServers(lb.Targets))
+			assert.Equal(t, map[string]any{"joinEndpoint": "", "networkId": ""}, s.outputs())
 		})
 	}
 }

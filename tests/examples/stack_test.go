@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -62,14 +63,15 @@ func (s *stack) addNetwork() (network int64, subnet string) {
 	return network, fmt.Sprintf("%d-%s", network, cidr)
 }
 
-// deploy runs a preview that writes nothing, then up, then a preview that must be empty.
-func (s *stack) deploy() {
+// deploy runs a preview that writes nothing, then up, then a preview that must be empty. It returns what up has printed.
+func (s *stack) deploy() string {
 	s.t.Helper()
 	s.cloud.ClearRequests()
 	assert.NotEmpty(s.t, s.preview(), "the first preview")
 	assert.Empty(s.t, s.cloud.Writes(), "the first preview")
-	s.apply("up")
+	printed := s.apply("up")
 	assert.Empty(s.t, s.preview(), "the second preview")
+	return printed
 }
 
 // destroy asserts that no load balancer is left.
@@ -96,13 +98,24 @@ func (s *stack) preview() map[string]int {
 	return changes
 }
 
-func (s *stack) apply(operation string) {
+func (s *stack) apply(operation string) (printed string) {
 	s.t.Helper()
 	if s.program.inline != nil {
-		s.inline(operation)
-		return
+		return string(s.inline(operation))
 	}
-	require.NoError(s.t, s.Run(s.t.Context(), sandbox.Unattended(operation)...).Err)
+	result := s.Run(s.t.Context(), sandbox.Unattended(operation)...)
+	require.NoError(s.t, result.Err)
+	return result.Output
+}
+
+func (s *stack) assertNoWarning(printed string) {
+	s.t.Helper()
+	assert.Contains(s.t, printed, "Resources:")
+	for line := range strings.Lines(printed) {
+		if !strings.Contains(line, "from $PATH") { // That is where the sandbox has its plugins.
+			assert.NotContains(s.t, line, "warning:")
+		}
+	}
 }
 
 func (s *stack) inline(operation string) []byte {

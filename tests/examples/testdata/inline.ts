@@ -1,5 +1,5 @@
 // Usage: node inline.js PROGRAM preview|up|destroy
-// Runs a compiled program on the stack in the current folder. A preview prints its count of each kind of step.
+// Runs a compiled program on the stack in the current folder. A preview prints its count of each kind of step, and an update its output.
 import { LocalWorkspace } from "@pulumi/pulumi/automation";
 
 async function main(path: string, operation: string): Promise<void> {
@@ -10,7 +10,7 @@ async function main(path: string, operation: string): Promise<void> {
             console.log(JSON.stringify((await stack.preview()).changeSummary));
             break;
         case "up":
-            await stack.up();
+            console.log((await stack.up()).stdout);
             break;
         case "destroy":
             await stack.destroy();

@@ -4,6 +4,7 @@ package main
 import (
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/sdk/go/hcloudx"
 )
 
@@ -16,12 +17,24 @@ func program(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = hcloudx.NewClusterLoadBalancer(ctx, "web", &hcloudx.ClusterLoadBalancerArgs{
+	web, err := hcloudx.NewClusterLoadBalancer(ctx, "web", &hcloudx.ClusterLoadBalancerArgs{
 		ClusterName: pulumi.String("prod"),
 		Role:        hcloudx.RoleIngress,
 		Algorithm:   hcloudx.AlgorithmLeastConnections,
 		ServerIds:   pulumi.StringArray{server.ID()},
 		Services:    hcloudx.ServiceArray{hcloudx.ServiceArgs{ListenPort: pulumi.Int(80), Protocol: hcloudx.ProtocolHTTP}},
 	})
+	if err != nil {
+		return err
+	}
+	second, err := hcloud.NewServer(ctx, "second", &hcloud.ServerArgs{
+		ServerType: pulumi.String("cx23"), Image: pulumi.String("debian-13"), Location: pulumi.String("fsn1"),
+	})
+	if err != nil {
+		return err
+	}
+	_, err = hcloudx.NewNodeTarget(ctx, "second", &hcloudx.NodeTargetArgs{LoadBalancerId: web.LoadBalancerId, ServerId: second.ID()})
+	ctx.Export("joinEndpoint", web.JoinEndpoint)
+	ctx.Export("networkId", web.NetworkId)
 	return err
 }
