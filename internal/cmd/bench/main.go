@@ -1,9 +1,10 @@
 // Command bench times the component against the same resources written by hand in Pulumi and in
-// OpenTofu, on the simulator, and measures the traffic that each interrupting change loses. It runs
+// OpenTofu, on the simulator, and measures the traffic that each interrupting change and a roll of nodes lose. It runs
 // from the root of the repository, and prints Markdown.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -17,12 +18,12 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 3, "how often each contender runs; the median is reported")
-	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stacks and the outages use the first")
-	onlyOutages := flag.Bool("only-outages", false, "print only the table of traffic lost")
+	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stacks, the outages and the roll use the first")
+	only := flag.String("only", "", "print only one part: speed, outages or roll")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, strings.Split(*actionTimes, ","), *onlyOutages)
+	err := run(ctx, *rounds, strings.Split(*actionTimes, ","), *only)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -30,7 +31,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, rounds int, actionTexts []string, onlyOutages bool) (err error) {
+func run(ctx context.Context, rounds int, actionTexts []string, only string) (err error) {
 	if rounds < 1 {
 		return errors.New("-rounds must be at least 1")
 	}
@@ -40,12 +41,20 @@ func run(ctx context.Context, rounds int, actionTexts []string, onlyOutages bool
 			return fmt.Errorf("-action-times: %w", err)
 		}
 	}
-	if !onlyOutages {
-		if err := printSpeeds(ctx, rounds, actionTimes); err != nil {
+	parts := map[string]func() error{
+		"speed":   func() error { return printSpeeds(ctx, rounds, actionTimes) },
+		"outages": func() error { return printOutages(ctx, actionTimes[0]) },
+		"roll":    func() error { return printRolls(ctx, actionTimes[0]) },
+	}
+	if only != "" && parts[only] == nil {
+		return fmt.Errorf("-only: %q is none of speed, outages and roll", only)
+	}
+	for _, name := range strings.Fields(cmp.Or(only, "speed outages roll")) {
+		if err := parts[name](); err != nil {
 			return err
 		}
 	}
-	return printOutages(ctx, actionTimes[0])
+	return nil
 }
 
 func printSpeeds(ctx context.Context, rounds int, actionTimes []time.Duration) error {
@@ -55,7 +64,7 @@ func printSpeeds(ctx context.Context, rounds int, actionTimes []time.Duration) e
 	tables := []table{
 		{"One selector", first, append(three(threeNodes),
 			withKeyService(components(1, threeNodes)), components(largeStack, threeNodes), components(largeStack, threeNodes, "--parallel", "64"))},
-		{"60 servers by ID", first, three(sixtyNodes)},
+		{"60 servers by ID", first, append(three(sixtyNodes), withKeyService(components(1, sixtyNodes)))},
 		{"Public servers by ID", first, []contender{components(1, publicNodes(150)), components(1, publicNodes(75))}},
 	}
 	for _, actionTime := range actionTimes[1:] {

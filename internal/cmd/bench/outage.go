@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -28,7 +27,13 @@ func printOutages(ctx context.Context, actionTime time.Duration) error {
 	fmt.Printf("\nTraffic lost, with actions of %s and a probe every %s. One run each.\n\n", actionTime, probeInterval)
 	fmt.Println("| Change | Actions in a row | Floor | Lost | ÷ floor |\n| --- | --- | --- | --- | --- |")
 	for _, change := range interruptions(scene) {
-		lost, err := change.measure(ctx, actionTime)
+		var lost time.Duration
+		p := newServingProject()
+		err := p.withStack(func(stack *sandbox.Stack) (err error) {
+			lost, err = change.measure(ctx, p, stack, actionTime)
+			return err
+		})
+		p.Close()
 		if err != nil {
 			return fmt.Errorf("%s: %w", change.name, err)
 		}
@@ -44,27 +49,8 @@ func (i interruption) floor(actionTime time.Duration) time.Duration {
 	return time.Duration(len(i.actions)-1)*actionTime + (probesToPass-1)*probeInterval
 }
 
-func (i interruption) measure(ctx context.Context, actionTime time.Duration) (time.Duration, error) {
-	p := newServingProject()
-	defer p.Close()
-	dir, err := os.MkdirTemp("", "bench")
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	stack, err := newStack(dir, p)
-	if err != nil {
-		return 0, err
-	}
-	defer stack.Close()
-	up := func(program sandbox.Program) error {
-		if err := stack.SetProgram(program); err != nil {
-			return err
-		}
-		return stack.Up(ctx).Err
-	}
-
-	if err := up(p.ingress(i.from, i.subnets[0])); err != nil {
+func (i interruption) measure(ctx context.Context, p project, stack *sandbox.Stack, actionTime time.Duration) (time.Duration, error) {
+	if err := deploy(ctx, stack, p.ingress(i.from, i.subnets[0])); err != nil {
 		return 0, err
 	}
 	url := cmp.Or(i.privateURL, "http://"+p.LoadBalancers()[0].PublicNet.IPv4.IP)
@@ -75,7 +61,7 @@ func (i interruption) measure(ctx context.Context, actionTime time.Duration) (ti
 	p.SetActionTime(actionTime)
 	requests := visitor.Start(p.DialContext, url)
 	defer requests.Stop()
-	err = up(p.ingress(i.to, i.subnets[1]))
+	err := deploy(ctx, stack, p.ingress(i.to, i.subnets[1]))
 	if err == nil && i.afterUp != nil {
 		err = i.afterUp(ctx, p)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
@@ -101,6 +102,28 @@ func newStack(dir string, p project) (*sandbox.Stack, error) {
 		env[name] = ""
 	}
 	return sandbox.New(dir, sandbox.Options{Bin: "bin", Env: env})
+}
+
+// withStack runs use on a new stack in a temporary folder.
+func (p project) withStack(use func(*sandbox.Stack) error) error {
+	dir, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	stack, err := newStack(dir, p)
+	if err != nil {
+		return err
+	}
+	defer stack.Close()
+	return use(stack)
+}
+
+func deploy(ctx context.Context, stack *sandbox.Stack, program sandbox.Program) error {
+	if err := stack.SetProgram(program); err != nil {
+		return err
+	}
+	return stack.Up(ctx).Err
 }
 
 type pulumiRunner struct {

@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
@@ -17,22 +17,12 @@ func printRefusal(ctx context.Context) error {
 	for i := range selectors {
 		selectors[i] = fmt.Sprint("pool=", i)
 	}
-	dir, err := os.MkdirTemp("", "bench")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	stack, err := newStack(dir, p)
-	if err != nil {
-		return err
-	}
-	defer stack.Close()
 	api := sandbox.Resource{Type: sandbox.ComponentType, Properties: object{"clusterName": "prod", "subnetId": p.subnetID(), "labelSelectors": selectors}}
-	if err := stack.SetProgram(sandbox.Program{Resources: map[string]sandbox.Resource{"api": api}}); err != nil {
-		return err
-	}
-	if up := stack.Up(ctx); up.Err == nil || !strings.Contains(up.Output, "No type is large enough") {
-		return fmt.Errorf("%d selectors were not refused:\n%s", len(selectors), up.Output)
+	err := p.withStack(func(stack *sandbox.Stack) error {
+		return deploy(ctx, stack, sandbox.Program{Resources: map[string]sandbox.Resource{"api": api}})
+	})
+	if !strings.Contains(fmt.Sprint(err), "No type is large enough") {
+		return errors.Join(fmt.Errorf("%d selectors were not refused", len(selectors)), err)
 	}
 	fmt.Printf("\nRefusing %d selectors takes %d requests.\n", len(selectors), len(p.Requests()))
 	return nil
