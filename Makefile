@@ -20,7 +20,7 @@ SIDE_BY_SIDE := -p 3 -parallel 6
 VERSION = $(shell bin/pulumi-resource-hcloudx --version)
 PULUMI := $(or $(shell command -v pulumi),bin/pulumi)
 
-.PHONY: build simulator tools install dist generate demo test test-newest test-sdks test-dist test-kubernetes conformance soak bench lint clean
+.PHONY: build simulator tools install dist generate demo test test-newest test-live test-sdks test-dist test-kubernetes conformance soak bench lint clean
 
 # internal/sandbox builds with the same flags.
 build:
@@ -47,9 +47,14 @@ test: build $(ENGINE)
 	@echo "Testing. The packages in tests/ run the real Pulumi engine, and each prints a line when it ends."
 	go test $(SIDE_BY_SIDE) -timeout 30m ./...
 
-test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/newest/pulumi-language-yaml
+test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/pulumi-language-yaml
 	@echo "Testing on Pulumi $(NEWEST_VERSION)."
 	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(NEWEST_TESTS) -cli $(CURDIR)/bin/newest/pulumi
+
+# It reaches Hetzner only if HCLOUDX_LIVE_TOKEN is set.
+test-live: build $(ENGINE)
+	go build -o bin/live ./internal/cmd/live
+	bin/live
 
 test-sdks: build $(ENGINE)
 	scripts/check-sdks
@@ -66,8 +71,8 @@ test-kubernetes: build $(ENGINE)
 	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -tags kubernetes -count 1 ./tests/kubernetes
 
 soak: build $(ENGINE)
-	@echo "Running 360 random steps on single load balancers and 48 on pools. This takes about 12 minutes on two cores."
-	go test -v -count 1 -timeout 1h -parallel 8 ./tests/model -seed $(or $(SEED),1000) -sequences 24 -steps 15 -pools 8 -pool-steps 5
+	@echo "Running 360 random steps on single load balancers, 48 on pools and 60 on NodeTargets. This takes about 10 minutes on two cores."
+	go test -v -count 1 -timeout 1h -parallel 8 ./tests/model -seed $(or $(SEED),1000) -sequences 24 -steps 15 -pools 8 -pool-steps 5 -fleets 4
 
 bench: build $(ENGINE) bin/terraform-provider-hcloud
 	@scripts/need tofu
@@ -109,8 +114,3 @@ bin/newest/pulumi: tools/newest/go.mod tools/newest/go.sum
 	@echo "Compiling Pulumi $(NEWEST_VERSION) from source. This happens once, and takes about five minutes on two cores."
 	go build -C tools/newest -o ../../$@ \
 		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(NEWEST_VERSION)" github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
-
-# Pulumi warns of a language host that is not beside it.
-bin/newest/pulumi-language-yaml: bin/pulumi-language-yaml
-	mkdir -p $(@D)
-	cp $< $@

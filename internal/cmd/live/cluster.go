@@ -1,0 +1,174 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/visitor"
+)
+
+type object = map[string]any
+
+// A scene is a network with the two nodes in its subnet 10.0.1.0/24.
+type scene struct {
+	network int64
+	servers []int64
+}
+
+func (p project) createNetwork(ctx context.Context) (int64, error) {
+	return p.create(ctx, "network", `"name": "live", "ip_range": "10.0.0.0/16", "subnets": [`+subnet("10.0.1.0/24", "eu-central")+`]`)
+}
+
+func subnet(cidr, zone string) string {
+	return fmt.Sprintf(`{"type": "cloud", "ip_range": %q, "network_zone": %q}`, cidr, zone)
+}
+
+// A cluster is the stack under test: an API load balancer, and two servers that each have a NodeTarget.
+type cluster struct {
+	project
+	stack   *sandbox.Stack
+	network int64
+	// pin is privateIp, and resting a node that is out of service.
+	pin, resting string
+}
+
+// tryCluster takes the stack through its life. Before the destroy, it lends the servers to borrow.
+func tryCluster(ctx context.Context, p project, checkout string, say func(string, ...any), borrow func(scene)) error {
+	dir, err := os.MkdirTemp("", label)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	env := sandbox.Project(p.endpoint, p.token)
+	if p.real {
+		env["HTTPS_PROXY"] = os.Getenv("HTTPS_PROXY") // The sandbox's own leads nowhere.
+	}
+	c := &cluster{project: p}
+	if c.stack, err = sandbox.New(dir, sandbox.Options{Bin: filepath.Join(checkout, "bin"), Env: env}); err != nil {
+		return err
+	}
+	defer c.stack.Close()
+
+	for _, step := range []struct {
+		name string
+		run  func(context.Context) error
+	}{
+		{"Deploying, and sending requests", c.deploy},
+		{"Moving the private address", c.move},
+		{"Draining a node under requests", c.drain},
+		{"Comparing with the simulator", func(ctx context.Context) error { return c.lend(ctx, borrow) }},
+		{"Destroying", c.destroy},
+	} {
+		say("%s.", step.name)
+		if err := cmp.Or(step.run(ctx), ctx.Err()); err != nil {
+			return fmt.Errorf("%s: %w", strings.ToLower(step.name), err)
+		}
+	}
+	return nil
+}
+
+func (c *cluster) deploy(ctx context.Context) (err error) {
+	if c.network, err = c.createNetwork(ctx); err != nil {
+		return err
+	}
+	if err := c.up(ctx, "10.0.1.254"); err != nil {
+		return err
+	}
+	if preview := c.stack.Preview(ctx, "--expect-no-changes"); preview.Err != nil {
+		return preview.Err
+	}
+	return visitor.Await(ctx, c.dial, c.output("endpoint"), nodeNames...)
+}
+
+func (c *cluster) move(ctx context.Context) error {
+	c.pin = "10.0.1.200"
+	if err := c.up(ctx, c.pin); err != nil {
+		return err
+	}
+	return visitor.Await(ctx, c.dial, c.output("endpoint"), nodeNames...)
+}
+
+func (c *cluster) drain(ctx context.Context) error {
+	c.resting = nodeNames[1]
+	requests := visitor.Start(c.dial, c.output("endpoint"))
+	err := c.up(ctx, c.pin)
+	if report := requests.Stop(); err != nil || len(report.Failures) > 0 {
+		return cmp.Or(err, errors.New(report.String()))
+	}
+	if after := visitor.Start(c.dial, c.output("endpoint")).Stop(); !slices.Equal(after.Servers(), nodeNames[:1]) {
+		return fmt.Errorf("only %s should answer now: %s", nodeNames[0], after)
+	}
+	return nil
+}
+
+func (c *cluster) lend(ctx context.Context, borrow func(scene)) error {
+	s := scene{network: c.network}
+	for _, name := range nodeNames {
+		server, _, err := c.client.Server.GetByName(ctx, name)
+		if server == nil {
+			return cmp.Or(err, errors.New("there is no server "+name))
+		}
+		s.servers = append(s.servers, server.ID)
+	}
+	borrow(s)
+	return nil
+}
+
+func (c *cluster) destroy(ctx context.Context) error {
+	if err := c.stack.Destroy(ctx).Err; err != nil {
+		return err
+	}
+	if lb, _, err := c.client.LoadBalancer.GetByName(ctx, "live-control-plane"); lb != nil || err != nil {
+		return cmp.Or(err, errors.New("the load balancer is still there"))
+	}
+	return nil
+}
+
+// up deploys the stack as it is now, and requires Hetzner to have the load balancer at address.
+func (c *cluster) up(ctx context.Context, address string) error {
+	if err := c.stack.SetProgram(c.program()); err != nil {
+		return err
+	}
+	if err := c.stack.Up(ctx).Err; err != nil {
+		return err
+	}
+	r, err := c.send(ctx, "GET /load_balancers/"+c.output("loadBalancerId"))
+	if at := r.loadBalancer.PrivateNet; err == nil && (len(at) != 1 || at[0].IP != address) {
+		return fmt.Errorf("the load balancer is at %v, and not at %s", at, address)
+	}
+	return err
+}
+
+// output is empty if it cannot be read, which fails whatever uses it.
+func (c *cluster) output(name string) string {
+	outputs, _ := c.stack.Outputs()
+	text, _ := outputs[name].(string)
+	return text
+}
+
+func (c *cluster) program() sandbox.Program {
+	all := map[string]sandbox.Resource{"api": {Type: sandbox.ComponentType, Properties: object{
+		"clusterName": "live", "subnetId": fmt.Sprint(c.network, "-10.0.1.0/24"), "location": "fsn1", "privateIp": c.pin,
+		"labels": object{label: ""}, "defaultTargets": false,
+		"services": []object{{"listenPort": 6443, "healthCheck": object{"interval": 3, "timeout": 2, "retries": 2}}},
+	}}}
+	for _, name := range nodeNames {
+		all[name] = sandbox.Resource{Type: "hcloud:Server", Options: object{"ignoreChanges": []string{"networks"}}, Properties: object{
+			"name": name, "serverType": "cx23", "image": "ubuntu-24.04", "location": "fsn1", "userData": userData(),
+			"labels": object{label: "", "node": name}, "networks": []object{{"networkId": c.network}},
+		}}
+		all[name+"-target"] = sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: object{
+			"loadBalancerId": "${api.loadBalancerId}", "serverId": "${" + name + ".id}", "inService": name != c.resting,
+			"drainTime": (c.settleTime + time.Second).String(),
+		}}
+	}
+	return sandbox.Program{Resources: all, Outputs: object{"endpoint": "${api.endpoint}", "loadBalancerId": "${api.loadBalancerId}"}}
+}
