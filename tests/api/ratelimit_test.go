@@ -86,6 +86,7 @@ func TestARunWaitsForTheRateLimitThatAnotherClientSpends(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer rival.Wait()
 	defer stop()
+	spendRequests(c, 0) // Spending all of it at the run's first request could outlast that request's time-out.
 	c.Inject(simulator.Fault{Before: func() {
 		spendRequests(c, 0)
 		rival.Go(func() {

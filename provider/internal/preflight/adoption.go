@@ -58,7 +58,8 @@ func subnetOf(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalanc
 	return "", nil
 }
 
-// forgetDroppedTargets makes an adopted target that has been removed a new one, should it be declared again.
+// forgetDroppedTargets makes an adopted target that has left the program a new one, should it be declared again.
+// One that was only removed by hand keeps its route.
 func (p *Plan) forgetDroppedTargets() {
 	m, lb := &p.Memory, p.Own.LoadBalancer
 	if !m.WasAdopted(lb) {
@@ -70,7 +71,7 @@ func (p *Plan) forgetDroppedTargets() {
 			// Its servers come and go. The adopted route holds until it has taken the other.
 			return slices.ContainsFunc(live, func(t spec.Target) bool { return t.Private })
 		}
-		return !was.In(live) && !m.Parts.Has(was.Part())
+		return !was.In(live) && (adopted.Dropped.Has(was.Part()) || !m.Parts.Has(was.Part()))
 	})
 	m.Adopted = &adopted
 }

@@ -140,6 +140,9 @@ func (p *Plan) sortParts(ctx context.Context, request Request, report *input.Rep
 	existing, err := request.Project.Existing(ctx, m.Owner, p.SurvivingLoadBalancer(), slices.Concat(m.Parts.Without(p.Declared.Value), p.Declared.Value))
 	former := existing.Without(p.Declared.Value)
 	p.Live, m.Parts = existing.Without(former), slices.Concat(p.Declared.Value, former)
+	if m.WasAdopted(lb) {
+		m.Adopted.Dropped = former
+	}
 	for _, part := range former {
 		if request.SecretMemory && !part.IsService() {
 			report.Conceal(part.Key + " " + part.Hostname()) // It may come from an input that was secret.

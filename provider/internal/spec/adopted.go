@@ -24,6 +24,8 @@ type Adopted struct {
 	Labels           map[string]string      `pulumi:"labels"`
 	Services         []Service              `pulumi:"services"`
 	Targets          []Target               `pulumi:"targets"`
+	// Dropped are the parts that were no longer declared when this was stored.
+	Dropped Parts `pulumi:"dropped"`
 
 	unseen bool
 }
