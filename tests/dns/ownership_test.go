@@ -320,3 +320,18 @@ func TestARecordThatKeepsOurLabelFollowsThoughTheNamesOtherHasPassedOn(t *testin
 
 	assert.Equal(t, map[string]string{"www A": "192.0.2.1", "www AAAA": c.LoadBalancer(APIName).PublicNet.IPv6.IP}, c.AddressRecords(zone))
 }
+
+func TestADestroyLeavesNoRecordPointingAtALoadBalancerThatWasDeletedByHand(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	zone := c.AddZone("example.com")
+	c.AddRecord(zone, "www", hcloud.ZoneRRSetTypeA, "192.0.2.1")
+	s := c.NewStack()
+	s.Declare(Merged(HasWWW, Inputs{"overwriteDns": true}))
+	s.Up()
+	c.DeleteAtConsole(c.LoadBalancer(APIName))
+
+	s.Destroy()
+
+	assert.Empty(t, c.Records(zone))
+}

@@ -120,15 +120,15 @@ func (p *Project) putRecords(ctx context.Context, part spec.Part, set *hcloud.Zo
 	return err
 }
 
-// Withdraw takes a load balancer's addresses out of a record set. Hetzner deletes a set with its last record.
-func (p *Project) Withdraw(ctx context.Context, part spec.Part, lb *hcloud.LoadBalancer) error {
+// Withdraw takes some addresses out of a record set.
+func (p *Project) Withdraw(ctx context.Context, part spec.Part, addresses []string) error {
 	return p.Retry(ctx, func() error {
 		set, err := p.currentRecordSet(ctx, part)
-		if !PointsTo(set, lb) {
+		if !HasAny(set, addresses) {
 			return err
 		}
 		records := slices.DeleteFunc(set.Records, func(r hcloud.ZoneRRSetRecord) bool {
-			return !slices.Contains(AddressesOf(lb), net.ParseIP(r.Value).String())
+			return !slices.Contains(addresses, net.ParseIP(r.Value).String())
 		})
 		return finish(ctx, p.client)(p.client.Zone.RemoveRRSetRecords(ctx, set, hcloud.ZoneRRSetRemoveRecordsOpts{Records: records}))
 	})
@@ -136,7 +136,12 @@ func (p *Project) Withdraw(ctx context.Context, part spec.Part, lb *hcloud.LoadB
 
 // PointsTo reports whether set, which may be nil, has an address of one of the load balancers.
 func PointsTo(set *hcloud.ZoneRRSet, lbs ...*hcloud.LoadBalancer) bool {
-	return slices.ContainsFunc(AddressesIn(set), func(address string) bool { return slices.Contains(AddressesOf(lbs...), address) })
+	return HasAny(set, AddressesOf(lbs...))
+}
+
+// HasAny reports whether set, which may be nil, has one of the addresses.
+func HasAny(set *hcloud.ZoneRRSet, addresses []string) bool {
+	return slices.ContainsFunc(AddressesIn(set), func(address string) bool { return slices.Contains(addresses, address) })
 }
 
 func (p *Project) currentRecordSet(ctx context.Context, part spec.Part) (*hcloud.ZoneRRSet, error) {

@@ -46,6 +46,7 @@ func (f *frame) addDrains(publisher dns.PublisherInputs, members []*builder) err
 			continue
 		}
 		drain := dns.DrainInputs{Names: publisher.Names, TTL: publisher.TTL, LoadBalancerID: member.lbID}
+		drain.Addresses = input.Of([]input.Field[string]{member.deployed.IPv4, member.deployed.IPv6, member.deployed.PrivateIP})
 		if err := f.addInternal(dns.DrainToken, f.newChild(suffix, &child{}), input.Encode(drain), member.afterChildren()); err != nil {
 			return err
 		}
