@@ -17,9 +17,9 @@ import (
 const publishesAPI = "would publish the Kubernetes API"
 
 // addServing adds a load balancer in the cluster's network, with one private selector.
-func addServing(c *Cluster, name string, labels map[string]string, selector string, services ...hcloud.LoadBalancerAddServiceOpts) LoadBalancer {
+func addServing(c *Cluster, name string, labels map[string]string, selector string, services ...hcloud.LoadBalancerAddServiceOpts) {
 	c.T.Helper()
-	return c.AddForeign(Foreign{
+	c.AddForeign(Foreign{
 		LoadBalancer: simulator.LoadBalancer{Name: name, Network: c.Network, Labels: labels}, Services: services, Selectors: []string{selector},
 	})
 }

@@ -15,16 +15,6 @@ import (
 // These tests are about going back to earlier inputs after a run that died between a write and its
 // record. The state matches those inputs then, so it takes --refresh for the engine to see what to do.
 
-func stackKilledWhileForwardingElsewhere(c *Cluster) *Stack {
-	c.T.Helper()
-	s := c.NewStack()
-	s.Declare(nil)
-	s.Up()
-	s.Declare(ForwardedElsewhere)
-	s.UpKilledAfter(simulator.Fault{Path: AnyServiceUpdate})
-	return s
-}
-
 func TestARevertRestoresTheValuesThatAKilledRunWrote(t *testing.T) {
 	t.Parallel()
 	update := simulator.Fault{Method: http.MethodPut, Path: "/load_balancers/*"}
