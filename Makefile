@@ -4,6 +4,8 @@ SHELL := bash
 
 # scripts/need installs here. What is on PATH already comes first.
 export PATH := $(PATH):$(CURDIR)/.cache/conda/bin:$(CURDIR)/.cache/bin
+# The linter's cache holds paths. Shared with another checkout, it defeats the path rules of .golangci.yml.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
 PULUMI_VERSION := 3.246.0
 CLI := bin/pulumi bin/pulumi-language-yaml
