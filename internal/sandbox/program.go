@@ -31,14 +31,16 @@ func Secret(value any) map[string]any { return map[string]any{"fn::secret": valu
 // SetProgram replaces the stack's program.
 func (s *Stack) SetProgram(program Program) error {
 	type plugin struct {
-		Name string `json:"name"`
-		Path string `json:"path"`
+		Name    string `json:"name"`
+		Path    string `json:"path"`
+		Version string `json:"version,omitempty"`
 	}
 	// Pulumi would find these on PATH too, but with a warning for each.
 	var providers []plugin
 	for _, name := range []string{"hcloud", "hcloudx"} {
 		if _, err := os.Stat(filepath.Join(s.bin, "pulumi-resource-"+name)); err == nil {
-			providers = append(providers, plugin{name, s.bin})
+			// Pulumi caches the schema only of a plugin with a version, which saves starting it twice. The other entry is for any version.
+			providers = append(providers, plugin{name, s.bin, "0.0.0"}, plugin{name, s.bin, ""})
 		}
 	}
 	project := struct {
