@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
@@ -198,6 +197,3 @@ func Find[T any](items []*T, matches func(*T) bool) *T {
 	}
 	return nil
 }
-
-// Names returns a name for each of items.
-func Names[T any](items []T, name func(T) string) []string { return slice.Map(items, name) }

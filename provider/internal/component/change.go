@@ -96,8 +96,8 @@ func (b *builder) awaitReconfigured() error {
 	if len(ports) == 0 || b.ctx.DryRun() {
 		return nil
 	}
-	condition := health.Condition{Ports: ports, MinTargets: 1}
-	if err := condition.Await(b.ctx.Context(), b.project, spec.ID(b.lbID.Value), b.change.Wait.Timeout.Value, b.report.Redactor); err != nil {
+	condition := health.Condition{Ports: ports, MinTargets: 1, Timeout: b.change.Wait.Timeout}
+	if err := condition.Await(b.ctx.Context(), b.project, spec.ID(b.lbID.Value), b.report.Redactor); err != nil {
 		return fmt.Errorf("the change stops at the load balancer in %s, and the pool's later ones are untouched: %w",
 			b.location().Value, health.Explain(err, ports, b.change))
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
@@ -132,21 +131,17 @@ func (f *frame) aliases(childName string) pulumi.ResourceOption {
 func after(resources ...pulumi.Resource) pulumi.ResourceOption { return pulumi.DependsOn(resources) }
 
 // addInternal registers one of this package's own resources.
-func (f *frame) addInternal(token string, c *child, inputs property.Map, more ...pulumi.ResourceOption) error {
+func (f *frame) addInternal(token string, c *child, inputs pulumi.Map, more ...pulumi.ResourceOption) error {
 	registered := &anyOutputs{}
-	return f.add(c, registered, f.ctx.RegisterResource(token, c.name, f.withConnection(inputs), registered, f.options(c, more...)))
+	return f.add(c, registered, f.ctx.RegisterResource(token, c.name, inputs, registered, f.options(c, more...)))
 }
 
 // addStateful registers an internal resource, and returns its state once the engine has dealt with it.
-func addStateful[S any](f *frame, token string, c *child, inputs property.Map, more ...pulumi.ResourceOption) (input.Field[S], error) {
+func addStateful[S any](f *frame, token string, c *child, inputs pulumi.Map, more ...pulumi.ResourceOption) (input.Field[S], error) {
 	if err := f.addInternal(token, c, inputs, more...); err != nil {
 		return input.Field[S]{}, err
 	}
-	return stateOf[S](f, c.resource.(*anyOutputs))
-}
-
-func stateOf[S any](f *frame, registered *anyOutputs) (input.Field[S], error) {
-	stored, err := await[map[string]any](f.ctx, registered.Outputs)
+	stored, err := await[map[string]any](f.ctx, c.resource.(*anyOutputs).Outputs)
 	return input.Of(decode[S](resource.NewPropertyMapFromMap(stored.Value)), stored.Mark), cmp.Or(err, f.awaitChildren())
 }
 

@@ -9,6 +9,7 @@ import (
 	api "github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -54,8 +55,8 @@ func (f *frame) landmarks() ([]string, error) {
 	networks, networksErr := f.project.Networks(f.ctx.Context())
 	lbs, lbsErr := f.project.LoadBalancers(f.ctx.Context())
 	return slices.Concat(
-		cloud.Names(networks, func(n *api.Network) string { return fmt.Sprint(n.ID, n.Name) }),
-		cloud.Names(lbs, func(lb *api.LoadBalancer) string { return fmt.Sprint(lb.ID, " ", lb.PublicNet.IPv4.IP) }),
+		slice.Map(networks, func(n *api.Network) string { return fmt.Sprint(n.ID, n.Name) }),
+		slice.Map(lbs, func(lb *api.LoadBalancer) string { return fmt.Sprint(lb.ID, " ", lb.PublicNet.IPv4.IP) }),
 	), cmp.Or(networksErr, lbsErr)
 }
 
@@ -66,8 +67,8 @@ func (f *frame) childrensLandmarks() ([]string, error) {
 		return nil, err
 	}
 	return slices.Concat(
-		cloud.Names(networks.Networks, func(n hcloud.GetNetworksNetwork) string { return fmt.Sprint(n.Id, n.Name) }),
-		cloud.Names(lbs.LoadBalancers, func(lb hcloud.GetLoadBalancersLoadBalancer) string { return fmt.Sprint(lb.Id, " ", lb.Ipv4) }),
+		slice.Map(networks.Networks, func(n hcloud.GetNetworksNetwork) string { return fmt.Sprint(n.Id, n.Name) }),
+		slice.Map(lbs.LoadBalancers, func(lb hcloud.GetLoadBalancersLoadBalancer) string { return fmt.Sprint(lb.Id, " ", lb.Ipv4) }),
 	), nil
 }
 
@@ -97,7 +98,7 @@ func (f *frame) configurationOf(urn resource.URN) (input.Field[map[string]any], 
 	return await[map[string]any](f.ctx, provider.Outputs)
 }
 
-// withConnection completes the inputs of one of this package's own resources.
-func (f *frame) withConnection(inputs property.Map) pulumi.Map {
-	return toInputs(inputs.Set(custom.ConnectionKey, property.New(input.Encode(f.connection))))
+// withConnection encodes the inputs of one of this package's own resources.
+func (f *frame) withConnection(inputs any) pulumi.Map {
+	return toInputs(input.Encode(inputs).Set(custom.ConnectionKey, property.New(input.Encode(f.connection))))
 }

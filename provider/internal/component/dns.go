@@ -47,7 +47,7 @@ func (f *frame) addDrains(publisher dns.PublisherInputs, members []*builder) err
 		}
 		drain := dns.DrainInputs{Names: publisher.Names, TTL: publisher.TTL, LoadBalancerID: member.lbID}
 		drain.Addresses = input.Of([]input.Field[string]{member.deployed.IPv4, member.deployed.IPv6, member.deployed.PrivateIP})
-		if err := f.addInternal(dns.DrainToken, f.newChild(suffix, &child{}), input.Encode(drain), member.afterChildren()); err != nil {
+		if err := f.addInternal(dns.DrainToken, f.newChild(suffix, &child{}), f.withConnection(drain), member.afterChildren()); err != nil {
 			return err
 		}
 	}
@@ -60,7 +60,7 @@ func (f *frame) addNames(names dns.Names) error {
 	for i, hostname := range names.Hostnames.Value {
 		one := dns.Names{Owner: names.Owner, Zone: names.Zone, Hostnames: input.Of([]input.Field[string]{hostname})}
 		key := childKey(spec.Digest(hostname.Value+" "+names.Zone.Value), input.Join(hostname.Mark, names.Zone.Mark), i)
-		if err := f.addInternal(dns.NameToken, f.newChild("-name-"+key, &child{}), input.Encode(one), options); err != nil {
+		if err := f.addInternal(dns.NameToken, f.newChild("-name-"+key, &child{}), f.withConnection(one), options); err != nil {
 			return err
 		}
 	}
@@ -78,5 +78,5 @@ func (f *frame) addPublisher(in dns.PublisherInputs) error {
 			return set != nil
 		})
 	}
-	return f.registerLast(dns.PublisherToken, "-dns", f.withConnection(input.Encode(in)), inUse)
+	return f.registerLast(dns.PublisherToken, "-dns", f.withConnection(in), inUse)
 }

@@ -40,7 +40,7 @@ func constructGate(f *frame) (property.Map, error) {
 		return property.Map{}, err
 	}
 	c := f.newChild("-wait", &child{beforeCreate: check, beforeUpdate: check})
-	if err := f.addInternal(health.WaitToken, c, input.Encode(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges)); err != nil {
+	if err := f.addInternal(health.WaitToken, c, f.withConnection(gate), pulumi.IgnoreChanges(f.request.IgnoreChanges)); err != nil {
 		return property.Map{}, err
 	}
 	return input.Encode(spec.GateOutputs{LoadBalancerID: gate.LoadBalancerID}), f.awaitChildren()

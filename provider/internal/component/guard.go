@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -22,8 +23,7 @@ func (b *builder) addLock() error {
 	for _, ignored := range b.plan.Ignored {
 		delete(sent, ignored)
 	}
-	c, lock := b.newChild("-lock", &child{}), &anyOutputs{}
-	return b.add(c, lock, b.ctx.RegisterResource(guard.Token, c.name, b.guardInputs(guard.Inputs{Settings: settings}), lock, b.options(c)))
+	return b.addInternal(guard.Token, b.newChild("-lock", &child{}), b.guardInputs(guard.Inputs{Settings: settings}))
 }
 
 func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
@@ -33,7 +33,7 @@ func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
 			declared.PrimaryIPs = append(declared.PrimaryIPs, id)
 		}
 	}
-	inputs := b.withConnection(input.Encode(declared))
+	inputs := b.withConnection(declared)
 	inputs["loadBalancerId"] = b.lb.ID() // Only a property's dependency is followed in a replacement.
 	return inputs
 }
@@ -60,6 +60,11 @@ func (b *builder) addGuard(order pulumi.ResourceOption) error {
 		return s.WaitForHealthy.Set || len(b.change.MustServe)+len(decode[guard.State](update.OldOutputs).Broken) > 0
 	}
 	return b.registerLast(guard.Token, name, b.guardInputs(declared), waits, options...)
+}
+
+// hadGuard reports whether an earlier run got as far as the guard.
+func (b *builder) hadGuard() bool {
+	return cmp.Or(b.state.Child(b.urns(), "Guard", "-guard").URN, b.state.Child(b.urns(), "Guard", "-guard"+protectedSuffix).URN) != ""
 }
 
 // revision changes with whatever calls for a new wait. It is part of the state's format.

@@ -1,7 +1,6 @@
 package component
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -57,18 +56,19 @@ func (p *pool) awaitNewMembers() error {
 		return nil
 	}
 	active := slices.DeleteFunc(slices.Clone(p.members), func(member *builder) bool { return member.standby })
-	for _, member := range active {
-		undeclared := func(port int) bool { return !member.plan.Declared.Value.Has(spec.ServiceOn(port)) }
-		ports := slices.DeleteFunc(health.ServingOnAny(p.before[0], p.before...), undeclared)
-		stillServed := slices.DeleteFunc(health.ServingOnAny(p.before[0], loadBalancersOf(active)...), undeclared)
-		// A member gets its guard once this wait is over.
-		finished := cmp.Or(p.state.Child(member.urns(), "Guard", "-guard").URN, p.state.Child(member.urns(), "Guard", "-guard"+protectedSuffix).URN) != ""
-		if len(ports) == 0 || finished && len(stillServed) >= len(ports) {
-			continue
-		}
+	undeclared := func(port int) bool { return !active[0].plan.Declared.Value.Has(spec.ServiceOn(port)) }
+	served := slices.DeleteFunc(health.ServingOnAny(p.before[0], p.before...), undeclared)
+	if len(served) == 0 {
+		return nil
+	}
+	awaited := slices.DeleteFunc(slices.Clone(active), (*builder).hadGuard) // A member gets its guard once this wait is over.
+	if len(awaited) == 0 && len(slices.DeleteFunc(health.ServingOnAny(p.before[0], loadBalancersOf(active)...), undeclared)) < len(served) {
+		awaited = active // The records are to lose the only load balancer that serves.
+	}
+	for _, member := range awaited {
 		wait := member.change.Wait
-		condition := health.Condition{Ports: ports, MinTargets: wait.MinTargets.Value}
-		if err := condition.Await(p.ctx.Context(), p.project, spec.ID(member.lbID.Value), wait.Timeout.Value, p.report.Redactor); err != nil {
+		condition := health.Condition{Ports: served, MinTargets: wait.MinTargets.Value, Timeout: wait.Timeout}
+		if err := condition.Await(p.ctx.Context(), p.project, spec.ID(member.lbID.Value), p.report.Redactor); err != nil {
 			return fmt.Errorf("the pool keeps its old addresses until the load balancer in %s is healthy, and the next `pulumi up` waits again: %w",
 				member.location().Value, err)
 		}

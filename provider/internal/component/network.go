@@ -34,7 +34,7 @@ func (b *builder) addAddress() error {
 	if obstacles := b.plan.Obstacles.Where(spec.Part.IsTarget); len(obstacles) > 0 {
 		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.secretMemory})
 	}
-	inputs := b.withConnection(input.Encode(declared))
+	inputs := b.withConnection(declared)
 	inputs["subnetStays"] = b.staysWith(b.sourcesOf([]string{"subnetId", "network"}, "Network", "NetworkSubnet"))
 
 	c := b.newChild("-address", &child{})

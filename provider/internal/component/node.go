@@ -25,7 +25,7 @@ func constructNode(f *frame) (property.Map, error) {
 		func() error { return f.begin(report) },
 		func() (err error) { predecessor, err = f.checkNode(args); return err },
 		func() error {
-			return f.addInternal(node.ClaimToken, f.newChild("-claim", &child{}), input.Encode(node.Claimed{Node: args.Claim()}))
+			return f.addInternal(node.ClaimToken, f.newChild("-claim", &child{}), f.withConnection(node.Claimed{Node: args.Claim()}))
 		},
 		func() (err error) { member, err = f.addMember(args); return err },
 		func() error { return f.recordTarget(args, member, predecessor) },
@@ -50,15 +50,11 @@ func (f *frame) addMember(args spec.NodeArgs) (state input.Field[node.State], er
 	if args.Machines, err = f.machines("serverId"); err != nil {
 		return state, err
 	}
-	inputs := f.withConnection(input.Encode(args))
+	inputs := f.withConnection(args)
 	inputs["serverStays"] = f.staysWith(f.sourcesOf([]string{"serverId"}, "Server"))
-	c, member := f.newChild("-member", &child{}), &anyOutputs{}
 	// Under --replace, a successor that came first would lose its target with its predecessor.
-	options := f.options(c, f.afterChildren(), pulumi.DeleteBeforeReplace(true), pulumi.IgnoreChanges(f.request.IgnoreChanges))
-	if err := f.add(c, member, f.ctx.RegisterResource(node.MemberToken, c.name, inputs, member, options)); err != nil {
-		return state, err
-	}
-	return stateOf[node.State](f, member)
+	return addStateful[node.State](f, node.MemberToken, f.newChild("-member", &child{}), inputs,
+		f.afterChildren(), pulumi.DeleteBeforeReplace(true), pulumi.IgnoreChanges(f.request.IgnoreChanges))
 }
 
 // recordTarget has hcloud's resource record what the member has added. A hand-written one of the same name becomes this child.

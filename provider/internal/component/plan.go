@@ -41,7 +41,7 @@ func (b *builder) makePlan() error {
 	}
 	request, c := b.preflightRequest(), b.newChild("-record", &child{})
 	inputs := record.Inputs{Declared: request.Inputs, Options: request.Options, Stack: request.Stack}
-	stored, err := addStateful[record.State](b.frame, record.Token, c, input.Encode(inputs))
+	stored, err := addStateful[record.State](b.frame, record.Token, c, b.withConnection(inputs))
 	if err == nil && b.state == nil && stored.Value.Memory.Owner != "" {
 		err = b.readState(true)
 	}

@@ -106,7 +106,7 @@ func (p *pool) makePlans() (err error) {
 }
 
 func (p *pool) addIdentity() error {
-	identity, err := addStateful[dns.IdentityState](p.frame, dns.IdentityToken, p.newChild("-identity", &child{}), property.Map{})
+	identity, err := addStateful[dns.IdentityState](p.frame, dns.IdentityToken, p.newChild("-identity", &child{}), p.withConnection(struct{}{}))
 	owner := identity.Value.Owner
 	p.owner = input.Of(owner, input.Mark{Unknown: owner == ""})
 	p.Current.Put(owner, p.project)

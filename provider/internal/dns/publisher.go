@@ -102,7 +102,7 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	}
 
 	var atOnce, later []change
-	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value}
+	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value, Timeout: in.Wait.Timeout}
 	awaited := map[int64]*hcloud.LoadBalancer{}
 	for _, c := range in.changes(live) {
 		if in.foreign(c.live) && !in.Overwrite.Value {
@@ -123,7 +123,7 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 		return step.State, err
 	}
 	for _, id := range slices.Sorted(maps.Keys(awaited)) {
-		if err := condition.Await(ctx, step.Project, id, in.Wait.Timeout.Value, step.Report.Redactor); err != nil {
+		if err := condition.Await(ctx, step.Project, id, step.Report.Redactor); err != nil {
 			return step.State, fmt.Errorf("%s keeps its old addresses until load balancer %d in %s is healthy, and the next `pulumi up` waits again: %w",
 				later[0].part.Hostname(), id, awaited[id].Location.Name, err)
 		}

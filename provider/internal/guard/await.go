@@ -32,11 +32,10 @@ func await(ctx context.Context, step step) error {
 		step.Report.Note(want.Wait.Meta, "the run does not wait for healthy targets, since the cloud controller starts once the old services are gone.")
 		return nil
 	}
-	wait := change.Wait
-	condition := health.Condition{MinTargets: wait.MinTargets.Value, ChangedAt: time.Unix(step.State.ReconfiguredAt, 0)}
+	condition := health.Condition{MinTargets: change.Wait.MinTargets.Value, Timeout: change.Wait.Timeout, ChangedAt: time.Unix(step.State.ReconfiguredAt, 0)}
 	if !want.Wait.Set {
 		condition.Ports = served
 	}
-	err := condition.Await(ctx, step.Project, spec.ID(want.LoadBalancerID.Value), wait.Timeout.Value, step.Report.Redactor)
+	err := condition.Await(ctx, step.Project, spec.ID(want.LoadBalancerID.Value), step.Report.Redactor)
 	return health.Explain(err, served, change)
 }

@@ -99,20 +99,21 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 		state.Revision = want.Revision.Value
 		return state, nil
 	}
+	change := changeOf(step)
 	if err := await(ctx, step); err != nil {
 		// The stored guard depends on the old targets, and only that keeps them under --continue-on-error.
 		// But a port that forwards in a new way is dead even with them, which the next run must know.
-		if change := changeOf(step); len(change.Leaving) > 0 && len(change.Reconfigured) == 0 && step.OldInputs.Owner.Set {
+		if len(change.Leaving) > 0 && len(change.Reconfigured) == 0 && step.OldInputs.Owner.Set {
 			return state, custom.Refuse(custom.Redact(step.Report, err))
 		}
 		state.Revision, state.Broken = "", mustServe(step)
-		if change := changeOf(step); len(change.Reconfigured) > 0 {
+		if len(change.Reconfigured) > 0 {
 			state.ReconfiguredAt = change.ProbedAt.Unix()
 		}
 		return state, err
 	}
 	state.Revision, state.Broken, state.ReconfiguredAt = want.Revision.Value, nil, 0
-	if err := step.Project.Remove(ctx, want.Owner.Value, 0, want.Leftovers.Value...); err != nil || len(changeOf(step).Leaving) == 0 {
+	if err := step.Project.Remove(ctx, want.Owner.Value, 0, want.Leftovers.Value...); err != nil || len(change.Leaving) == 0 {
 		return state, err
 	}
 	return state, step.Project.WaitForRateLimit(ctx) // The engine deletes the old services and targets next.

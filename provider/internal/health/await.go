@@ -22,6 +22,7 @@ type Condition struct {
 	Ports []int
 	// MinTargets must be healthy on each port. They may differ from port to port.
 	MinTargets int
+	Timeout    input.Field[string]
 	// Servers must each be a target, and healthy on every port.
 	Servers []spec.Target
 	// Without are targets that do not count, beside those that the load balancer's component removes.
@@ -40,12 +41,12 @@ type TimeoutError struct {
 
 func (e TimeoutError) Error() string { return e.explanation }
 
-// Await polls a load balancer until the condition is met, and shows its progress. timeout is a cleaned input.
-func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, timeout string, redactor input.Redactor) error {
-	patience, err := time.ParseDuration(timeout)
-	if err != nil || c.MinTargets == 0 {
-		return err
+// Await polls a load balancer until the condition is met, and shows its progress.
+func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, redactor input.Redactor) error {
+	if c.MinTargets == 0 {
+		return nil
 	}
+	patience := spec.Duration(c.Timeout)
 	deadline, change := time.Now().Add(patience), project.ChangeTo(id)
 	fresh := freshness{Condition: c, change: change, seenFailing: map[probe]bool{}}
 

@@ -26,6 +26,9 @@ func Serving(lb *hcloud.LoadBalancer, without spec.Parts, withoutServers ...int6
 	return slices.DeleteFunc(s.Ports, func(port int) bool { return s.healthyOn(port) == 0 })
 }
 
+// Dead returns the ports of lb that have no healthy target.
+func Dead(lb *hcloud.LoadBalancer) []int { return Condition{}.on(lb, nil).deadPorts() }
+
 // ServingOnAny returns those of like's ports that have a healthy target on one of lbs.
 func ServingOnAny(like *hcloud.LoadBalancer, lbs ...*hcloud.LoadBalancer) []int {
 	return slices.DeleteFunc(Condition{}.on(like, nil).Ports, func(port int) bool {

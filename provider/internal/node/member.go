@@ -113,7 +113,7 @@ func (m Member) join(ctx context.Context, step step, here Place) (private bool, 
 		return false, err
 	}
 	target := in.Target(lb).Value
-	condition := health.Condition{Ports: input.Flatten(in.Ports).Value, MinTargets: 1, Servers: []spec.Target{target}}
+	condition := health.Condition{Ports: input.Flatten(in.Ports).Value, MinTargets: 1, Timeout: in.Timeout, Servers: []spec.Target{target}}
 	if !slices.Contains(spec.TargetsOf(lb), target) {
 		if target.In(spec.TargetsOf(lb)) { // Hetzner changes a route only by way of removal.
 			err = m.leave(ctx, step, here)
@@ -125,7 +125,7 @@ func (m Member) join(ctx context.Context, step step, here Place) (private bool, 
 		condition.ChangedAt = time.Now()
 	}
 	if err == nil {
-		err = condition.Await(ctx, step.Project, lb.ID, in.Timeout.Value, step.Report.Redactor)
+		err = condition.Await(ctx, step.Project, lb.ID, step.Report.Redactor)
 	}
 	if _, timedOut := errors.AsType[health.TimeoutError](err); timedOut {
 		err = fmt.Errorf("%w\nThe roll stops here, and the next `pulumi up` waits again", err)
@@ -172,14 +172,14 @@ func (m Member) awaitSuccessors(ctx context.Context, step step) error {
 	if err != nil {
 		return err
 	}
-	condition := health.Condition{Ports: health.Serving(lb, change.Leaving), MinTargets: min(1, change.Wait.MinTargets.Value)}
+	condition := health.Condition{Ports: health.Serving(lb, change.Leaving), MinTargets: min(1, change.Wait.MinTargets.Value), Timeout: change.Wait.Timeout}
 	if len(condition.Ports) == 0 {
 		return nil
 	}
 	condition.Without = spec.PartsOf(lb).Without(change.Declared.Value).Where(func(part spec.Part) bool {
 		return part.IsTarget() && slices.ContainsFunc(nodes, func(node spec.Claim) bool { return node.Server.Value == part.Key })
 	})
-	if err := condition.Await(ctx, step.Project, id, change.Wait.Timeout.Value, step.Report.Redactor); err != nil {
+	if err := condition.Await(ctx, step.Project, id, step.Report.Redactor); err != nil {
 		change.Leaving = condition.Without
 		return fmt.Errorf("%w. If your own target resources take the NodeTargets' place, forget each NodeTarget with "+
 			"`pulumi state delete --target-dependents <its URN>`", health.Explain(err, condition.Ports, change))

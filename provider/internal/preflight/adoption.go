@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -96,7 +97,7 @@ func (c check) adoption() {
 			adopt.Value, cloud.DescribeLoadBalancer(own.LoadBalancer))
 	case c.Memory.Adopt != adopt.Value:
 		c.Refuse(adopt.Meta, "the project has no load balancer with the name or ID %q. Use one that it has (%s), or remove adopt.",
-			adopt.Value, orNone(cloud.Names(c.all, func(lb *hcloud.LoadBalancer) string { return lb.Name })))
+			adopt.Value, orNone(slice.Map(c.all, func(lb *hcloud.LoadBalancer) string { return lb.Name })))
 	case own.LoadBalancer == nil:
 		c.Warn(adopt.Meta, "load balancer %q no longer exists. A new one is made from the inputs and the adopted values.", adopt.Value)
 	case !c.project.Claims.Exclusive("load balancer "+spec.FormatID(own.ID), c.request.Claimant):

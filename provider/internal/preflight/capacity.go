@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -122,7 +123,7 @@ func (c check) declaredType(ctx context.Context) (*hcloud.LoadBalancerType, erro
 	found := cloud.Find(types, func(t *hcloud.LoadBalancerType) bool { return t.Name == declared.Value })
 	if found == nil && err == nil {
 		c.Refuse(declared.Meta, "%q is not a load balancer type. Use one of: %s.", declared.Value,
-			input.Enumerate(cloud.Names(types, func(t *hcloud.LoadBalancerType) string { return t.Name })))
+			input.Enumerate(slice.Map(types, func(t *hcloud.LoadBalancerType) string { return t.Name })))
 	}
 	return found, err
 }

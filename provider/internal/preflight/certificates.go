@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -57,7 +58,7 @@ func (c check) issuable(ctx context.Context, domain input.Field[string]) error {
 	if err == nil && !slices.ContainsFunc(zones, covers) {
 		c.Warn(domain.Meta, "%s is in none of the project's primary DNS zones (%s). Hetzner can issue its certificate only if "+
 			"another of your projects has the zone. If none has, create the zone, or use certificateIds.",
-			domain.Value, orNone(cloud.Names(zones, zoneName)))
+			domain.Value, orNone(slice.Map(zones, zoneName)))
 	}
 	return err
 }

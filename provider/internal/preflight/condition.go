@@ -17,13 +17,7 @@ func (c check) condition(ctx context.Context) error {
 	if lb == nil || len(lb.Services) == 0 {
 		return nil
 	}
-	var dead []int
-	for _, service := range lb.Services {
-		if !slices.Contains(health.Serving(lb, nil), service.ListenPort) {
-			dead = append(dead, service.ListenPort)
-		}
-	}
-	if len(dead) > 0 {
+	if dead := health.Dead(lb); len(dead) > 0 {
 		c.Warn(input.Meta{}, "right now, no target is healthy on port %s of load balancer %d.", input.Enumerate(dead), lb.ID)
 	}
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
@@ -77,7 +78,7 @@ func (c check) zone(ctx context.Context) (*hcloud.Zone, error) {
 	case zone == nil:
 		zones, err := c.project.Zones(ctx)
 		c.refuseIf(!c.request.DependenciesPending, declared.Meta, "the project has no DNS zone %q. Create it, or use one that it has (%s).",
-			declared.Value, orNone(cloud.Names(zones, zoneName)))
+			declared.Value, orNone(slice.Map(zones, zoneName)))
 		return nil, err
 	case zone.Mode != hcloud.ZoneModePrimary:
 		c.Refuse(declared.Meta, "%s is a secondary zone, whose records cannot be changed here. Remove dnsZone.", zone.Name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -57,7 +58,7 @@ func (c check) awaitedPorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
 	for _, port := range ports.Value {
 		if port.Known() && !served.Has(spec.ServiceOn(port.Value)) {
 			c.refuseIf(!c.request.DependenciesPending || change.Declared.Known(), port.Meta, "load balancer %d does not serve port %d. "+
-				"Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(cloud.Names(served, func(p spec.Part) string { return p.Key })))
+				"Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(slice.Map(served, func(p spec.Part) string { return p.Key })))
 		}
 	}
 }

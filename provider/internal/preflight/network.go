@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -62,7 +63,7 @@ func (c check) pickSubnet(ctx context.Context) (picked spec.Subnet, err error) {
 	network := findNetwork(networks, declared.Value)
 	if network == nil {
 		refuseMissing("the project has no network with the name or ID %q. Create it, or use one that it has (%s).",
-			declared.Value, orNone(cloud.Names(networks, func(n *hcloud.Network) string { return n.Name })))
+			declared.Value, orNone(slice.Map(networks, func(n *hcloud.Network) string { return n.Name })))
 		return picked, nil
 	}
 	subnets := usableSubnets(network)
@@ -147,5 +148,5 @@ func usableSubnets(network *hcloud.Network) (subnets []spec.Subnet) {
 }
 
 func listSubnets(network *hcloud.Network) string {
-	return orNone(cloud.Names(usableSubnets(network), spec.Subnet.String))
+	return orNone(slice.Map(usableSubnets(network), spec.Subnet.String))
 }

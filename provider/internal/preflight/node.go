@@ -44,10 +44,8 @@ func Node(ctx context.Context, request Request, node spec.NodeArgs, report *inpu
 func (c check) nodeHolder(lb *hcloud.LoadBalancer, target input.Field[spec.Target]) (predecessor stack.Resource) {
 	const taken = "%s is a target of load balancer %d already, through "
 	state, own, part := c.request.State, c.request.Stack.URNs, target.Value.Part()
-	holders := state.Where(func(r stack.Resource) bool {
-		return r.Is(lb.ID, part) && r.URN != state.Child(own, "LoadBalancerTarget", "").URN
-	})
 	claim, recorded := state.Child(own, "NodeClaim", "-claim").Node, state.Child(own, "LoadBalancerTarget", "")
+	holders := state.Where(func(r stack.Resource) bool { return r.Is(lb.ID, part) && r.URN != recorded.URN })
 	// After a swap that failed, the claim has the new server and the child the old one.
 	ours := spec.ID(claim.LoadBalancerID.Value) == lb.ID && claim.Server.Value == part.Key || recorded.Is(lb.ID, part)
 	switch {

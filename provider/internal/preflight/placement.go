@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/address"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -37,7 +38,7 @@ func (c check) locationNamed(ctx context.Context, at input.Meta, name string) er
 	}
 	location := cloud.Find(locations, func(l *hcloud.Location) bool { return l.Name == name })
 	if location == nil {
-		c.Refuse(at, "%q is not a Hetzner location. Use one of: %s.", name, input.Enumerate(cloud.Names(locations, locationName)))
+		c.Refuse(at, "%q is not a Hetzner location. Use one of: %s.", name, input.Enumerate(slice.Map(locations, locationName)))
 		return nil
 	}
 	id, _ := c.Spec.Subnet()
@@ -45,7 +46,7 @@ func (c check) locationNamed(ctx context.Context, at input.Meta, name string) er
 	if !within(zone, location) {
 		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool { return !within(zone, l) })
 		c.Refuse(at, "%s is in network zone %s, but subnet %s is in %s. Set "+at.Path+" to one of: %s; or use another subnet.",
-			location.Name, location.NetworkZone, id.Range, zone, input.Enumerate(cloud.Names(inZone, locationName)))
+			location.Name, location.NetworkZone, id.Range, zone, input.Enumerate(slice.Map(inZone, locationName)))
 	}
 	return err
 }
