@@ -65,7 +65,7 @@ func (c *Cloud) renderTarget(lb *loadBalancer, t resolvedTarget) object {
 	default:
 		return object{
 			"type": "ip", "ip": object{"ip": t.IP},
-			"health_status": lb.renderHealth(func(int) traffic.Health { return healthy }),
+			"health_status": lb.renderHealth(func(int) traffic.Health { return c.project.dedicatedHealth(t.IP) }),
 		}
 	}
 }

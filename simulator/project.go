@@ -27,6 +27,7 @@ type project struct {
 	FloatingIPs      table[*floatingIP]     `json:"floating_ips,omitempty"`
 	Images           table[*image]          `json:"images,omitempty"`
 	DedicatedServers []netip.Addr           `json:"dedicated_servers,omitempty"`
+	StoppedDedicated []netip.Addr           `json:"stopped_dedicated_servers,omitempty"`
 	DeprecatedTypes  []string               `json:"deprecated_load_balancer_types,omitempty"`
 
 	lastID int64

@@ -165,6 +165,15 @@ func (c *Cloud) SetHealth(serverID int64, listenPort int, status, detail string)
 	})
 }
 
+// StopDedicatedServer makes load balancers report an IP target as unhealthy.
+func (c *Cloud) StopDedicatedServer(ip string) {
+	c.edit("StopDedicatedServer", func(p *project) error {
+		addr, err := netip.ParseAddr(ip)
+		p.StoppedDedicated = append(p.StoppedDedicated, addr)
+		return err
+	})
+}
+
 // edit runs a scene method under the lock. An error is a mistake in the caller's test, so it panics.
 func (c *Cloud) edit(method string, change func(*project) error) {
 	c.lockProject()

@@ -2,6 +2,8 @@ package simulator
 
 import (
 	"net/http"
+	"net/netip"
+	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 
@@ -17,7 +19,7 @@ type health struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-var healthy = traffic.Health{Status: "healthy"}
+var healthy, switchedOff = traffic.Health{Status: "healthy"}, traffic.Health{Status: "unhealthy", Detail: "layer4_timeout"}
 
 // healthOf tells a target's health by listen port. Only a server that has backends can be probed.
 func (c *Cloud) healthOf(s *server, lb *loadBalancer, t target) func(listenPort int) traffic.Health {
@@ -30,7 +32,7 @@ func (c *Cloud) healthOf(s *server, lb *loadBalancer, t target) func(listenPort 
 
 func (s *server) assumedHealth(listenPort int) traffic.Health {
 	if s.Status == statusOff {
-		return traffic.Health{Status: "unhealthy", Detail: "layer4_timeout"}
+		return switchedOff
 	}
 	for _, port := range []int{listenPort, allPorts} {
 		if h, set := s.Health[port]; set {
@@ -40,6 +42,13 @@ func (s *server) assumedHealth(listenPort int) traffic.Health {
 			}
 			return assumed
 		}
+	}
+	return healthy
+}
+
+func (p *project) dedicatedHealth(ip netip.Addr) traffic.Health {
+	if slices.Contains(p.StoppedDedicated, ip) {
+		return switchedOff
 	}
 	return healthy
 }

@@ -62,6 +62,35 @@ func TestAPoolsOutputsWaitUntilItsNewMemberIsHealthy(t *testing.T) {
 	assert.Len(t, c.LoadBalancers(), 1)
 }
 
+func TestASickMemberThatStaysDoesNotHoldUpAMove(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(0, 1), WithProbesEvery(QuickProbes))
+	c.ListenOn(80, 443)
+	s := c.NewStack()
+	s.DeclarePool(dnsElsewhere)
+	s.Up()
+	c.AwaitAnswers(c.PublicURL("prod-ingress-fsn1", 80))
+	failHealthChecks(c, "prod-ingress-nbg1")
+
+	s.DeclarePool(Merged(dnsElsewhere, Inputs{"locations": []string{"fsn1", "hel1", "nbg1"}, "standbyLocations": []string{"fsn1"}}))
+	s.Up()
+
+	assert.Contains(t, s.Output("ipv4s"), "hel1")
+}
+
+// failHealthChecks points a load balancer's probes at a dead port by hand, as if its location were down.
+func failHealthChecks(c *Cluster, name string) {
+	c.T.Helper()
+	for _, port := range []int{80, 443} {
+		_, _, err := c.Client().LoadBalancer.UpdateService(c.T.Context(), &hcloud.LoadBalancer{ID: c.LoadBalancer(name).ID}, port,
+			hcloud.LoadBalancerUpdateServiceOpts{HealthCheck: &hcloud.LoadBalancerUpdateServiceOptsHealthCheck{Protocol: "tcp", Port: new(81)}})
+		require.NoError(c.T, err)
+	}
+	require.Eventually(c.T, func() bool {
+		return !strings.Contains(fmt.Sprint(c.LoadBalancer(name).Targets[0].Targets[0].HealthStatus), " healthy")
+	}, time.Minute, 20*time.Millisecond)
+}
+
 func TestADeadLocationOfAProtectedPoolLeavesDNSInOneRun(t *testing.T) {
 	t.Parallel()
 	c, zone := NewNamedCluster(t, WithNodes(0, 2))
@@ -152,15 +181,7 @@ func TestOnlyThePortsThatServeHoldUpANewLocationAndTheLastThatServesStaysInDNS(t
 	both := c.Records(zone)
 	require.Len(t, both["@ A"], 2)
 
-	// As if nbg1 were down, and the user withdrew the wrong location.
-	for _, port := range []int{80, 443} {
-		_, _, err := c.Client().LoadBalancer.UpdateService(t.Context(), &hcloud.LoadBalancer{ID: c.LoadBalancer("prod-ingress-nbg1").ID}, port,
-			hcloud.LoadBalancerUpdateServiceOpts{HealthCheck: &hcloud.LoadBalancerUpdateServiceOptsHealthCheck{Protocol: "tcp", Port: new(81)}})
-		require.NoError(t, err)
-	}
-	require.Eventually(t, func() bool {
-		return !strings.Contains(fmt.Sprint(c.LoadBalancer("prod-ingress-nbg1").Targets[0].Targets[0].HealthStatus), " healthy")
-	}, time.Minute, 20*time.Millisecond)
+	failHealthChecks(c, "prod-ingress-nbg1") // The user then withdraws the wrong location.
 	s.Setenv(HealthTimeout, "1s")
 	s.DeclarePool(Merged(silentPort, Inputs{"standbyLocations": []string{"fsn1"}}))
 

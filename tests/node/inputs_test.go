@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
@@ -71,4 +72,31 @@ func TestANodeBehindASelectorCannotRest(t *testing.T) {
 	declare(Inputs{"defaultTargets": false}, false)
 	s.Up()
 	assert.Equal(t, c.ControlPlanes[1:2], c.LoadBalancer(APIName).Servers())
+}
+
+func TestASecretAddressShowsInNoMessageOfAnyComponent(t *testing.T) {
+	t.Parallel()
+	const ofNode, ofComponent = "203.0.113.7", "203.0.113.8"
+	c := NewCluster(t)
+	c.AddDedicatedServer(ofNode)
+	c.AddDedicatedServer(ofComponent)
+	s := c.NewStack()
+	declare := func(inService bool) {
+		s.DeclareAll(Resources{
+			"api":   c.Component(Inputs{"targetIps": []any{sandbox.Secret(ofComponent)}}),
+			"metal": nodeTarget(Inputs{"ip": sandbox.Secret(ofNode)}),
+			"cloud": nodeTarget(Inputs{"serverId": IDText(c.ControlPlanes[0]), "inService": inService}),
+		})
+	}
+	declare(true)
+	s.AssertHidden(ofNode, s.Up("--diff"))
+	c.StopDedicatedServer(ofNode)
+	c.StopDedicatedServer(ofComponent)
+
+	declare(false)
+	for _, run := range []sandbox.Result{s.TryPreview(), s.TryUp()} {
+		s.AssertFailed(run, "minOthers: ", "is healthy on no port")
+		s.AssertHidden(ofNode, run)
+		s.AssertHidden(ofComponent, run)
+	}
 }

@@ -80,6 +80,21 @@ func TestNodesAreBackAfterTheirLoadBalancerHasMovedOrBeenReplaced(t *testing.T) 
 	assert.ElementsMatch(t, want, f.Cluster.LoadBalancer(APIName).Routes(), "a target that was removed by hand")
 }
 
+func TestNodesChangeTheirRouteOneAtATime(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 2)
+	f.up()
+	f.node["usePrivateIp"] = false
+
+	f.losingNothing(func() {
+		effects := f.Cluster.EffectsOf(func() { f.up("--skip-preview=false") })
+		assert.Equal(t, []string{"remove_target", "add_target", "remove_target", "add_target"}, effects)
+	})
+
+	assert.ElementsMatch(t, []string{IDText(f.serverID("cp-1")), IDText(f.serverID("cp-2"))}, f.Cluster.LoadBalancer(APIName).Routes())
+	f.AssertSettled("--refresh")
+}
+
 func TestCloudAndDedicatedServersJoinALoadBalancerThatIsNotOurs(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t)

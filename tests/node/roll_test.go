@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -150,6 +151,54 @@ func TestNodesThatAreNotChainedNeverLeaveTogether(t *testing.T) {
 	assert.GreaterOrEqual(t, len(f.targets()), 2, "with no preview")
 }
 
+func TestAResizeOfNodesThatAreNotChainedIsRefused(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 3)
+	f.unchained = true
+	f.up()
+	f.server["serverType"] = "cx33"
+
+	assert.Empty(t, f.Cluster.WritesDuring(func() { f.AssertFailed(f.tryUp("--skip-preview=false"), "Give each server dependsOn") }))
+
+	delete(f.server, "serverType")
+	f.only = map[string]Inputs{"cp-2": {"serverType": "cx33"}}
+	f.declare()
+	f.Preview()
+}
+
+func TestANodeWaitsAgainForFreshHealth(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]func(*fleet) []string{
+		"after new triggers": func(f *fleet) []string {
+			f.node["triggers"] = []string{"new"}
+			return nil
+		},
+		"after a rebuild at the console": func(f *fleet) []string {
+			_, _, err := f.Cluster.Client().Server.RebuildWithResult(f.T.Context(), &hcloud.Server{ID: f.serverID("cp-1")},
+				hcloud.ServerRebuildOpts{Image: &hcloud.Image{Name: "rocky-10"}})
+			require.NoError(f.T, err)
+			f.server["image"] = "rocky-10"
+			return []string{"--refresh"}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := NewCluster(t, WithNodes(0, 0)) // Its checks keep their own pace, so the old health shows for some seconds.
+			c.ListenOn(6443)
+			f := fleetIn(c, 1)
+			f.up()
+			id := f.serverID("cp-1")
+			flags := change(f)
+			f.node["timeout"] = "1s"
+			c.Inject(simulator.Fault{Method: http.MethodGet, Path: OneLoadBalancer, After: func() { f.silence("node") }})
+
+			f.AssertFailed(f.tryUp(flags...), "port 6443 is unhealthy")
+
+			assert.Equal(t, []int64{id}, f.targets())
+		})
+	}
+}
+
 func TestAResizeStopsAtTheFirstServerThatStaysDown(t *testing.T) {
 	t.Parallel()
 	for name, awaiting := range map[string]func(*fleet, Resources){
@@ -235,4 +284,17 @@ func TestCtrlCEndsADrainAndKeepsItsServer(t *testing.T) {
 	f.up()
 	assert.Len(t, f.targets(), 2, "the revert puts it back")
 	f.Destroy()
+}
+
+func TestCtrlCEndsANodesWaitAndTheNextRunWaitsAgain(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 1)
+	f.silence("node")
+	f.node["timeout"] = "2h" // The test would time out if the wait went on.
+	f.declare()
+
+	f.AssertFailed(f.RunStoppedAfter("up", simulator.Fault{Path: "/load_balancers/*/actions/add_target"}, (*sandbox.Command).Interrupt))
+
+	f.node["timeout"] = "1s"
+	f.AssertFailed(f.tryUp(), "port 6443 is unhealthy")
 }

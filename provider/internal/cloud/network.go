@@ -174,24 +174,3 @@ func (o *Occupancy) RefuseFull(ctx context.Context, report *input.Report, at inp
 	report.Refuse(at, "subnet %s is full: it has no free address beside %s. Free an address, or use a larger subnet.",
 		o.Pool.Subnet, input.Enumerate(holders))
 }
-
-// DescribeServer names a server in a message, as well as it can.
-func (p *Project) DescribeServer(ctx context.Context, id int64) string {
-	if server, _ := p.Server(ctx, id); server != nil {
-		return fmt.Sprintf("server %q (ID %d)", server.Name, id)
-	}
-	return fmt.Sprintf("server %d", id)
-}
-
-// DescribeTarget names a target in a message.
-func (p *Project) DescribeTarget(ctx context.Context, target spec.Target) string {
-	if target.Kind == spec.ServerTarget {
-		return p.DescribeServer(ctx, spec.ID(target.Value))
-	}
-	return target.String()
-}
-
-// DescribeLoadBalancer names a load balancer in a message.
-func DescribeLoadBalancer(lb *hcloud.LoadBalancer) string {
-	return fmt.Sprintf("load balancer %q (ID %d)", lb.Name, lb.ID)
-}

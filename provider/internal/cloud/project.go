@@ -39,6 +39,7 @@ type Project struct {
 	endpoint  string
 	lookups   sync.Map
 	changes   sync.Map
+	secrets   input.Redactor
 	rateLimit *rateLimit
 }
 
@@ -63,6 +64,7 @@ func (ps *Projects) Open(c Connection) (*Project, error) {
 	transport := &rateLimit{turn: make(chan struct{}, 1)}
 	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
 		endpoint:  endpoint,
+		secrets:   input.NewRedactor(),
 		rateLimit: transport,
 		client: hcloud.NewClient(
 			hcloud.WithToken(token),

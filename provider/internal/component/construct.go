@@ -110,6 +110,7 @@ func (f *frame) readState(deployed bool) (err error) {
 	if deployed || stack.HasCheckpoint(f.ctx, f.request.MonitorEndpoint, providerIDs, slice.Map(f.upstream, f.urnOf)) {
 		f.state, err = f.Stack.Read(f.ctx, f.request.MonitorEndpoint)
 	}
+	f.project.Conceal(slice.Map(f.state, func(r stack.Resource) input.Field[string] { return r.Node.Server })...)
 	return err
 }
 

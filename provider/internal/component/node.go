@@ -39,6 +39,7 @@ func (f *frame) checkNode(args spec.NodeArgs) (predecessor stack.Resource, err e
 		return predecessor, cmp.Or(err, f.show(f.report))
 	}
 	f.Current.Put(args.LoadBalancerID.Value, f.project)
+	f.project.Conceal(args.IP)
 	request := f.preflightRequest()
 	// The stack may yet attach its own server to the network, or add a service to its own load balancer.
 	request.DependenciesPending = f.ctx.DryRun() && slices.ContainsFunc(f.upstream, func(r pulumi.Resource) bool { return f.urnOf(r).Type().Package() == "hcloud" })

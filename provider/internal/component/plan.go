@@ -58,6 +58,7 @@ func (b *builder) makePlan() error {
 		b.report.Refuse(input.Meta{}, "%s.", err)
 	}
 	b.spec = b.plan.Spec
+	b.project.Conceal(b.spec.TargetIPs.Value...)
 	b.Current.Put(b.plan.Memory.Owner, b.project)
 	return b.checkProviderVersion()
 }

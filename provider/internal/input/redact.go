@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -17,11 +18,11 @@ var word = regexp.MustCompile(`[\pL\pN_]+(\.[\pL\pN_]+)*`)
 
 // A Redactor hides secret inputs in messages. It works word by word and ignores case, because
 // values reach messages cleaned, reordered, and as parts of names and selectors.
-type Redactor struct{ secrets map[string]bool }
+type Redactor struct{ secrets *sync.Map }
 
 // NewRedactor returns a Redactor for the secrets among properties.
 func NewRedactor(properties ...property.Map) Redactor {
-	r := Redactor{secrets: map[string]bool{}}
+	r := Redactor{secrets: &sync.Map{}}
 	for _, each := range properties {
 		r.collect(property.New(each), false)
 	}
@@ -49,14 +50,17 @@ func (r Redactor) collect(value property.Value, secret bool) {
 // Conceal hides text too from now on. It is for values that are computed from secrets.
 func (r Redactor) Conceal(text string) {
 	for _, w := range word.FindAllString(strings.ToLower(text), -1) {
-		r.secrets[w] = true
+		r.secrets.Store(w, true)
 	}
 }
 
 // Redact returns text without its secret words.
 func (r Redactor) Redact(text string) string {
+	if r.secrets == nil {
+		return text
+	}
 	return word.ReplaceAllStringFunc(text, func(w string) string {
-		if r.secrets[strings.ToLower(w)] {
+		if _, secret := r.secrets.Load(strings.ToLower(w)); secret {
 			return redacted
 		}
 		return w

@@ -21,6 +21,10 @@ const (
 	MemberToken = "hcloudx:index:NodeMember"
 )
 
+// previewedResize is how long a resized server counts as away in a preview. The engine does not show dependsOn. But a member
+// that it previews meanwhile does not wait for this one, so its server would be switched off at the same time.
+const previewedResize = 2 * time.Second
+
 // A Place is one target of one load balancer.
 type Place struct {
 	LoadBalancerID int64     `pulumi:"loadBalancerId"`
@@ -97,8 +101,13 @@ func (m Member) preview(ctx context.Context, step step, elsewhere []Place) (err 
 	in := step.Inputs
 	defer m.Departures.end(step)
 	switch {
-	case spec.Is(in.InService, false), in.Machines.Changed(step.OldInputs.Machines):
+	case spec.Is(in.InService, false):
 		return m.Departures.request(ctx, step, step.State.Places...)
+	case in.Machines.Changed(step.OldInputs.Machines):
+		if err := m.Departures.request(ctx, step, step.State.Places...); err != nil {
+			return err
+		}
+		return cloud.Sleep(ctx, previewedResize)
 	case in.LoadBalancerID.Known():
 		return m.Departures.requestWithSuccessor(ctx, step, elsewhere...)
 	}

@@ -119,6 +119,18 @@ func TestTheEndpointPointsAtAPortThatIsServed(t *testing.T) {
 	}
 }
 
+func TestNodesJoinOnTheirDistributionsPort(t *testing.T) {
+	deployed := spec.Deployed{IPv4: input.Of("203.0.113.1"), PrivateIP: input.Of("10.0.1.254")}
+	for members, want := range map[string]string{
+		`"distribution": "rke2"`:                                 "https://203.0.113.1:9345",
+		`"distribution": "k0s", "subnetId": "7-10.0.1.0/24"`:     "https://10.0.1.254:9443",
+		`"distribution": "talos", "hostname": "api.example.com"`: "https://api.example.com:6443",
+		`"role": "ingress"`:                                      "",
+	} {
+		assert.Equal(t, want, valid(t, members).Outputs(deployed).JoinEndpoint.Value, members)
+	}
+}
+
 func FuzzACleanSelectorStaysAsItIs(f *testing.F) {
 	for _, seed := range []string{"a=b", " !gone , x != y", "k notin ( b,a ),k.io/z", "a=(", "a in ()", ",", "a=b)c,d"} {
 		f.Add(seed)
