@@ -3,8 +3,10 @@
 package examples
 
 import (
+	"fmt"
 	"testing"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -39,7 +41,7 @@ func TestSmallestUse(t *testing.T) {
 	}
 }
 
-func TestIDsAndEnumsNeedNoConversion(t *testing.T) {
+func TestTypedProgramsUseIDsEnumsNodeTargetsAndPools(t *testing.T) {
 	t.Parallel()
 	const source = "tests/examples/testdata/typed"
 	languages := map[string]func(*testing.T) program{
@@ -52,12 +54,20 @@ func TestIDsAndEnumsNeedNoConversion(t *testing.T) {
 			s := newStack(t, build(t))
 			s.apply("up")
 
-			lb := s.loadBalancer()
-			assert.Equal(t, "prod-ingress", lb.Name)
+			lbs := map[string]schema.LoadBalancer{}
+			for _, lb := range s.cloud.LoadBalancers() {
+				lbs[lb.Name] = lb
+			}
+			lb, active := lbs["prod-ingress"], lbs["prod-control-plane-nbg1"]
 			assert.Equal(t, "least_connections", lb.Algorithm.Type)
 			assert.ElementsMatch(t, []string{"http 80->80", "tcp 443->443"}, services(lb))
 			assert.ElementsMatch(t, []int64{s.cloud.Servers()[0].ID, s.cloud.Servers()[1].ID}, targetServers(lb.Targets))
-			assert.Equal(t, map[string]any{"joinEndpoint": "", "networkId": ""}, s.outputs())
+			assert.Equal(t, []string{"tcp 6443->6443"}, services(active))
+			assert.Empty(t, active.Targets)
+			assert.Equal(t, map[string]any{
+				"endpoint": "https://" + active.PublicNet.IPv4.IP + ":6443", "joinEndpoint": "https://inner.example.com:6443",
+				"networkId": fmt.Sprint(active.PrivateNet[0].Network),
+			}, s.outputs())
 		})
 	}
 }

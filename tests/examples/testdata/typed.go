@@ -2,6 +2,8 @@
 package main
 
 import (
+	"strconv"
+
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -33,8 +35,37 @@ func program(ctx *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = hcloudx.NewNodeTarget(ctx, "second", &hcloudx.NodeTargetArgs{LoadBalancerId: web.LoadBalancerId, ServerId: second.ID()})
-	ctx.Export("joinEndpoint", web.JoinEndpoint)
-	ctx.Export("networkId", web.NetworkId)
-	return err
+	if _, err = hcloudx.NewNodeTarget(ctx, "second", &hcloudx.NodeTargetArgs{LoadBalancerId: web.LoadBalancerId, ServerId: second.ID()}); err != nil {
+		return err
+	}
+	return pool(ctx)
+}
+
+func pool(ctx *pulumi.Context) error {
+	network, err := hcloud.NewNetwork(ctx, "net", &hcloud.NetworkArgs{IpRange: pulumi.String("10.0.0.0/16")})
+	if err != nil {
+		return err
+	}
+	subnet, err := hcloud.NewNetworkSubnet(ctx, "nodes", &hcloud.NetworkSubnetArgs{
+		NetworkId: network.ID().ToStringOutput().ApplyT(strconv.Atoi).(pulumi.IntOutput),
+		Type:      pulumi.String("cloud"), NetworkZone: pulumi.String("eu-central"), IpRange: pulumi.String("10.0.1.0/24"),
+	})
+	if err != nil {
+		return err
+	}
+	api, err := hcloudx.NewClusterLoadBalancerPool(ctx, "api", &hcloudx.ClusterLoadBalancerPoolArgs{
+		ClusterName:      pulumi.String("prod"),
+		SubnetId:         subnet.ID(),
+		Locations:        pulumi.ToStringArray([]string{"fsn1", "nbg1"}),
+		StandbyLocations: pulumi.ToStringArray([]string{"fsn1"}),
+		PrivateHostname:  pulumi.String("inner.example.com"),
+		DefaultTargets:   pulumi.Bool(false),
+	})
+	if err != nil {
+		return err
+	}
+	ctx.Export("endpoint", api.Endpoint)
+	ctx.Export("joinEndpoint", api.JoinEndpoint)
+	ctx.Export("networkId", api.NetworkId)
+	return nil
 }

@@ -14,4 +14,15 @@ const web = new hcloudx.ClusterLoadBalancer("web", {
 const second = new hcloud.Server("second", { serverType: "cx23", image: "debian-13", location: "fsn1" });
 new hcloudx.NodeTarget("second", { loadBalancerId: web.loadBalancerId, serverId: second.id });
 
-export const { joinEndpoint, networkId } = web;
+const network = new hcloud.Network("net", { ipRange: "10.0.0.0/16" });
+const subnet = new hcloud.NetworkSubnet("nodes", { networkId: network.id.apply(Number), type: "cloud", networkZone: "eu-central", ipRange: "10.0.1.0/24" });
+const api = new hcloudx.ClusterLoadBalancerPool("api", {
+    clusterName: "prod",
+    subnetId: subnet.id,
+    locations: ["fsn1", "nbg1"],
+    standbyLocations: ["fsn1"],
+    privateHostname: "inner.example.com",
+    defaultTargets: false,
+});
+
+export const { endpoint, joinEndpoint, networkId } = api;
