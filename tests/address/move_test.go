@@ -32,7 +32,7 @@ func TestEveryMoveEndsAttachedAsDeclaredWithAllTargets(t *testing.T) {
 	}{
 		{"a new pin", c.SubnetID, "10.0.1.100", "10.0.1.100", "private "},
 		{"a new subnet", c.Subnet("10.0.2.0/24"), nil, "10.0.2.254", "private "},
-		{"the subnet taken away", nil, nil, "", "public "},
+		{"the subnet taken away", nil, nil, "", ""},
 		{"a subnet added", c.SubnetID, nil, "10.0.1.254", "private "},
 	} {
 		declare(move.subnetID, move.pin)
@@ -41,7 +41,7 @@ func TestEveryMoveEndsAttachedAsDeclaredWithAllTargets(t *testing.T) {
 		lb := c.LoadBalancer(APIName)
 		require.Equal(t, move.address, lb.PrivateIP(), move.name)
 		assert.Equal(t, move.address, s.Output("privateIp"), move.name)
-		assert.ElementsMatch(t, []string{move.route + DefaultSelector, move.route + server}, lb.TargetRoutes(), move.name)
+		assert.ElementsMatch(t, []string{move.route + DefaultSelector, move.route + server}, lb.Routes(), move.name)
 		assert.Equal(t, original.Servers(), lb.Servers(), move.name)
 		assert.Equal(t, original.PublicNet, lb.PublicNet, move.name)
 	}

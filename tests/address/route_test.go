@@ -22,14 +22,14 @@ func TestTargetsChangeTheirRouteInBothDirectionsWithAWarning(t *testing.T) {
 	assertRoute := func(route string) {
 		t.Helper()
 		lb := c.LoadBalancer(APIName)
-		assert.ElementsMatch(t, []string{route + DefaultSelector, route + worker}, lb.TargetRoutes())
+		assert.ElementsMatch(t, []string{route + DefaultSelector, route + worker}, lb.Routes())
 		assert.Equal(t, "10.0.1.254", lb.PrivateIP())
 	}
 	eachOnce := []string{"remove_target", "add_target", "remove_target", "add_target"}
 
 	declare(false, nil)
 	s.Change()
-	assertRoute("public ")
+	assertRoute("")
 
 	for _, private := range []any{true, nil} {
 		declare(private, Inputs{"protect": true})
@@ -43,7 +43,7 @@ func TestTargetsChangeTheirRouteInBothDirectionsWithAWarning(t *testing.T) {
 
 	declare(false, nil)
 	assert.ElementsMatch(t, eachOnce, s.Change("privateTargets: ", "over their public addresses, which interrupts traffic"))
-	assertRoute("public ")
+	assertRoute("")
 	s.UpChangesNothing("--refresh")
 }
 
@@ -75,7 +75,7 @@ func TestAnAdoptedSelectorThatCannotReachItsServersHasTwoWaysToTheNetwork(t *tes
 				s.AssertSettled()
 			}
 
-			assert.Equal(t, []string{"private " + DefaultSelector}, c.LoadBalancer("legacy").TargetRoutes())
+			assert.Equal(t, []string{"private " + DefaultSelector}, c.LoadBalancer("legacy").Routes())
 			assert.Empty(t, c.WritesDuring(func() { AssertWarnings(t, s.Up("--refresh")) }))
 		})
 	}
@@ -111,11 +111,11 @@ func TestEveryMemberOfACombinedPoolChangesItsRoute(t *testing.T) {
 		private  bool
 		route    string
 		warnings []string
-	}{{false, "public ", nil}, {true, "private ", []string{"over the network, which interrupts traffic"}}} {
+	}{{false, "", nil}, {true, "private ", []string{"over the network, which interrupts traffic"}}} {
 		s.DeclarePool(Inputs{"role": "combined", "privateTargets": step.private, "dnsZone": nil, "dnsTtl": nil})
 		s.Change(step.warnings...)
 		for _, member := range []string{CombinedName + "-fsn1", CombinedName + "-nbg1"} {
-			assert.ElementsMatch(t, []string{step.route + DefaultSelector, step.route + WorkerSelector}, c.LoadBalancer(member).TargetRoutes())
+			assert.ElementsMatch(t, []string{step.route + DefaultSelector, step.route + WorkerSelector}, c.LoadBalancer(member).Routes())
 			assert.Equal(t, []int{80, 443, 6443}, c.LoadBalancer(member).Ports())
 		}
 	}

@@ -102,7 +102,7 @@ func TestWhatIsUndeclaredSurvivesAMoveAndGoesOnceDeclaredAndRemoved(t *testing.T
 	s.Change("interrupts traffic")
 
 	assert.Equal(t, "10.0.1.200", c.LoadBalancer("legacy").PrivateIP())
-	assert.ElementsMatch(t, lb.TargetRoutes(), c.LoadBalancer("legacy").TargetRoutes())
+	assert.ElementsMatch(t, lb.Routes(), c.LoadBalancer("legacy").Routes())
 
 	s.Declare(Inputs{"adopt": "legacy", "services": ListeningOn(22), "labelSelectors": []string{DefaultSelector}, "serverIds": IDTexts(c.Workers...)})
 	s.Up()
@@ -131,7 +131,7 @@ func TestAdoptingIntoANetworkIsRefusedIfTargetsWouldBeRerouted(t *testing.T) {
 
 	s.Declare(Inputs{"adopt": "legacy"})
 	s.Change("interrupts traffic")
-	assert.Equal(t, []string{"private " + DefaultSelector}, c.LoadBalancer("legacy").TargetRoutes())
+	assert.Equal(t, []string{"private " + DefaultSelector}, c.LoadBalancer("legacy").Routes())
 }
 
 func TestARetainedLoadBalancerIsAdoptedWholeByAnotherStack(t *testing.T) {

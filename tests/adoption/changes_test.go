@@ -102,8 +102,8 @@ func TestAnAdoptionNamesWhatItOpensAddsAndReroutesWhateverTheShape(t *testing.T)
 		assert.Equal(t, shape.ports, lb.Ports(), name)
 		assert.Equal(t, "https://"+lb.PublicNet.IPv4.IP+shape.endpoint, s.Output(name), name)
 	}
-	assert.ElementsMatch(t, []string{"public " + IDText(c.Workers[0]), "private " + IDText(c.Workers[1]), "private " + IDText(c.ControlPlanes[0])},
-		c.LoadBalancer("mixed").TargetRoutes())
+	assert.ElementsMatch(t, []string{IDText(c.Workers[0]), "private " + IDText(c.Workers[1]), "private " + IDText(c.ControlPlanes[0])},
+		c.LoadBalancer("mixed").Routes())
 	again := s.Preview()
 	assert.Empty(t, again.Changes(), again.Output)
 	assert.NotContains(t, WarningsOf(again), "adopting")

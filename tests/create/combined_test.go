@@ -33,7 +33,7 @@ func TestAControlPlaneLoadBalancerBecomesCombinedAndLosesNothing(t *testing.T) {
 	assert.Equal(t, before.PrivateNet, lb.PrivateNet)
 	assert.Equal(t, before.ServiceOn(6443), lb.ServiceOn(6443))
 	assert.Equal(t, []int{80, 443, 6443, 9345}, lb.Ports())
-	assert.ElementsMatch(t, []string{"private " + DefaultSelector, "private " + WorkerSelector}, lb.TargetRoutes())
+	assert.ElementsMatch(t, []string{"private " + DefaultSelector, "private " + WorkerSelector}, lb.Routes())
 	s.AssertOutputs(forNodes)
 	c.AwaitAnswers(c.PublicURL(CombinedName, 80), "worker-1", "worker-2")
 	c.AwaitAnswers(c.PublicURL(CombinedName, 6443), "cp-1")

@@ -56,7 +56,7 @@ func (c *Cluster) AssertServesAPI(address string) {
 	assert.Len(c.T, c.LoadBalancers(), 1)
 	assert.Equal(c.T, address, lb.PrivateIP())
 	assert.Equal(c.T, []int{6443}, lb.Ports())
-	assert.Equal(c.T, []string{"private " + DefaultSelector}, lb.TargetRoutes())
+	assert.Equal(c.T, []string{"private " + DefaultSelector}, lb.Routes())
 	assert.Equal(c.T, c.ControlPlanes, lb.Servers())
 }
 

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
@@ -38,27 +37,6 @@ func (lb LoadBalancer) Servers() []int64 {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
-}
-
-// TargetRoutes describes each target like "private pool=a" or "public 4711".
-func (lb LoadBalancer) TargetRoutes() []string {
-	var routes []string
-	for _, target := range lb.Targets {
-		route := "public "
-		if target.UsePrivateIP {
-			route = "private "
-		}
-		switch {
-		case target.LabelSelector != nil:
-			route += target.LabelSelector.Selector
-		case target.Server != nil:
-			route += fmt.Sprint(target.Server.ID)
-		default:
-			route += target.IP.IP
-		}
-		routes = append(routes, route)
-	}
-	return routes
 }
 
 // ServiceOn returns the service on a listen port, or the zero value.

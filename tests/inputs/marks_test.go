@@ -46,7 +46,7 @@ func TestTheRoleNetworkAndRouteMayBeUnknown(t *testing.T) {
 	lb := c.LoadBalancer(CombinedName)
 	assert.Equal(t, "10.1.1.251", lb.PrivateIP())
 	assert.Equal(t, []int{80, 443, 6443}, lb.Ports())
-	assert.ElementsMatch(t, []string{"public " + DefaultSelector, "public " + WorkerSelector}, lb.TargetRoutes())
+	assert.ElementsMatch(t, []string{DefaultSelector, WorkerSelector}, lb.Routes())
 	s.AssertSettled()
 }
 
@@ -73,10 +73,10 @@ func TestTheRoleNetworkAndRouteMayBeSecret(t *testing.T) {
 
 	assert.Contains(t, WarningsOf(run(nil)), "sends plain HTTP to port [secret]")
 	assert.Equal(t, "10.1.1.254", c.LoadBalancer(CombinedName).PrivateIP())
-	assert.Equal(t, []string{"public role=quokka"}, c.LoadBalancer(CombinedName).TargetRoutes())
+	assert.Equal(t, []string{"role=quokka"}, c.LoadBalancer(CombinedName).Routes())
 
 	assert.Contains(t, run(Inputs{"privateTargets": true}, "--refresh").Output, "interrupts traffic")
-	assert.Equal(t, []string{"private role=quokka"}, c.LoadBalancer(CombinedName).TargetRoutes())
+	assert.Equal(t, []string{"private role=quokka"}, c.LoadBalancer(CombinedName).Routes())
 
 	s.Declare(InNetwork(sandbox.Secret("wombat")))
 	refusal := s.TryPreview()

@@ -168,7 +168,7 @@ var remediesForTargets = []remedyCase{
 			r.mistake(Inputs{"serverIds": IDTexts(hidden), "subnetId": nil})
 			r.mistake(Inputs{"serverIds": IDTexts(hidden), "privateTargets": false, "publicInterface": false})
 			r.deploy(Inputs{"serverIds": IDTexts(hidden), "publicInterface": false})
-			assert.Equal(r, []string{"private " + IDText(hidden)}, r.api().TargetRoutes())
+			assert.Equal(r, []string{"private " + IDText(hidden)}, r.api().Routes())
 		},
 	},
 	{
@@ -178,7 +178,7 @@ var remediesForTargets = []remedyCase{
 			r.deploy(Inputs{"subnetId": nil})
 			r.mistake(Inputs{"privateTargets": false, "publicInterface": false})
 			r.deploy(Inputs{"privateTargets": false})
-			assert.Equal(r, []string{"public " + DefaultSelector}, r.api().TargetRoutes())
+			assert.Equal(r, []string{DefaultSelector}, r.api().Routes())
 		},
 	},
 	{

@@ -36,7 +36,7 @@ func remedyForPublicTargets(name string, private bool, route string) remedyCase 
 				AssertNothingTakenOff(r.T, effects)
 			}
 			assert.Equal(r, "10.0.1.254", r.api().PrivateIP())
-			assert.Equal(r, []string{route + " " + DefaultSelector}, r.api().TargetRoutes())
+			assert.Equal(r, []string{route + DefaultSelector}, r.api().Routes())
 		},
 	}
 }
@@ -45,8 +45,8 @@ var remediesForAdoption = []remedyCase{
 	remedyForAForgottenRole("set the role", Inputs{"role": "ingress"}, 80, 443, 8080),
 	remedyForAForgottenRole("do without the default services", Inputs{"defaultServices": false}, 80, 443, 8080),
 	remedyForAForgottenRole("list the API's port", Inputs{"services": ListeningOn(6443)}, 80, 443, 6443, 8080),
-	remedyForPublicTargets("leave the targets public", false, "public"),
-	remedyForPublicTargets("accept the interruption", true, "private"),
+	remedyForPublicTargets("leave the targets public", false, ""),
+	remedyForPublicTargets("accept the interruption", true, "private "),
 	{
 		name: "add an alias", quotes: []string{"belongs to load balancer"},
 		follow: func(r *remedyRun) {

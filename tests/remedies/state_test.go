@@ -37,7 +37,7 @@ var remediesForState = []remedyCase{
 			r.failsWith(r.TryPreview())
 			r.deploy(nil)
 			r.deploy(public)
-			assert.Equal(r, []string{"public " + DefaultSelector}, r.api().TargetRoutes())
+			assert.Equal(r, []string{DefaultSelector}, r.api().Routes())
 		},
 	},
 	{

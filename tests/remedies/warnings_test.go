@@ -57,7 +57,7 @@ var remediesForWarnings = []remedyCase{
 			up := r.deploy(Inputs{"adopt": APIName, "defaultServices": false, "serverIds": IDTexts(r.c.ControlPlanes...)})
 			assert.NotContains(r, WarningsOf(up), "adopting")
 			assert.Equal(r, lb.Ports(), r.api().Ports())
-			assert.ElementsMatch(r, lb.TargetRoutes(), r.api().TargetRoutes())
+			assert.ElementsMatch(r, lb.Routes(), r.api().Routes())
 		},
 	},
 }

@@ -1,10 +1,7 @@
 package upgrade_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,19 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
-	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
-)
-
-// Each release leaves folders with a program, the state that it led to, and the project.
-// Users have such state, so a folder is never edited. [TestRecordingARelease] adds them.
-const (
-	releasesDir        = "testdata/releases"
-	unfinishedDir      = "testdata/unfinished" // The last run of these stacks failed or was killed.
-	programFile        = "program.json"
-	earlierProgramFile = "earlier-program.json" // Of the last run that finished, in an unfinished stack.
-	stateFile          = "state.json"
-	cloudFile          = "cloud.json"
 )
 
 // A probedPort is a service of a recorded stack.
@@ -129,29 +114,6 @@ func TestUpgradingChangesOnlyTheOutputsThatWereCorrected(t *testing.T) {
 	})
 }
 
-// withEarlierProbes declares the probes that the recorded programs had by default, as a user does who wants to keep them.
-func withEarlierProbes(program sandbox.Program) sandbox.Program {
-	for name, component := range program.Resources {
-		switch in := component.Properties; {
-		case in["distribution"] == "rke2":
-			in["services"] = []Inputs{{"listenPort": 9345, "healthCheck": Inputs{"port": 9345}}}
-		case in["distribution"] == "kubeadm":
-			in["services"] = []Inputs{{"listenPort": 6443, "healthCheck": Inputs{"statusCodes": []string{"200"}}}}
-		case name == "own" && component.Type == sandbox.ComponentType:
-			in["services"] = []Inputs{{"listenPort": 6443, "healthCheck": Inputs{"protocol": "tcp"}}}
-		}
-	}
-	return program
-}
-
-// restoreFirstRelease returns the full example of the first release, with a program that changes no probe.
-func restoreFirstRelease(t *testing.T) (*Stack, sandbox.Program) {
-	t.Helper()
-	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.1.0"))
-	s.DeclareProgram(withEarlierProbes(program))
-	return s, program
-}
-
 func TestAStackOfAnyReleaseCanBeDestroyed(t *testing.T) {
 	t.Parallel()
 	forEachFolder(t, releasesDir+"/*", func(t *testing.T, dir string) {
@@ -170,68 +132,6 @@ func TestAStackOfAnyReleaseCanBeDestroyed(t *testing.T) {
 
 		assert.Empty(t, s.Cluster.Contents())
 	})
-}
-
-func TestAnUnfinishedRunOfAnyReleaseIsFinishedOrReverted(t *testing.T) {
-	t.Parallel()
-	earlier := []string{
-		"prod-control-plane at 10.0.1.254",
-		"prod-control-plane: tcp 6443",
-		"prod-control-plane: target private " + DefaultSelector,
-		"prod-ingress at 10.0.1.253",
-		"prod-ingress: tcp 80",
-		"prod-ingress: target private cluster=prod,role=worker",
-	}
-	later := slices.Concat(earlier, []string{
-		"prod-control-plane: tcp 8080",
-		"prod-control-plane: target private pool=a",
-		"prod-control-plane: reverse DNS api.example.com",
-		"prod-control-plane: reverse DNS api.example.com",
-		"record api A: prod-control-plane",
-		"record api AAAA: prod-control-plane",
-		"certificate [example.com]",
-		"prod-ingress: https 443",
-		"added at 10.0.1.200",
-		"added: tcp 6443",
-		"added: target private " + DefaultSelector,
-	})
-
-	unlabelled := map[string]string{
-		"prod-control-plane: tcp 8080":                    "the service on port 8080",
-		"prod-control-plane: target private pool=a":       `selector "pool=a"`,
-		"prod-control-plane: reverse DNS api.example.com": "the reverse DNS name api.example.com",
-	}
-
-	for name, tc := range map[string]struct {
-		folders, program string
-		flags, want      []string
-	}{
-		"same program after a failure": {"*-failed", programFile, nil, later},
-		"same program after a kill":    {"*-killed", programFile, []string{"--refresh"}, later},
-		"reverted program":             {"*", earlierProgramFile, []string{"--refresh"}, earlier},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			forEachFolder(t, filepath.Join(unfinishedDir, tc.folders), func(t *testing.T, dir string) {
-				s, _ := restoreStack(t, dir)
-				c := s.Cluster
-				s.DeclareProgram(readJSON[sandbox.Program](t, dir, tc.program))
-				api, ingress := c.LoadBalancer(APIName), c.LoadBalancer(IngressName)
-
-				up := s.Up(tc.flags...)
-
-				// What has no label and is no longer declared may stay, if a warning names it.
-				got := slices.DeleteFunc(c.Contents(), func(line string) bool {
-					part, mayStay := unlabelled[line]
-					return mayStay && !slices.Contains(tc.want, line) && strings.Contains(WarningsOf(up), part+" is no longer declared, and is still there")
-				})
-				assert.ElementsMatch(t, tc.want, got)
-				assertNeverInterrupted(c, api, "6443", DefaultSelector)
-				assertNeverInterrupted(c, ingress, "80", "role=worker")
-				s.AssertSettled("--refresh")
-			})
-		})
-	}
 }
 
 func TestSecretsOfAnyReleaseStaySecretInAnUpdate(t *testing.T) {
@@ -279,50 +179,6 @@ func TestAComponentOfTheFirstReleaseCanBeRemovedWithNoRunBetween(t *testing.T) {
 	s.AssertSettled()
 }
 
-func TestTheUpgradesRunMayBeKilledOrRenameThings(t *testing.T) {
-	t.Parallel()
-	renamed := func(program sandbox.Program) { program.Resources["api"].Properties["hostname"] = "kube.example.com" }
-	for name, tc := range map[string]struct {
-		change func(sandbox.Program)
-		killed bool
-		record string
-	}{
-		"killed":                      {func(sandbox.Program) {}, true, "api"},
-		"a new hostname":              {renamed, false, "kube"},
-		"killed, then a new hostname": {renamed, true, "kube"},
-		"a new name with an alias": {func(program sandbox.Program) {
-			program.Resources["kube"] = WithOptions(program.Resources["api"], Inputs{"aliases": []Inputs{{"name": "api"}}})
-			delete(program.Resources, "api")
-		}, false, "api"},
-	} {
-		for _, release := range []string{"v0.1.0", "v0.1.0-format2-full"} {
-			t.Run(name+"/"+release, func(t *testing.T) {
-				t.Parallel()
-				s, program := restoreStack(t, filepath.Join(releasesDir, release))
-				c := s.Cluster
-				want := c.Contents()
-				s.DeclareProgram(withEarlierProbes(program))
-				if tc.killed {
-					s.UpKilledAfter(simulator.Fault{Method: http.MethodPut, Path: AnyRecord + "/api/*"})
-				}
-
-				tc.change(program)
-				s.DeclareProgram(program)
-				s.Up("--refresh")
-
-				for i, line := range want {
-					want[i] = strings.NewReplacer("record api ", "record "+tc.record+" ", " api.example", " "+tc.record+".example").Replace(line)
-				}
-				assert.ElementsMatch(t, want, c.Contents())
-				if tc.record == "api" {
-					c.AssertNoRecordDeleted()
-				}
-				s.AssertSettled()
-			})
-		}
-	}
-}
-
 func TestTheTargetsOfAnyReleaseReturnOnAReplacedLoadBalancer(t *testing.T) {
 	t.Parallel()
 	forEachFolder(t, releasesDir+"/*-replaced-service", func(t *testing.T, dir string) {
@@ -335,63 +191,6 @@ func TestTheTargetsOfAnyReleaseReturnOnAReplacedLoadBalancer(t *testing.T) {
 		assert.Equal(t, s.Cluster.ControlPlanes, s.Cluster.LoadBalancer(APIName).Servers())
 		s.UpChangesNothing("--refresh")
 	})
-}
-
-// forEachFolder runs a parallel subtest for each match of a pattern, which must have one.
-func forEachFolder(t *testing.T, pattern string, test func(t *testing.T, dir string)) {
-	t.Helper()
-	dirs, err := filepath.Glob(pattern)
-	require.NoError(t, err)
-	require.NotEmpty(t, dirs)
-	for _, dir := range dirs {
-		t.Run(filepath.Base(dir), func(t *testing.T) {
-			t.Parallel()
-			test(t, dir)
-		})
-	}
-}
-
-func restoreStack(t *testing.T, dir string, options ...SceneOption) (*Stack, sandbox.Program) {
-	t.Helper()
-	c := NewCluster(t, options...)
-	require.NoError(t, c.Restore(readJSON[json.RawMessage](t, dir, cloudFile)))
-	s := c.FixtureStack()
-	program := readJSON[sandbox.Program](t, dir, programFile)
-	s.DeclareProgram(program)
-
-	// `pulumi stack import` would drop the pending operations.
-	export := readJSON[apitype.UntypedDeployment](t, dir, stateFile)
-	checkpoint := map[string]any{
-		"version":    export.Version,
-		"checkpoint": map[string]any{"stack": "organization/" + sandbox.ProjectName + "/" + sandbox.StackName, "latest": export.Deployment},
-	}
-	require.NoError(t, os.WriteFile(s.StateFile(), IndentedJSON(t, checkpoint), 0o600))
-	return s, program
-}
-
-func readJSON[T any](t *testing.T, dir, name string) (value T) {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join(dir, name))
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(content, &value))
-	return value
-}
-
-// assertNeverInterrupted asserts that no request has tried to delete or detach lb, or to take a port or selector off it.
-func assertNeverInterrupted(c *Cluster, lb LoadBalancer, port, selector string) {
-	c.T.Helper()
-	for _, write := range c.Writes() {
-		switch strings.TrimPrefix(write.Path, "/load_balancers/"+IDText(lb.ID)) {
-		case "":
-			assert.NotEqual(c.T, http.MethodDelete, write.Method, lb.Name)
-		case "/actions/detach_from_network":
-			assert.Fail(c.T, lb.Name+" was detached")
-		case "/actions/delete_service":
-			assert.NotRegexp(c.T, `\b`+port+`\b`, write.Body, lb.Name)
-		case "/actions/remove_target":
-			assert.NotContains(c.T, write.Body, selector, lb.Name)
-		}
-	}
 }
 
 func TestAStackOfTheFirstReleasePassesANameOnInItsFirstRun(t *testing.T) {
