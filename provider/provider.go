@@ -49,7 +49,7 @@ func newProvider(schema string) p.Provider {
 		vacating custom.Relay[privateaddress.State]
 		// Only a component can ask the engine what the state holds, and its record plans with the answer too.
 		state stack.Reader
-		// Nothing in the cloud shows that another node has just been let go.
+		// Nothing in the cloud shows that another node has just been let go, or has left the program.
 		departures = node.Departures{Stack: &state}
 	)
 	base := p.Provider{
@@ -59,7 +59,7 @@ func newProvider(schema string) p.Provider {
 		// There is no configuration, so a new version of the plugin replaces nothing.
 		DiffConfig: func(context.Context, p.DiffRequest) (p.DiffResponse, error) { return p.DiffResponse{}, nil },
 	}
-	components := component.Constructor{Projects: projects, Current: &current, Stack: &state}
+	components := component.Constructor{Projects: projects, Current: &current, Stack: &state, Departures: &departures}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
 			component.Token: components, component.PoolToken: components, component.GateToken: components, component.NodeToken: components,

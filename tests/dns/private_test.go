@@ -1,10 +1,12 @@
 package dns_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
 
@@ -57,4 +59,23 @@ func TestAPoolsNodesKeepOnePrivateNameThroughAMove(t *testing.T) {
 	AssertNoneFailed(t, v)
 	s.AssertOutputs(Inputs{"privateEndpoint": "https://inner.example.com:6443", "joinEndpoint": "https://inner.example.com:6443"})
 	assert.Equal(t, []string{c.LoadBalancer("prod-control-plane-nbg1").PrivateIP()}, c.Records(zone)["inner A"])
+}
+
+func TestASecondStackAtTheSamePrivateAddressCannotTakeThePrivateName(t *testing.T) {
+	t.Parallel()
+	c, zone := NewNamedCluster(t)
+	network := c.AddNetwork(simulator.Network{Name: "staging", IPRange: "10.0.0.0/8", Subnets: []simulator.Subnet{{IPRange: "10.0.1.0/24"}}})
+	production, staging := c.NewStack(), c.NewStack()
+	production.Declare(Merged(Named, innerName))
+	production.Up()
+	records := c.Records(zone)
+	own := Merged(Named, Inputs{"clusterName": "staging", "subnetId": fmt.Sprint(network, "-10.0.1.0/24"), "hostname": "staging.example.com"})
+	staging.Declare(own)
+	staging.Up()
+
+	staging.Declare(Merged(own, innerName))
+	staging.AssertRefused("privateHostname: inner.example.com already has a record", "where another ClusterLoadBalancer keeps it")
+
+	staging.Destroy()
+	assert.Equal(t, records, c.Records(zone))
 }

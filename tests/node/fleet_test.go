@@ -120,3 +120,16 @@ func (f *fleet) losingNothing(run func()) {
 	report := f.Cluster.VisitDuring(run, apiURL)[0]
 	assert.Empty(f.T, report.Failures, report)
 }
+
+// withNodes adds a NodeTarget for each of some servers that exist already. Their names are prefix and a number.
+func withNodes(all Resources, prefix, loadBalancerID string, servers ...int64) Resources {
+	for i, id := range servers {
+		all[fmt.Sprint(prefix, i)] = nodeTarget(Inputs{"loadBalancerId": loadBalancerID, "serverId": IDText(id), "drainTime": "0s"})
+	}
+	return all
+}
+
+// behindAPI is a program with a NodeTarget for each server, and no other target.
+func behindAPI(c *Cluster, in Inputs, servers ...int64) Resources {
+	return withNodes(Resources{"api": c.Component(Merged(in, Inputs{"defaultTargets": false}))}, "node-", "${api.loadBalancerId}", servers...)
+}

@@ -52,6 +52,31 @@ func TestANodeWithNoRoomIsRefusedUntilTheTypeIsLarger(t *testing.T) {
 	assert.Len(t, c.LoadBalancer(APIName).Servers(), 26)
 }
 
+func TestNewNodesThatFitOnlyOneByOneAreRefusedInThePreview(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(24, 2))
+	s := c.NewStack()
+	s.Declare(nil)
+	s.Up()
+
+	s.DeclareAll(withNodes(Resources{"api": c.Component(nil)}, "node-", "${api.loadBalancerId}", c.Workers...))
+
+	assert.Equal(t, 1, TimesSaid(s.TryPreview(), "error", "has no room for"), "one of the two fits")
+}
+
+func TestAWaitOnAPortThatNothingAnswersNamesPorts(t *testing.T) {
+	t.Parallel()
+	c, _ := NewNamedCluster(t, WithNodes(1, 0))
+	s, all := c.NewStack(), behindAPI(c, Inputs{"services": ListeningOn(8132)}, c.ControlPlanes...)
+	all["node-0"].Properties["timeout"] = "5s"
+	s.DeclareAll(all)
+	s.AssertFailed(s.TryUp(), "If no server is meant to answer on port 8132 yet, set ports to the others")
+
+	all["node-0"].Properties["ports"] = []int{6443}
+	s.DeclareAll(all)
+	s.Up()
+}
+
 func TestANodeBehindASelectorCannotRest(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t)

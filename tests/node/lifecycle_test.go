@@ -1,16 +1,12 @@
 package node_test
 
 import (
-	"fmt"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
@@ -29,7 +25,7 @@ func TestANodeRestsAndComesBack(t *testing.T) {
 
 		f.server["userData"] = "v2"
 		f.declare()
-		f.AssertRefused("a control plane is resting")
+		f.AssertRefused("a control plane is resting: set its inService to true in a run of its own")
 		f.server["userData"] = "v1"
 
 		f.only = map[string]Inputs{"cp-1-target": resting, "cp-2-target": resting, "cp-3-target": resting}
@@ -44,40 +40,19 @@ func TestANodeRestsAndComesBack(t *testing.T) {
 	f.AssertSettled()
 }
 
-func TestRemovingANodeAndDestroyingDrainAndAreNeverRefused(t *testing.T) {
-	t.Parallel()
-	f := newFleet(t, 3)
-	f.up()
-	f.silence("node=cp-1")
-	f.awaitHealthy(2)
-
-	f.size = 2
-	assert.Equal(t, []string{"remove_target", "DELETE servers"}, f.Cluster.EffectsOf(func() { f.up() }))
-
-	f.Destroy()
-	assert.Empty(t, f.Cluster.Servers())
-	assert.Empty(t, f.Cluster.LoadBalancers())
-}
-
-func TestNodesAreBackAfterTheirLoadBalancerHasMovedOrBeenReplaced(t *testing.T) {
+func TestARestingServerIsReplacedAndStaysOut(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 2)
 	f.up()
-	want := f.Cluster.LoadBalancer(APIName).Routes()
-	require.Len(t, want, 2)
+	f.only = map[string]Inputs{"cp-1-target": {"inService": false}}
+	f.up()
+	f.Setenv(HealthTimeout, "1s")
 
-	for _, change := range []Inputs{{"privateIp": "10.0.1.200"}, {"location": "nbg1"}} {
-		f.api = Merged(f.api, change)
-		f.up("--skip-preview=false")
-		assert.ElementsMatch(t, want, f.Cluster.LoadBalancer(APIName).Routes(), change)
-		f.AssertSettled()
-	}
+	f.only["cp-1"] = Inputs{"userData": "v2"}
+	f.up("--skip-preview=false")
 
-	lb := &hcloud.LoadBalancer{ID: f.Cluster.LoadBalancer(APIName).ID}
-	_, _, err := f.Cluster.Client().LoadBalancer.RemoveServerTarget(t.Context(), lb, &hcloud.Server{ID: f.serverID("cp-2")})
-	require.NoError(t, err)
-	f.Up()
-	assert.ElementsMatch(t, want, f.Cluster.LoadBalancer(APIName).Routes(), "a target that was removed by hand")
+	assert.Equal(t, []string{"cp-1 v2", "cp-2 v1"}, f.versions())
+	assert.Equal(t, []int64{f.serverID("cp-2")}, f.targets())
 }
 
 func TestNodesChangeTheirRouteOneAtATime(t *testing.T) {
@@ -124,125 +99,6 @@ func TestCloudAndDedicatedServersJoinALoadBalancerThatIsNotOurs(t *testing.T) {
 
 	s.Destroy()
 	assert.Equal(t, lb, c.LoadBalancer("theirs"))
-}
-
-func TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite(t *testing.T) {
-	t.Parallel()
-	f := newFleet(t, 0)
-	f.up()
-	f.size = 2
-	all := f.resources()
-	for _, name := range []string{"cp-1", "cp-2"} {
-		all[name+"-target"] = sandbox.Resource{Type: TargetType, Properties: Inputs{
-			"type": "server", "usePrivateIp": true, "serverId": LookedUpID("hcloud:getServer", name), "loadBalancerId": f.Cluster.LoadBalancer(APIName).ID,
-		}}
-		all[name+"-up"] = DependingOn(Gate(Inputs{"serverIds": []string{"${" + name + ".id}"}}), name+"-target")
-	}
-	f.DeclareAll(all)
-	f.Up()
-	f.Setenv(HealthTimeout, "1s")
-
-	f.losingNothing(func() {
-		misnamed := f.resources()
-		misnamed["second"] = misnamed["cp-2-target"]
-		delete(misnamed, "cp-2-target")
-		f.DeclareAll(misnamed)
-		f.AssertFailed(f.TryPreview(), "give it that resource's name")
-
-		f.declare()
-		assert.Empty(t, f.Change())
-
-		// A revert would have both kinds of resource remove the one target.
-		f.DeclareAll(all)
-		f.UpRefusedAt(simulator.Fault{Path: "/load_balancers/*/actions/add_target", Skip: 1})
-		f.declare()
-		f.AssertFailed(f.TryPreview(), "Forget one of the two")
-		f.DeclareAll(all)
-		f.AssertFailed(f.TryUp(), "served before this run", "forget each NodeTarget")
-		for _, urn := range f.URNs() {
-			if strings.Contains(urn, "::hcloudx:index:NodeTarget::") {
-				f.Forget(urn)
-			}
-		}
-		f.DeclareAll(all)
-		f.Up()
-
-		f.up()
-		f.server["userData"] = "v2"
-		f.up()
-	})
-
-	assert.Equal(t, []string{"cp-1 v2", "cp-2 v2"}, f.versions())
-}
-
-func TestNodeTargetsGiveWayOnlyToASelectorThatServes(t *testing.T) {
-	t.Parallel()
-	f := newFleet(t, 2)
-	f.up()
-	f.Setenv(HealthTimeout, "1s")
-	selecting := func(selector string) {
-		f.api["labelSelectors"] = []string{selector}
-		all := f.resources()
-		all["cp-1-target"], all["cp-2-target"] = Gate(nil), Gate(nil)
-		f.DeclareAll(all)
-	}
-
-	f.losingNothing(func() {
-		selecting("ndoe")
-		for range 2 {
-			f.AssertFailed(f.TryUp(), "port 6443 served before this run")
-		}
-		selecting("node")
-		f.Up()
-	})
-
-	assert.Equal(t, []string{"private node"}, f.Cluster.LoadBalancer(APIName).Routes())
-}
-
-func TestAPoolOfNodeTargetsMovesByWayOfStandby(t *testing.T) {
-	t.Parallel()
-	c, _ := NewNamedCluster(t, WithNodes(0, 2))
-	s := c.NewStack()
-	declare := func(locations, standby, withNodes string) {
-		all := Resources{"web": c.Pool(Inputs{
-			"dnsZone": nil, "defaultTargets": false, "locations": strings.Fields(locations), "standbyLocations": strings.Fields(standby),
-		})}
-		for location := range strings.FieldsSeq(withNodes) {
-			for i, id := range c.Workers {
-				all[fmt.Sprint(location, "-", i)] = nodeTarget(Inputs{
-					"loadBalancerId": `${web.loadBalancerIds["` + location + `"]}`, "serverId": IDText(id), "drainTime": "0s",
-				})
-			}
-		}
-		s.DeclareAll(all)
-	}
-	declare("fsn1", "", "fsn1")
-	s.Up()
-
-	declare("nbg1", "", "nbg1")
-	s.AssertRefused("whose NodeTargets Pulumi would remove", "adds nbg1 with no target")
-
-	for _, run := range [][3]string{{"fsn1 nbg1", "nbg1", "fsn1 nbg1"}, {"fsn1 nbg1", "fsn1", "fsn1 nbg1"}, {"fsn1 nbg1", "fsn1", "nbg1"}, {"nbg1", "", "nbg1"}} {
-		declare(run[0], run[1], run[2])
-		s.Up()
-	}
-	assert.Len(t, c.LoadBalancers(), 1)
-	assert.Equal(t, c.Workers, c.LoadBalancer("prod-ingress-nbg1").Servers())
-}
-
-func TestASelectorGivesWayToNodeTargetsWithNoFailedRequest(t *testing.T) {
-	t.Parallel()
-	f := newFleet(t, 2)
-	all := f.resources()
-	all["api"] = f.Cluster.Component(Merged(f.api, Inputs{"labelSelectors": []string{"node"}}))
-	all["cp-1-target"], all["cp-2-target"] = Gate(nil), Gate(nil)
-	f.DeclareAll(all)
-	f.Up()
-
-	f.losingNothing(func() { assert.Contains(t, f.up("--skip-preview=false").Output, `this run removes selector "node"`) })
-
-	assert.ElementsMatch(t, []string{"private " + IDText(f.serverID("cp-1")), "private " + IDText(f.serverID("cp-2"))}, f.Cluster.LoadBalancer(APIName).Routes())
-	f.AssertSettled()
 }
 
 func TestANodeTargetFollowsAnUpdatePlan(t *testing.T) {

@@ -269,6 +269,28 @@ func TestARollThatIsStoppedLeavesTheRestServingAndGoesOn(t *testing.T) {
 	f.AssertSettled()
 }
 
+func TestASickSuccessorIsAwaitedAgainAndCanBeTakenBack(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 2)
+	f.server["name"] = nil
+	f.up()
+	f.silence("sick")
+
+	f.losingNothing(func() {
+		f.only = map[string]Inputs{
+			"cp-1": {"userData": "v2", "labels": Inputs{"node": "cp-1", "sick": "true"}}, "cp-1-target": {"timeout": "1s"},
+		}
+		for range 2 {
+			f.AssertFailed(f.tryUp("--skip-preview=false"), "The roll stops here")
+		}
+		f.only = nil
+		f.up("--skip-preview=false")
+	})
+
+	assert.Equal(t, []string{"cp-1 v1", "cp-2 v1"}, f.versions())
+	assert.Len(t, f.targets(), 2)
+}
+
 func TestCtrlCEndsADrainAndKeepsItsServer(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 2)

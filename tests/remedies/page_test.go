@@ -40,7 +40,7 @@ var remediesFollowedElsewhere = map[string][]string{
 	"is held by resources of this stack": {"TestTheStacksOwnLoadBalancerIsAdoptedOnlyWithConsent"},
 
 	"other targets must be healthy":          {"TestARollIsRefusedWhileAnotherNodeIsDown", "TestNodesThatAreNotChainedNeverLeaveTogether"},
-	"is a target of load balancer … already": {"TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite"},
+	"is a target of load balancer … already": {"TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite", "TestNodeTargetsAndServerIDsTakeEachOthersPlace"},
 	"has no room for …: … allows":            {"TestANodeWithNoRoomIsRefusedUntilTheTypeIsLarger"},
 	"so it cannot be drained":                {"TestANodeBehindASelectorCannotRest"},
 	"whose load balancer is protected":       {"TestADeadLocationOfAProtectedPoolLeavesDNSInOneRun"},
@@ -49,8 +49,8 @@ var remediesFollowedElsewhere = map[string][]string{
 	"your own resources have imported": {"TestLeavingThatFailsHalfwayCanGoOnOrBeTakenBack"},
 
 	"and would be deleted, though":          {"TestANameThatTheUsersRecordHoldsWithOurLabelIsNotDropped"},
-	"whose NodeTargets Pulumi would remove": {"TestAPoolOfNodeTargetsMovesByWayOfStandby"},
-	"with no target, so your records":       {"TestAPoolOfNodeTargetsMovesByWayOfStandby"},
+	"whose NodeTargets Pulumi would remove": {"TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby"},
+	"with no target, so your records":       {"TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby"},
 
 	"does not serve port":           {"TestAGateThatCouldNeverOpenIsRefusedAtOnce"},
 	"targets needed are healthy":    {"TestATimeOutExplainsAndRemovesNothing", "TestAFirstRunThatTimesOutFailsAndKeepsTheLoadBalancer"},

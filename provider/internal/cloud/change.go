@@ -25,6 +25,9 @@ type Change struct {
 	Redactor input.Redactor
 	// Wait is waitForHealthy, or its defaults.
 	Wait spec.WaitForHealthy
+	// Standby is true of a pool's member that is left out of DNS.
+	Standby bool
+	Front   spec.Front
 }
 
 // Announce tells the waits that follow what the run does to a load balancer.

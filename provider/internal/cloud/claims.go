@@ -45,6 +45,15 @@ func (c *Claims) Exclusive(thing, claimant string) bool {
 	return first == claimant
 }
 
+// Join adds claimant to those who want some of thing, and returns how many they are.
+func (c *Claims) Join(thing, claimant string) int {
+	place := 1
+	for !c.Exclusive(fmt.Sprint(thing, " ", place), claimant) {
+		place++
+	}
+	return place
+}
+
 // Holder returns who has claimed thing, or nothing.
 func (c *Claims) Holder(thing string) string {
 	first, _ := c.holders.Load(thing)

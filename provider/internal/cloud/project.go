@@ -38,7 +38,7 @@ type Project struct {
 	client    *hcloud.Client
 	endpoint  string
 	lookups   sync.Map
-	changes   sync.Map
+	changes   *sync.Map
 	secrets   input.Redactor
 	rateLimit *rateLimit
 }
@@ -48,6 +48,8 @@ type Project struct {
 type Projects struct {
 	Version string
 	open    sync.Map
+	// changes are by endpoint, since a deletion has the token of an earlier run.
+	changes sync.Map
 }
 
 // Open returns the project behind a known connection. It makes no request.
@@ -62,8 +64,10 @@ func (ps *Projects) Open(c Connection) (*Project, error) {
 	}
 
 	transport := &rateLimit{turn: make(chan struct{}, 1)}
+	changes, _ := ps.changes.LoadOrStore(endpoint, &sync.Map{})
 	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
 		endpoint:  endpoint,
+		changes:   changes.(*sync.Map),
 		secrets:   input.NewRedactor(),
 		rateLimit: transport,
 		client: hcloud.NewClient(

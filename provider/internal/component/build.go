@@ -74,7 +74,8 @@ func (b *builder) build(siblings []*api.LoadBalancer) error {
 	privateIP, privateErr := await[string](b.ctx, b.address.IP)
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
 	b.deployed = spec.Deployed{ID: b.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP}
-	b.outputs, b.change = b.spec.Outputs(b.deployed), b.announceChange(siblings)
+	b.outputs, b.change = b.spec.Outputs(b.deployed), b.describeChange(siblings)
+	b.announce()
 	return errors.Join(ipv4Err, ipv6Err, privateErr)
 }
 
@@ -109,6 +110,8 @@ func (f *frame) finish(s *spec.Spec, owner input.Field[string], zone preflight.D
 		return err
 	}
 	for _, member := range members {
+		member.change.Front = spec.Front{Owner: member.owner(), Zone: publisher.Names.Zone, Hostnames: publisher.Names.Hostnames, TTL: publisher.TTL}
+		member.announce()
 		if err := member.addGuard(f.afterChildren()); err != nil {
 			return err
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// announceChange works out which ports must be seen to serve again, once the engine has written the services and targets.
-func (b *builder) announceChange(siblings []*api.LoadBalancer) cloud.Change {
+// describeChange works out which ports must be seen to serve again, once the engine has written the services and targets.
+func (b *builder) describeChange(siblings []*api.LoadBalancer) cloud.Change {
 	writtenAt, before := time.Now(), b.plan.Own.LoadBalancer
-	change := cloud.Change{Declared: b.plan.Declared, ProbedAt: writtenAt, Wait: b.spec.WaitForHealthy.Value, Redactor: b.report.Redactor}
+	change := cloud.Change{Declared: b.plan.Declared, ProbedAt: writtenAt, Wait: b.spec.WaitForHealthy.Value, Redactor: b.report.Redactor, Standby: b.standby}
 	change.Reshaped = before == nil || !spec.Is(b.spec.Type, before.LoadBalancerType.Name) || b.moves(before)
 	if !b.resourceOptions().Retained {
 		change.Leaving = b.plan.Retired.Where(spec.ServicesAndTargetsOf(before).Has)
@@ -36,10 +36,14 @@ func (b *builder) announceChange(siblings []*api.LoadBalancer) cloud.Change {
 			}
 		}
 	}
-	if b.project != nil {
-		b.project.Announce(spec.ID(b.lbID.Value), change)
-	}
 	return change
+}
+
+// announce tells the waits and the NodeTargets that follow what the run does to the load balancer.
+func (b *builder) announce() {
+	if b.project != nil {
+		b.project.Announce(spec.ID(b.lbID.Value), b.change)
+	}
 }
 
 // retargets reports whether the run gives the load balancer new targets, or takes them off and puts them back.

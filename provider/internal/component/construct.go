@@ -15,6 +15,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
@@ -33,6 +34,8 @@ type Constructor struct {
 	// Current takes the project of each component.
 	Current *custom.Relay[*cloud.Project]
 	Stack   *stack.Reader
+	// Departures takes the place of each NodeTarget.
+	Departures *node.Departures
 }
 
 // A frame is what every component has while it is under construction.

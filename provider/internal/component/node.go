@@ -40,6 +40,7 @@ func (f *frame) checkNode(args spec.NodeArgs) (predecessor stack.Resource, err e
 	}
 	f.Current.Put(args.LoadBalancerID.Value, f.project)
 	f.project.Conceal(args.IP)
+	f.Departures.Declare(args.Place())
 	request := f.preflightRequest()
 	// The stack may yet attach its own server to the network, or add a service to its own load balancer.
 	request.DependenciesPending = f.ctx.DryRun() && slices.ContainsFunc(f.upstream, func(r pulumi.Resource) bool { return f.urnOf(r).Type().Package() == "hcloud" })
@@ -50,6 +51,10 @@ func (f *frame) checkNode(args spec.NodeArgs) (predecessor stack.Resource, err e
 func (f *frame) addMember(args spec.NodeArgs) (state input.Field[node.State], err error) {
 	if args.Machines, err = f.machines("serverId"); err != nil {
 		return state, err
+	}
+	args.Front = input.Of(spec.Front{}, input.Mark{Unknown: f.project == nil || args.LoadBalancerID.Unknown})
+	if args.Front.Known() && len(f.request.Inputs.Get("loadBalancerId").Dependencies()) > 0 { // Otherwise the component may come later.
+		args.Front.Value = f.project.ChangeTo(args.Place().LoadBalancerID).Front
 	}
 	inputs := f.withConnection(args)
 	inputs["serverStays"] = f.staysWith(f.sourcesOf([]string{"serverId"}, "Server"))

@@ -14,7 +14,11 @@ import (
 )
 
 // Foreign reports whether set exists, lacks the component's label, and points to anything but the component's addresses.
+// A private address proves nothing against another's label, since networks may have the same range.
 func Foreign(set *hcloud.ZoneRRSet, owner string, addresses []string) bool {
+	if set != nil && set.Labels[spec.OwnerLabel] != "" {
+		addresses = slices.DeleteFunc(slices.Clone(addresses), spec.IsPrivate)
+	}
 	return !cloud.MadeBy(owner, set) && !PointsOnlyTo(set, addresses)
 }
 

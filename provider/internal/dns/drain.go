@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
@@ -53,20 +55,16 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 		addresses = slices.DeleteFunc(input.Flatten(step.Inputs.Addresses).Value, reused)
 	}
 
-	// `destroy --run-program` declares the names too, but also this load balancer.
-	leavesTheProgram := !step.Project.ChangeTo(id).Declared.Set
 	// The names of a pool whose DNS is elsewhere live as long as the pool does.
-	livesOn := leavesTheProgram && !step.Inputs.Names.Zone.Set && step.InProgram
-	for _, part := range step.Inputs.Names.recordSets() {
+	livesOn := leavesTheProgram(step.Project, id) && !step.Inputs.Names.Zone.Set && step.InProgram
+	sets := step.Inputs.Names.recordSets()
+	for _, part := range sets {
 		set, err := step.Project.RecordSet(ctx, part)
-		declared, made := leavesTheProgram && declarerOf(step.Project, part) != "", cloud.MadeBy(d.Owner(step), set)
-		switch {
+		switch made := cloud.MadeBy(d.Owner(step), set); {
 		case set == nil:
 		case !cloud.HasAny(set, addresses):
-			livesOn = livesOn || declared || made && !set.Protection.Change
-		case declared && !gone:
-			err = fmt.Errorf("%s still points to load balancer %d, so that stays: run `pulumi up` again, "+
-				"with overwriteDns if the record has been edited by hand", part, id)
+			livesOn = livesOn || made && !set.Protection.Change
+		case !gone && passesOn(step.Project, id, part):
 		case set.Protection.Change || !made && set.Labels[spec.OwnerLabel] != "":
 			step.Report.Warn(input.Meta{}, "%s stays, since it is protected or another component's, and points to an address that is now "+
 				"released. Change or delete it.", part)
@@ -77,11 +75,38 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 			return err
 		}
 	}
-	if !livesOn || gone || len(health.Standings(lb, nil, nil)) == 0 { // Servers that are sick now may recover within the TTL.
+	if gone {
 		return nil
 	}
-	reason := fmt.Sprint("resolvers may still send clients to load balancer ", lb.ID)
-	if err := cloud.Countdown(ctx, time.Duration(step.Inputs.TTL.Value)*time.Second, reason); err != nil {
+	return AwaitResolvers(ctx, step.Project, lb, sets, step.Inputs.TTL.Value, livesOn)
+}
+
+// leavesTheProgram is false under `destroy --run-program`, which declares the load balancer as well as its names.
+func leavesTheProgram(project *cloud.Project, id int64) bool {
+	return !project.ChangeTo(id).Declared.Set
+}
+
+func passesOn(project *cloud.Project, id int64, set spec.Part) bool {
+	return leavesTheProgram(project, id) && declarerOf(project, set) != ""
+}
+
+// AwaitResolvers keeps lb serving for one TTL if a name of its own lives on, or if this run declares one for another load balancer.
+func AwaitResolvers(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalancer, sets spec.Parts, ttl int, livesOn bool) error {
+	for _, part := range sets.Where(func(set spec.Part) bool { return passesOn(project, lb.ID, set) }) {
+		set, err := project.RecordSet(ctx, part)
+		if err != nil {
+			return err
+		}
+		if cloud.PointsTo(set, lb) {
+			return fmt.Errorf("%s still points to load balancer %d, so that stays: run `pulumi up` again, "+
+				"with overwriteDns if the record has been edited by hand", part, lb.ID)
+		}
+		livesOn = livesOn || set != nil
+	}
+	if !livesOn || len(health.Standings(lb, nil, nil)) == 0 { // Servers that are sick now may recover within the TTL.
+		return nil
+	}
+	if err := cloud.Countdown(ctx, time.Duration(ttl)*time.Second, fmt.Sprint("resolvers may still send clients to load balancer ", lb.ID)); err != nil {
 		return fmt.Errorf("load balancer %d keeps serving, and the next `pulumi up` waits again before it deletes it: %w", lb.ID, err)
 	}
 	return nil

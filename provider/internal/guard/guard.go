@@ -124,7 +124,7 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 func (r Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	if err == nil {
-		err = mayDelete(lb, r.Owner(step))
+		err = MayDelete(lb, r.Owner(step))
 	}
 	if err != nil && !errors.Is(err, cloud.ErrGone) {
 		return err
@@ -137,7 +137,7 @@ func checkReplacement(ctx context.Context, step step) error {
 	if lb == nil {
 		return err
 	}
-	err = mayDelete(lb, step.Inputs.Owner.Value)
+	err = MayDelete(lb, step.Inputs.Owner.Value)
 	if step.Inputs.Retained {
 		err = errors.Join(err, errors.New("the retainOnDelete option forbids replacing the load balancer: remove it and run `pulumi up` first"))
 	}
@@ -147,8 +147,8 @@ func checkReplacement(ctx context.Context, step step) error {
 	return err
 }
 
-// mayDelete leaves the name out of its errors: that may be secret, and no input here would tell.
-func mayDelete(lb *hcloud.LoadBalancer, owner string) error {
+// MayDelete fails if lb is protected or another's. It leaves the name out: that may be secret, and no input here would tell.
+func MayDelete(lb *hcloud.LoadBalancer, owner string) error {
 	if err := cloud.CheckOwner(owner, lb); err != nil || !lb.Protection.Delete {
 		return err
 	}

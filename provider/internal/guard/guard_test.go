@@ -23,7 +23,7 @@ func TestWhetherALoadBalancerMayBeDeleted(t *testing.T) {
 		"another's, protected": {"them", true, "hcloudx/owner=them"},
 	} {
 		lb := &hcloud.LoadBalancer{Labels: map[string]string{spec.OwnerLabel: tc.owner}, Protection: hcloud.LoadBalancerProtection{Delete: tc.protected}}
-		if err := mayDelete(lb, "us"); tc.refusal == "" {
+		if err := MayDelete(lb, "us"); tc.refusal == "" {
 			assert.NoError(t, err, name)
 		} else {
 			assert.ErrorContains(t, err, tc.refusal, name)

@@ -27,35 +27,55 @@ type Departures struct {
 	mu sync.Mutex
 	// all has the places that each member has been let go from in this run.
 	all map[resource.URN]*departure
+	// declared has the place of each NodeTarget in the program, and waits has what [Departures.onceFor] has begun.
+	declared, waits sync.Map
 }
 
 type departure struct {
-	places []Place
-	// over is true in a preview once the member is back or has a successor.
-	over, resting bool
+	places []spec.Place
+	// over is true in a preview once the member is back or has a successor. moved is true if it has another load balancer now.
+	over, resting, moved bool
+}
+
+// Declare notes that the program has a NodeTarget for place.
+func (d *Departures) Declare(place spec.Place) { d.declared.Store(place, true) }
+
+func (d *Departures) declares(place spec.Place) bool {
+	_, declared := d.declared.Load(place)
+	return declared
+}
+
+// onceFor lets the members of a load balancer share one wait.
+func (d *Departures) onceFor(loadBalancerID int64, wait func() error) error {
+	first, _ := d.waits.LoadOrStore(loadBalancerID, sync.OnceValue(wait))
+	return first.(func() error)()
 }
 
 // request fails unless enough of the other targets are healthy. Otherwise the member counts as unhealthy until [Departures.end].
-func (d *Departures) request(ctx context.Context, step step, places ...Place) error {
-	return d.decide(ctx, step, places, 0)
+func (d *Departures) request(ctx context.Context, step step, places ...spec.Place) error {
+	return d.decide(ctx, step, places, false)
 }
 
-// requestWithSuccessor is for a preview, in which the server that is to take over cannot be seen yet.
-func (d *Departures) requestWithSuccessor(ctx context.Context, step step, places ...Place) error {
-	return d.decide(ctx, step, places, 1)
+// requestWithSuccessor is for a preview, in which the server that is to take over is not healthy yet.
+func (d *Departures) requestWithSuccessor(ctx context.Context, step step, places ...spec.Place) error {
+	return d.decide(ctx, step, places, true)
 }
 
 func (d *Departures) end(step step) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if own, resting := d.all[step.URN], spec.Is(step.Inputs.InService, false); own != nil && (step.Preview || resting) {
-		own.over, own.resting = true, resting
-	} else {
+	own := d.all[step.URN]
+	if own == nil {
+		return
+	}
+	id := step.Inputs.LoadBalancerID
+	own.over, own.resting, own.moved = true, spec.Is(step.Inputs.InService, false), id.Known() && spec.ID(id.Value) != own.places[0].LoadBalancerID
+	if !step.Preview && !own.resting && !own.moved {
 		delete(d.all, step.URN) // From here on the cloud tells.
 	}
 }
 
-func (d *Departures) decide(ctx context.Context, step step, places []Place, successors int) error {
+func (d *Departures) decide(ctx context.Context, step step, places []spec.Place, hasSuccessor bool) error {
 	if step.Project == nil || len(places) == 0 {
 		return nil
 	}
@@ -68,7 +88,11 @@ func (d *Departures) decide(ctx context.Context, step step, places []Place, succ
 		} else if err != nil {
 			return err
 		}
-		if err := d.judge(ctx, step, lb, place, places, successors); err != nil {
+		leaving, healthy := places, 0
+		if hasSuccessor && lb.ID == step.Inputs.Place().LoadBalancerID {
+			leaving, healthy = step.State.Places, 1
+		}
+		if err := d.judge(ctx, step, lb, place, leaving, healthy); err != nil {
 			return err
 		}
 	}
@@ -79,7 +103,7 @@ func (d *Departures) decide(ctx context.Context, step step, places []Place, succ
 	return nil
 }
 
-func (d *Departures) judge(ctx context.Context, step step, lb *hcloud.LoadBalancer, own Place, leaving []Place, healthy int) error {
+func (d *Departures) judge(ctx context.Context, step step, lb *hcloud.LoadBalancer, own spec.Place, leaving []spec.Place, healthy int) error {
 	standings, expected, resting := d.fellows(step, lb)
 	if !standings[own.Target].Healthy {
 		return nil
@@ -87,7 +111,7 @@ func (d *Departures) judge(ctx context.Context, step step, lb *hcloud.LoadBalanc
 	var unwell []string
 	for part, standing := range standings {
 		switch {
-		case slices.Contains(leaving, Place{lb.ID, part}):
+		case slices.Contains(leaving, spec.Place{LoadBalancerID: lb.ID, Target: part}):
 		case standing.Healthy:
 			healthy++
 		default:
@@ -100,7 +124,7 @@ func (d *Departures) judge(ctx context.Context, step step, lb *hcloud.LoadBalanc
 	}
 	// A control plane that rests may be switched off, so etcd's majority must not need it.
 	if step.Inputs.InService.Value && cloud.ServiceOn(lb, spec.APIPort) != nil && 2*healthy <= healthy+1+resting {
-		unwell = append(unwell, slices.Repeat([]string{"a control plane is resting: set its inService to true"}, resting)...)
+		unwell = append(unwell, slices.Repeat([]string{"a control plane is resting: set its inService to true in a run of its own"}, resting)...)
 	}
 
 	needed := step.Inputs.MinOthers.Or(max(1, healthy+len(unwell)))
@@ -120,7 +144,7 @@ func (d *Departures) fellows(step step, lb *hcloud.LoadBalancer) (standings map[
 	claims := slices.DeleteFunc(d.Stack.Last().NodesOn(lb.ID), func(claim spec.Claim) bool { return !claim.Shares(ports) })
 	resting = len(slices.DeleteFunc(slices.Clone(claims), func(claim spec.Claim) bool { return claim.InService.Value }))
 
-	standings = map[spec.Part]health.Standing{}
+	standings, expected = map[spec.Part]health.Standing{}, len(claims)
 	onAnyPort := health.Standings(lb, nil, retired)
 	for i, standing := range health.Standings(lb, ports, retired) {
 		claimed := slices.ContainsFunc(claims, func(claim spec.Claim) bool { return claim.Server.Value == standing.Server.Value })
@@ -132,6 +156,9 @@ func (d *Departures) fellows(step step, lb *hcloud.LoadBalancer) (standings map[
 		for _, place := range other.places {
 			switch _, isFellow := standings[place.Target]; {
 			case place.LoadBalancerID != lb.ID:
+			case other.moved:
+				delete(standings, place.Target)
+				expected--
 			case other.resting:
 				delete(standings, place.Target)
 				resting++
@@ -141,7 +168,7 @@ func (d *Departures) fellows(step step, lb *hcloud.LoadBalancer) (standings map[
 			}
 		}
 	}
-	return standings, len(claims) - resting, resting
+	return standings, expected - resting, resting
 }
 
 // has reports whether the member has been let go in this run.

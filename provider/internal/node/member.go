@@ -13,6 +13,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // The resources' types.
@@ -25,15 +26,9 @@ const (
 // that it previews meanwhile does not wait for this one, so its server would be switched off at the same time.
 const previewedResize = 2 * time.Second
 
-// A Place is one target of one load balancer.
-type Place struct {
-	LoadBalancerID int64     `pulumi:"loadBalancerId"`
-	Target         spec.Part `pulumi:"target"`
-}
-
 // State is where the member may be. That is more than one place while a successor has yet to turn healthy.
 type State struct {
-	Places []Place `pulumi:"places"`
+	Places []spec.Place `pulumi:"places"`
 	// Private is the target's route.
 	Private bool `pulumi:"private"`
 }
@@ -56,31 +51,50 @@ func (m Member) Diff(ctx context.Context, step step) (custom.Diff, error) {
 	if in.ServerStays.Unknown {
 		return custom.Diff{Inputs: []string{"serverId"}, Replace: true}, m.Departures.request(ctx, step, step.State.Places...)
 	}
-	diff := custom.Diff{Inputs: input.Differences(in, step.OldInputs, "machines", "drainTime", "minOthers", "timeout")}
+	diff := custom.Diff{Inputs: input.Differences(in, step.OldInputs, "machines", "front", "drainTime", "minOthers", "timeout")}
 	if in.Machines.Changed(step.OldInputs.Machines) {
 		diff.Inputs = append(diff.Inputs, "machines")
 	}
 	if len(diff.Inputs) > 0 || step.Project == nil {
 		return diff, nil
 	}
-	lb, err := step.Project.LoadBalancer(ctx, spec.ID(in.LoadBalancerID.Value))
+	lb, err := step.Project.LoadBalancer(ctx, in.Place().LoadBalancerID)
 	if lb == nil || slices.Contains(spec.TargetsOf(lb), in.Target(lb).Value) != in.InService.Value {
-		diff.Inputs = []string{"inService"}
+		return custom.Diff{Inputs: []string{"inService"}}, err
 	}
-	return diff, err
+	if former, err := formerPlaces(ctx, step); len(former) > 0 || err != nil {
+		return custom.Diff{Inputs: []string{"loadBalancerId"}}, err
+	}
+	return diff, nil
+}
+
+// formerPlaces are the member's other places, on load balancers that exist.
+func formerPlaces(ctx context.Context, step step) (places []spec.Place, err error) {
+	for _, place := range step.State.Places {
+		if place == step.Inputs.Place() {
+			continue
+		}
+		if _, err := step.Project.Current(ctx, place.LoadBalancerID); err == nil {
+			places = append(places, place)
+		} else if !errors.Is(err, cloud.ErrGone) {
+			return step.State.Places, err
+		}
+	}
+	return places, nil
 }
 
 // Apply adds the target and waits until it is healthy. Only then does it drain the server that this one succeeds.
-func (m Member) Apply(ctx context.Context, step step) (state State, err error) {
-	in := step.Inputs
-	here := Place{spec.ID(in.LoadBalancerID.Value), in.Target(nil).Value.Part()}
-	elsewhere := slices.DeleteFunc(slices.Clone(step.State.Places), func(place Place) bool { return place == here })
+func (m Member) Apply(ctx context.Context, step step) (State, error) {
 	if step.Preview {
-		return step.State, m.preview(ctx, step, elsewhere)
+		return step.State, m.preview(ctx, step)
 	}
-
-	state = State{Places: append(elsewhere, here)}
-	if !in.InService.Value {
+	former, err := formerPlaces(ctx, step)
+	if err != nil {
+		return step.State, err
+	}
+	here := step.Inputs.Place()
+	state := State{Places: append(former, here)}
+	if !step.Inputs.InService.Value {
 		if err := m.leave(ctx, step, state.Places...); err != nil {
 			return state, err
 		}
@@ -90,14 +104,29 @@ func (m Member) Apply(ctx context.Context, step step) (state State, err error) {
 		return state, err
 	}
 	m.Departures.end(step)
-	if err := m.leave(ctx, step, elsewhere...); err != nil {
+	leaving := m.toLeave(step, former)
+	if err := m.leave(ctx, step, leaving...); err != nil {
 		return state, err
 	}
-	return State{[]Place{here}, state.Private}, nil
+	state.Places = slices.DeleteFunc(state.Places, func(place spec.Place) bool { return slices.Contains(leaving, place) })
+	return state, nil
+}
+
+// toLeave picks from places those to drain now. A component that leaves the program must serve until its names have moved.
+func (m Member) toLeave(step step, places []spec.Place) []spec.Place {
+	return slices.DeleteFunc(slices.Clone(places), func(place spec.Place) bool {
+		id := place.LoadBalancerID
+		goes := !step.Project.ChangeTo(id).Declared.Set && slices.ContainsFunc(m.Departures.Stack.Last().Of(id), stack.Resource.IsOurs)
+		if goes && id != step.Inputs.Place().LoadBalancerID {
+			step.Report.Note(input.Meta{}, "the server stays behind load balancer %d too, until that is deleted or until the next run.", id)
+			return true
+		}
+		return place == step.Inputs.Place()
+	})
 }
 
 // preview also refuses a resize. An update cannot: the engine has resized the server by the time it comes to this resource.
-func (m Member) preview(ctx context.Context, step step, elsewhere []Place) (err error) {
+func (m Member) preview(ctx context.Context, step step) error {
 	in := step.Inputs
 	defer m.Departures.end(step)
 	switch {
@@ -108,14 +137,14 @@ func (m Member) preview(ctx context.Context, step step, elsewhere []Place) (err 
 			return err
 		}
 		return cloud.Sleep(ctx, previewedResize)
-	case in.LoadBalancerID.Known():
-		return m.Departures.requestWithSuccessor(ctx, step, elsewhere...)
+	case in.LoadBalancerID.Known() && step.Project != nil:
+		return m.Departures.requestWithSuccessor(ctx, step, m.toLeave(step, step.State.Places)...)
 	}
 	return nil
 }
 
 // join returns the route of the healthy target.
-func (m Member) join(ctx context.Context, step step, here Place) (private bool, err error) {
+func (m Member) join(ctx context.Context, step step, here spec.Place) (private bool, err error) {
 	in, before := step.Inputs, step.OldInputs
 	lb, err := step.Project.Current(ctx, here.LoadBalancerID)
 	if err != nil {
@@ -123,6 +152,9 @@ func (m Member) join(ctx context.Context, step step, here Place) (private bool, 
 	}
 	target := in.Target(lb).Value
 	condition := health.Condition{Ports: input.Flatten(in.Ports).Value, MinTargets: 1, Timeout: in.Timeout, Servers: []spec.Target{target}}
+	if step.Project.ChangeTo(lb.ID).Standby && len(health.Serving(lb, nil)) == 0 {
+		condition.MinTargets = 0 // Its location is down, or new.
+	}
 	if !slices.Contains(spec.TargetsOf(lb), target) {
 		if target.In(spec.TargetsOf(lb)) { // Hetzner changes a route only by way of removal.
 			err = m.leave(ctx, step, here)
@@ -136,8 +168,11 @@ func (m Member) join(ctx context.Context, step step, here Place) (private bool, 
 	if err == nil {
 		err = condition.Await(ctx, step.Project, lb.ID, step.Report.Redactor)
 	}
-	if _, timedOut := errors.AsType[health.TimeoutError](err); timedOut {
+	if timeout, timedOut := errors.AsType[health.TimeoutError](err); timedOut {
 		err = fmt.Errorf("%w\nThe roll stops here, and the next `pulumi up` waits again", err)
+		if len(timeout.Dead) > 0 && len(timeout.Dead) < len(lb.Services) && !in.Ports.Set {
+			err = fmt.Errorf("%w. If no server is meant to answer on port %s yet, set ports to the others", err, input.Enumerate(timeout.Dead))
+		}
 	}
 	return target.Private, err
 }
@@ -152,7 +187,7 @@ func add(ctx context.Context, project *cloud.Project, id int64, target spec.Targ
 }
 
 // leave drains some places, if the other targets can do without them.
-func (m Member) leave(ctx context.Context, step step, places ...Place) error {
+func (m Member) leave(ctx context.Context, step step, places ...spec.Place) error {
 	defer m.Departures.end(step)
 	if err := m.Departures.request(ctx, step, places...); err != nil {
 		return err
@@ -160,44 +195,8 @@ func (m Member) leave(ctx context.Context, step step, places ...Place) error {
 	return drain(ctx, step, places...)
 }
 
-// Delete drains. For a replacement, Diff has asked already, and one node may always leave the program.
-func (m Member) Delete(ctx context.Context, step step) error {
-	if !step.InProgram && !m.Departures.has(step) {
-		if err := m.awaitSuccessors(ctx, step); err != nil {
-			return err
-		}
-	}
-	return drain(ctx, step, step.State.Places...)
-}
-
-// awaitSuccessors keeps a component's ports serving when all of its NodeTargets leave the program, which its guard cannot see.
-func (m Member) awaitSuccessors(ctx context.Context, step step) error {
-	id := spec.ID(step.Inputs.LoadBalancerID.Value)
-	change, nodes := step.Project.ChangeTo(id), m.Departures.Stack.Last().NodesOn(id)
-	if !change.Declared.Set || len(nodes) < 2 && !slices.ContainsFunc(change.Declared.Value, spec.Part.IsTarget) {
-		return nil
-	}
-	lb, err := step.Project.Current(ctx, id)
-	if err != nil {
-		return err
-	}
-	condition := health.Condition{Ports: health.Serving(lb, change.Leaving), MinTargets: min(1, change.Wait.MinTargets.Value), Timeout: change.Wait.Timeout}
-	if len(condition.Ports) == 0 {
-		return nil
-	}
-	condition.Without = spec.PartsOf(lb).Without(change.Declared.Value).Where(func(part spec.Part) bool {
-		return part.IsTarget() && slices.ContainsFunc(nodes, func(node spec.Claim) bool { return node.Server.Value == part.Key })
-	})
-	if err := condition.Await(ctx, step.Project, id, step.Report.Redactor); err != nil {
-		change.Leaving = condition.Without
-		return fmt.Errorf("%w. If your own target resources take the NodeTargets' place, forget each NodeTarget with "+
-			"`pulumi state delete --target-dependents <its URN>`", health.Explain(err, condition.Ports, change))
-	}
-	return nil
-}
-
 // drain removes the targets, and leaves their open requests time to finish. It keeps no clock, so a run that follows an interrupted one waits in full.
-func drain(ctx context.Context, step step, places ...Place) error {
+func drain(ctx context.Context, step step, places ...spec.Place) error {
 	var wait time.Duration
 	for _, place := range places {
 		err := step.Project.Edit(ctx, cloud.AnyOwner, place.LoadBalancerID, func(lb *cloud.Editor) error {

@@ -46,20 +46,23 @@ func (c check) nodeHolder(lb *hcloud.LoadBalancer, target input.Field[spec.Targe
 	state, own, part := c.request.State, c.request.Stack.URNs, target.Value.Part()
 	claim, recorded := state.Child(own, "NodeClaim", "-claim").Node, state.Child(own, "LoadBalancerTarget", "")
 	holders := state.Where(func(r stack.Resource) bool { return r.Is(lb.ID, part) && r.URN != recorded.URN })
-	// After a swap that failed, the claim has the new server and the child the old one.
-	ours := spec.ID(claim.LoadBalancerID.Value) == lb.ID && claim.Server.Value == part.Key || recorded.Is(lb.ID, part)
+	places := state.Child(own, "NodeMember", "-member").Places
+	ours := spec.ID(claim.LoadBalancerID.Value) == lb.ID && claim.Server.Value == part.Key || slices.Contains(places, spec.Place{LoadBalancerID: lb.ID, Target: part})
 	switch {
 	case !c.project.Claims.Exclusive(fmt.Sprint("target ", lb.ID, part), c.request.Claimant):
 		c.Refuse(target.Meta, "another NodeTarget in this stack puts %s behind load balancer %d too. Remove one.", part, lb.ID)
+	case len(holders) > 0 && strings.Contains(string(holders[0].URN.QualifiedType()), "hcloudx:index:NodeTarget$"):
+		c.Refuse(target.Meta, taken+"NodeTarget %q. Keep that name for it, or give this one that name as an alias. "+
+			"Name NodeTargets after their servers, not their place in a list.", part, lb.ID, holders[0].URN.Name())
 	case len(holders) > 0 && recorded.URN != "":
 		c.Refuse(target.Meta, taken+"%s too. Forget one of the two with `pulumi state delete`.", part, lb.ID, holders[0])
 	case len(holders) > 0 && holders[0].URN.Name() == own[0].Name() && !strings.Contains(string(holders[0].URN.QualifiedType()), "hcloudx:"):
 		return holders[0]
 	case len(holders) > 0:
 		c.Refuse(target.Meta, taken+"%s. To put a NodeTarget in the place of your own resource, give it that resource's name. "+
-			"After renaming a NodeTarget, give it an alias. Otherwise remove the other in a run before this one.", part, lb.ID, holders[0])
+			"Otherwise go one server at a time: remove the other target in one run, and add the NodeTarget in the next.", part, lb.ID, holders[0])
 	case state != nil && !ours && target.Value.In(spec.TargetsOf(lb)):
-		c.Refuse(target.Meta, taken+"something outside this stack. Remove it there first.", part, lb.ID)
+		c.Refuse(target.Meta, taken+"something outside this stack. Go one server at a time: remove it there, and then add its NodeTarget.", part, lb.ID)
 	}
 	return predecessor
 }
@@ -82,7 +85,11 @@ func (c check) newNode(ctx context.Context, lb *hcloud.LoadBalancer, node spec.N
 	if c.request.Preview && c.project.ChangeTo(lb.ID).Reshaped {
 		return nil
 	}
-	if have := (load{}).with(lb, spec.ServicesAndTargetsOf(lb).Without(spec.Parts{target.Value.Part()})); have.targets >= lb.LoadBalancerType.MaxTargets {
+	need := load{targets: 1}
+	if c.request.Preview { // The nodes before this one have not been added.
+		need.targets = c.project.Claims.Join(fmt.Sprint("room in ", lb.ID), c.request.Claimant)
+	}
+	if need.with(lb, spec.ServicesAndTargetsOf(lb).Without(spec.Parts{target.Value.Part()})).targets > lb.LoadBalancerType.MaxTargets {
 		c.Refuse(target.Meta, "load balancer %d has no room for %s: %s allows %d targets. Give it a larger type.",
 			lb.ID, target.Value, lb.LoadBalancerType.Name, lb.LoadBalancerType.MaxTargets)
 	}

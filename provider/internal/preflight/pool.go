@@ -54,7 +54,7 @@ func Move(pool *spec.Pool, state stack.State, before []*hcloud.LoadBalancer, mem
 		case lb.Protection.Delete:
 			report.Refuse(pool.Locations.Meta, "no longer has %s, whose load balancer is protected. Put it back in locations. To take it out of DNS, "+
 				"add it to standbyLocations. To delete it, set deleteProtection to false, run `pulumi up`, and then remove it.", lb.Location.Name)
-		case len(state.NodesOn(lb.ID)) > 0:
+		case len(state.NodesOn(lb.ID)) > 0 && !pool.DNSZone.Set:
 			report.Refuse(pool.Locations.Meta, "no longer has %s, whose NodeTargets Pulumi would remove while clients still come. Put it back, and in "+
 				"standbyLocations. One dnsTtl after that run, remove its NodeTargets, and in the next run the location.", lb.Location.Name)
 		}

@@ -72,19 +72,25 @@ func (c check) reachability(ctx context.Context) error {
 	if lb == nil || !s.KeepsServing() || s.WaitForHealthy.Value.MinTargets.Unknown || c.Declared.Unknown || !c.reroutes(lb) {
 		return nil
 	}
-	if err := c.project.ExpectServers(ctx, serverIDs(s.KnownTargets())); err != nil {
+	targets := s.KnownTargets()
+	for _, live := range spec.TargetsOf(lb) {
+		if c.undeclared().Has(live.Part()) { // Such as a NodeTarget's.
+			targets = append(targets, live.Rerouted(s.SubnetID.Set, s.PublicInterface.Value))
+		}
+	}
+	if err := c.project.ExpectServers(ctx, serverIDs(targets)); err != nil {
 		return err
 	}
 	var cutOff []int64
 	var reason, remedy string
-	for _, target := range s.Targets {
-		servers, err := serversOf(ctx, c.project, target)
-		isNew := !target.Value.In(spec.TargetsOf(lb))
-		if err != nil || isNew && target.Value.Kind == spec.IPTarget || target.Value.Private && c.request.Stack.MakesNetwork {
+	for _, target := range targets {
+		servers, err := serversOf(ctx, c.project, input.Of(target))
+		isNew := !target.In(spec.TargetsOf(lb))
+		if err != nil || isNew && target.Kind == spec.IPTarget || target.Private && c.request.Stack.MakesNetwork {
 			return err
 		}
 		for _, server := range servers {
-			if why, fix := c.unreachable(target.Value, server); why != "" {
+			if why, fix := c.unreachable(target, server); why != "" {
 				cutOff, reason, remedy = append(cutOff, server.ID), why, fix
 			} else if isNew {
 				return nil

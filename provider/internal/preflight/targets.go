@@ -135,7 +135,7 @@ func (c check) server(ctx context.Context, target input.Field[spec.Target]) erro
 		return err
 	}
 	if server == nil {
-		c.Refuse(target.Meta, "the project has no server with ID %s. Remove it from the list, or correct it.", target.Value.Value)
+		c.Refuse(target.Meta, "the project has no server with ID %s. Remove or correct it, or run `pulumi up --refresh` if this stack is to make it again.", target.Value.Value)
 	} else if reason, remedy := c.unreachable(target.Value, server); reason != "" {
 		c.refuseIf(!c.request.DependenciesPending, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
 	}

@@ -79,10 +79,8 @@ func (u *update) reroutes(lb *hcloud.LoadBalancer) (targets []spec.Target) {
 	return targets
 }
 
-// rerouted changes an undeclared target's route only if the update leaves it no other.
 func (u *update) rerouted(target spec.Target) spec.Target {
-	target.Private = target.Kind != spec.IPTarget && u.Inputs.SubnetID.Set && (target.Private || !u.Inputs.PublicInterface.Value)
-	return target
+	return target.Rerouted(u.Inputs.SubnetID.Set, u.Inputs.PublicInterface.Value)
 }
 
 // ensure starts adding target unless lb has it. Hetzner changes a route only by way of removal.

@@ -36,9 +36,19 @@ type NodeArgs struct {
 	// the server is resized or rebuilt.
 	Triggers input.List[string] `pulumi:"triggers"`
 
-	Machines Machines `pulumi:"machines" internal:"true"`
+	Machines Machines           `pulumi:"machines" internal:"true"`
+	Front    input.Field[Front] `pulumi:"front" internal:"true"`
 	// ServerStays depends on the server's resource. It is unknown only when the engine asks what must go before that can.
 	ServerStays input.Field[bool] `pulumi:"serverStays" internal:"true"`
+}
+
+// A Front is the component that a NodeTarget stands behind, and is empty if the stack has none. The engine deletes
+// NodeTargets first, so they must check what its guard and its drain would.
+type Front struct {
+	Owner     input.Field[string] `pulumi:"owner"`
+	Zone      input.Field[string] `pulumi:"zone"`
+	Hostnames input.List[string]  `pulumi:"hostnames"`
+	TTL       input.Field[int]    `pulumi:"ttl"`
 }
 
 // NodeOutputs are the outputs of a NodeTarget.
@@ -82,6 +92,15 @@ func (n NodeArgs) Target(lb *hcloud.LoadBalancer) input.Field[Target] {
 	target.Private = n.UsePrivateIP.Or(len(lb.PrivateNet) > 0 && !wasPublic).Value
 	return input.Field[Target]{Value: target, Meta: n.ServerID.Meta}
 }
+
+// A Place is one target of one load balancer.
+type Place struct {
+	LoadBalancerID int64 `pulumi:"loadBalancerId"`
+	Target         Part  `pulumi:"target"`
+}
+
+// Place returns where the node belongs.
+func (n NodeArgs) Place() Place { return Place{ID(n.LoadBalancerID.Value), n.Target(nil).Value.Part()} }
 
 // A Claim is the place that a NodeTarget has set out to hold, whether or not its target is there.
 type Claim struct {

@@ -50,6 +50,12 @@ func (t Target) Same(other Target) bool { return t.Kind == other.Kind && t.Value
 // In reports whether targets has one that is the same as t.
 func (t Target) In(targets []Target) bool { return slices.ContainsFunc(targets, t.Same) }
 
+// Rerouted changes an undeclared target's route only if the load balancer is left no other.
+func (t Target) Rerouted(inNetwork, public bool) Target {
+	t.Private = t.Kind != IPTarget && inNetwork && (t.Private || !public)
+	return t
+}
+
 // NeedsPublicInterface reports whether t is a public address, which has no private route.
 func (t Target) NeedsPublicInterface() bool { return t.Kind == IPTarget && !IsPrivate(t.Value) }
 

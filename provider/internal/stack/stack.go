@@ -25,8 +25,9 @@ type Resource struct {
 	Zone     string        `pulumi:"zone"`
 	// Settings are a lock's.
 	Settings spec.Settings `pulumi:"settings"`
-	// Node is a NodeTarget's claim's.
-	Node spec.Claim `pulumi:"node"`
+	// Node is a NodeTarget's claim's, and Places are its member's.
+	Node   spec.Claim   `pulumi:"node"`
+	Places []spec.Place `pulumi:"places"`
 	// Published and Addresses are a publisher's.
 	Published input.Field[spec.Parts] `pulumi:"published"`
 	Addresses []string                `pulumi:"addresses"`

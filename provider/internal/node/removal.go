@@ -1,0 +1,77 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// Delete drains. For a replacement, Diff has asked already.
+func (m Member) Delete(ctx context.Context, step step) error {
+	places := slices.DeleteFunc(slices.Clone(step.State.Places), func(place spec.Place) bool {
+		return step.Project.ChangeTo(place.LoadBalancerID).Declared.Value.Has(place.Target) // The component has taken it over.
+	})
+	if len(places) > 0 && !m.Departures.has(step) {
+		if err := m.checkRemoval(ctx, step); err != nil && !errors.Is(err, cloud.ErrGone) {
+			return err
+		}
+	}
+	return drain(ctx, step, places...)
+}
+
+// checkRemoval stands in for the guard and the drain of the load balancer's component, which the engine asks too late or not at all.
+func (m Member) checkRemoval(ctx context.Context, step step) error {
+	place, front := step.Inputs.Place(), step.Inputs.Front.Value
+	lb, err := step.Project.Current(ctx, place.LoadBalancerID)
+	switch {
+	case err != nil:
+		return err
+	// A node that is both declared and deleted goes in `destroy --run-program`.
+	case step.Project.ChangeTo(lb.ID).Declared.Set && !m.Departures.declares(place):
+		return m.awaitSuccessors(ctx, step, lb)
+	case !front.Owner.Set:
+		return nil
+	}
+	if err := guard.MayDelete(lb, front.Owner.Value); err != nil {
+		return err
+	}
+	return m.Departures.onceFor(lb.ID, func() error {
+		step.Project.ClearCache()
+		return dns.AwaitResolvers(ctx, step.Project, lb, spec.RecordSets(front.Hostnames.Value, front.Zone.Value), front.TTL.Value, false)
+	})
+}
+
+// awaitSuccessors keeps a component's ports serving when NodeTargets leave the program. One alone may always go,
+// unless the component declares a target in its place.
+func (m Member) awaitSuccessors(ctx context.Context, step step, lb *hcloud.LoadBalancer) error {
+	change, nodes := step.Project.ChangeTo(lb.ID), m.Departures.Stack.Last().NodesOn(lb.ID)
+	removed := spec.PartsOf(lb).Without(change.Declared.Value).Where(func(part spec.Part) bool {
+		isNode := func(node spec.Claim) bool { return node.Server.Value == part.Key }
+		return part.IsTarget() && slices.ContainsFunc(nodes, isNode) && !m.Departures.declares(spec.Place{LoadBalancerID: lb.ID, Target: part})
+	})
+	served := health.Serving(lb, change.Leaving)
+	if len(health.Serving(lb, slices.Concat(change.Leaving, removed))) == len(served) {
+		return nil
+	}
+	if len(removed) < 2 && !slices.ContainsFunc(change.Declared.Value, spec.Part.IsTarget) {
+		step.Report.Warn(input.Meta{}, "this was the last healthy target on a port of load balancer %d, so removing it interrupts traffic.", lb.ID)
+		return nil
+	}
+	condition := health.Condition{Ports: served, MinTargets: min(1, change.Wait.MinTargets.Value), Timeout: change.Wait.Timeout, Without: removed}
+	if err := condition.Await(ctx, step.Project, lb.ID, step.Report.Redactor); err != nil {
+		change.Leaving = removed
+		return fmt.Errorf("%w. If your own target resources take the NodeTargets' place, forget each NodeTarget with "+
+			"`pulumi state delete --target-dependents <its URN>`", health.Explain(err, served, change))
+	}
+	return nil
+}
