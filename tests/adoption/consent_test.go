@@ -171,3 +171,29 @@ func TestAnAdoptionThatIsStoppedAtItsFirstWriteIsFinished(t *testing.T) {
 		})
 	}
 }
+
+func TestRevertingAnAdoptionThatFailedItsWaitKeepsTheLoadBalancer(t *testing.T) {
+	t.Parallel()
+	for name, backsOut := range map[string]bool{"and it is forgotten": true, "and it is finished": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := NewCluster(t, WithNodes(0, 1))
+			lb, s := c.AddForeignIngress(), c.NewStack()
+			c.SetHealthOf("unhealthy", c.Workers...)
+			s.Declare(Inputs{"role": "ingress", "adopt": lb.Name, "waitForHealthy": Inputs{"timeout": "1s"}})
+			s.AssertFailed(s.TryUp(), "waitForHealthy: ")
+
+			s.DeclareAll(nil)
+			assert.Empty(t, c.WritesDuring(func() { s.AssertFailed(s.TryUp(), "is not deleted, since the run that adopted it failed") }))
+
+			if backsOut {
+				s.Forget("urn:pulumi:dev::sandbox::" + sandbox.ComponentType + "::api")
+			} else {
+				s.Declare(Inputs{"role": "ingress", "adopt": lb.Name})
+				s.Up()
+			}
+			s.Destroy()
+			assert.Equal(t, backsOut, len(c.LoadBalancers()) == 1)
+		})
+	}
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
@@ -148,7 +149,28 @@ func TestTrafficContinuesWhenTheCloudControllerIsRelieved(t *testing.T) {
 	s := c.Serve(HandedOver(nil), "http://10.0.1.253")
 	c.ServeAsController(IngressName, "service")
 
-	s.Continues(Inputs{"cloudControllerManaged": nil}, "change_protection", "add_target", "update_service", "add_service")
+	kept := []Inputs{{"listenPort": 80, "destinationPort": 30080}}
+	s.Continues(Inputs{"cloudControllerManaged": nil, "services": kept}, "change_protection", "add_target", "add_service")
+}
+
+func TestDefaultsDoNotRedirectAPortThatSomeoneElseOpened(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(0, 1))
+	s := c.NewStack()
+	s.Declare(HandedOver(nil))
+	s.Up()
+	c.ServeAsController(IngressName, "service")
+	proxied := Forwarding(8080, 8080)
+	proxied.Proxyprotocol = new(true)
+	_, _, err := c.Client().LoadBalancer.AddService(t.Context(), &hcloud.LoadBalancer{ID: c.LoadBalancer(IngressName).ID}, proxied)
+	require.NoError(t, err)
+
+	s.Declare(Inputs{"role": "ingress", "services": ListeningOn(8080)})
+	s.AssertRefused("port 80 was opened by someone else", "destinationPort: 30080 and proxyProtocol: false", "destinationPort: 8080 and proxyProtocol: true")
+
+	s.Declare(Inputs{"role": "ingress", "services": []Inputs{{"listenPort": 80, "destinationPort": 30080}, {"listenPort": 8080, "proxyProtocol": true}}})
+	s.Up()
+	assert.Equal(t, 30080, c.LoadBalancer(IngressName).ServiceOn(80).DestinationPort)
 }
 
 // This also shows that the requests of the other tests would notice.

@@ -83,3 +83,58 @@ func TestALocationWhoseServersAreSickJustNowIsStillDeletedOneTTLLater(t *testing
 	assert.Contains(t, s.Up().Output, "resolvers may still send clients to load balancer")
 	assert.Len(t, c.LoadBalancers(), 1)
 }
+
+func TestADeadPortKeepsALocationThatIsToLeaveInDNS(t *testing.T) {
+	t.Parallel()
+	for name, zone := range map[string]any{"at Hetzner": "example.com", "elsewhere": nil} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := NewCluster(t, WithNodes(0, 1)) // Its checks keep their own pace, so the old health shows for some seconds.
+			c.ListenOn(80)
+			zoneID, s := c.AddZone("example.com"), c.NewStack()
+			declare := func(port int, locations ...string) {
+				service := Inputs{"listenPort": 80, "destinationPort": port, "healthCheck": Inputs{"interval": 3, "retries": 2, "timeout": 3}}
+				s.DeclarePool(Inputs{"dnsZone": zone, "locations": locations, "defaultServices": false, "services": []Inputs{service}})
+			}
+			declare(80, "fsn1", "nbg1")
+			s.Up()
+			c.AwaitAnswers(c.PublicURL("prod-ingress-nbg1", 80))
+			records, addresses := c.Records(zoneID), s.Output("ipv4s")
+			s.Setenv(HealthTimeout, "1s")
+
+			declare(8080, "nbg1")
+			for range 2 {
+				s.AssertFailed(s.TryUp(), "port 80 is unhealthy")
+			}
+
+			if zone != nil {
+				assert.Equal(t, records, c.Records(zoneID))
+			} else {
+				assert.Equal(t, addresses, s.Output("ipv4s"))
+			}
+			c.AwaitAnswers(c.PublicURL("prod-ingress-fsn1", 80))
+		})
+	}
+}
+
+func TestALocationComesBackBesideItsRetainedLoadBalancer(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(0, 1))
+	s := c.NewStack()
+	declare := func(locations ...string) {
+		s.DeclareAll(Resources{"web": WithOptions(c.Pool(Merged(dnsElsewhere, Inputs{"locations": locations})), Inputs{"retainOnDelete": true})})
+	}
+	declare("fsn1", "nbg1")
+	s.Up()
+	declare("fsn1")
+	s.Up()
+
+	declare("fsn1", "nbg1")
+	s.AssertFailed(s.TryPreview(), "which is not this pool's", "rename that load balancer in Hetzner")
+
+	retained := &hcloud.LoadBalancer{ID: c.LoadBalancer("prod-ingress-nbg1").ID}
+	_, _, err := c.Client().LoadBalancer.Update(t.Context(), retained, hcloud.LoadBalancerUpdateOpts{Name: "old"})
+	require.NoError(t, err)
+	s.Up()
+	assert.Len(t, c.LoadBalancers(), 3)
+}

@@ -64,12 +64,11 @@ func TestAPoolsNodesKeepOnePrivateNameThroughAMove(t *testing.T) {
 func TestASecondStackAtTheSamePrivateAddressCannotTakeThePrivateName(t *testing.T) {
 	t.Parallel()
 	c, zone := NewNamedCluster(t)
-	network := c.AddNetwork(simulator.Network{Name: "staging", IPRange: "10.0.0.0/8", Subnets: []simulator.Subnet{{IPRange: "10.0.1.0/24"}}})
 	production, staging := c.NewStack(), c.NewStack()
 	production.Declare(Merged(Named, innerName))
 	production.Up()
 	records := c.Records(zone)
-	own := Merged(Named, Inputs{"clusterName": "staging", "subnetId": fmt.Sprint(network, "-10.0.1.0/24"), "hostname": "staging.example.com"})
+	own := Merged(Named, stagingInTheSameRange(c))
 	staging.Declare(own)
 	staging.Up()
 
@@ -78,4 +77,43 @@ func TestASecondStackAtTheSamePrivateAddressCannotTakeThePrivateName(t *testing.
 
 	staging.Destroy()
 	assert.Equal(t, records, c.Records(zone))
+}
+
+// stagingInTheSameRange adds a second cluster whose load balancer gets the first one's private address.
+func stagingInTheSameRange(c *Cluster) Inputs {
+	network := c.AddNetwork(simulator.Network{Name: "staging", IPRange: "10.0.0.0/8", Subnets: []simulator.Subnet{{IPRange: "10.0.1.0/24"}}})
+	c.AddServer(simulator.Server{Name: "staging-1", Network: network, Labels: map[string]string{"cluster": "staging", "role": "control-plane"}})
+	return Inputs{"clusterName": "staging", "subnetId": fmt.Sprint(network, "-10.0.1.0/24"), "hostname": "staging.example.com"}
+}
+
+func TestADestroyLeavesAPrivateRecordThatMayBeAnotherLoadBalancers(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	zone, production, staging := c.AddZone("example.com"), c.NewStack(), c.NewStack()
+	production.Declare(nil)
+	production.Up()
+	c.AddRecord(zone, "inner", "A", "10.0.1.254")
+	own := Merged(Named, stagingInTheSameRange(c))
+	for _, in := range []Inputs{own, Merged(own, innerName)} {
+		staging.Declare(in)
+		staging.Up()
+	}
+
+	assert.Contains(t, WarningsOf(staging.Destroy()), "inner.example.com stays, since another load balancer has the same address")
+
+	assert.Equal(t, map[string][]string{"inner A": {"10.0.1.254"}}, c.Records(zone))
+}
+
+func TestAPrivateNamePassesToALoadBalancerAtTheSameAddress(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	zone, s, names := c.AddZone("example.com"), c.NewStack(), Merged(Named, innerName, Inputs{"dnsTtl": 60})
+	s.DeclareAll(Resources{"blue": c.Component(names)})
+	s.Up()
+
+	s.DeclareAll(Resources{"green": c.Component(Merged(names, stagingInTheSameRange(c), Inputs{"overwriteDns": true}))})
+	s.Up()
+
+	assert.Len(t, c.LoadBalancers(), 1)
+	assert.Equal(t, []string{"10.0.1.254"}, c.Records(zone)["inner A"])
 }

@@ -195,6 +195,23 @@ func TestOldTargetsMakeRoomIfThoseThatStayServe(t *testing.T) {
 	s.Continues(Inputs{"serverIds": IDTexts(c.Workers[1:]...)}, "remove_target", "add_target")
 }
 
+func TestANewLocationWithAMistypedSelectorIsRefused(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	s := c.NewStack()
+	s.Declare(nil)
+	s.Up()
+
+	for _, typo := range []Inputs{{"labelSelectors": []string{"role=wroker"}}, {"defaultTargets": false}} {
+		s.Declare(Merged(typo, Inputs{"location": "nbg1"}))
+		s.AssertRefused("the new load balancer would leave no target on port 6443")
+	}
+
+	s.Declare(Inputs{"location": "nbg1", "labelSelectors": []string{"role=control-plane"}})
+	s.Up()
+	assert.Equal(t, c.ControlPlanes, c.LoadBalancer(APIName).Servers())
+}
+
 func TestARouteThatReachesNoServerIsRefused(t *testing.T) {
 	t.Parallel()
 	c := newWebCluster(t, 0, WithProbesEvery(100*time.Millisecond))

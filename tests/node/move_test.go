@@ -2,7 +2,6 @@ package node_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -37,31 +36,32 @@ func TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby(t *testing.T) 
 	t.Parallel()
 	c, _ := NewNamedCluster(t, WithNodes(0, 2))
 	s := c.NewStack()
-	declare := func(locations, standby, withNodes string) {
-		all := Resources{"web": c.Pool(Inputs{
-			"dnsZone": nil, "defaultTargets": false, "locations": strings.Fields(locations), "standbyLocations": strings.Fields(standby),
-		})}
-		for location := range strings.FieldsSeq(withNodes) {
-			for i, id := range c.Workers {
-				all[fmt.Sprint(location, "-", i)] = nodeTarget(Inputs{
-					"loadBalancerId": `${web.loadBalancerIds["` + location + `"]}`, "serverId": IDText(id), "drainTime": "0s",
-				})
-			}
+	declare := func(locations []string, standby ...string) {
+		record := OwnRecord("@", "A", `${web.ipv4s["`+locations[0]+`"]}`, nil)
+		record.Properties["ttl"] = 60
+		in := Inputs{"dnsZone": nil, "defaultTargets": false, "locations": locations, "standbyLocations": standby}
+		all := Resources{"web": c.Pool(in), "record": record}
+		for _, location := range locations {
+			withNodes(all, location, `${web.loadBalancerIds["`+location+`"]}`, c.Workers...)
 		}
 		s.DeclareAll(all)
 	}
-	declare("fsn1", "", "fsn1")
+	declare([]string{"fsn1"})
+	s.Up()
+	v := c.VisitByName("http://example.com")
+
+	declare([]string{"nbg1"})
+	s.AssertRefused("adds nbg1 with no target")
+	declare([]string{"fsn1", "nbg1"}, "nbg1")
+	s.Up()
+	c.AwaitAnswers(c.PublicURL("prod-ingress-nbg1", 80))
+	declare([]string{"nbg1"})
 	s.Up()
 
-	declare("nbg1", "", "nbg1")
-	s.AssertRefused("whose NodeTargets Pulumi would remove", "adds nbg1 with no target")
-
-	for _, run := range [][3]string{{"fsn1 nbg1", "nbg1", "fsn1 nbg1"}, {"fsn1 nbg1", "fsn1", "fsn1 nbg1"}, {"fsn1 nbg1", "fsn1", "nbg1"}, {"nbg1", "", "nbg1"}} {
-		declare(run[0], run[1], run[2])
-		s.Up()
-	}
 	assert.Len(t, c.LoadBalancers(), 1)
 	assert.Equal(t, c.Workers, c.LoadBalancer("prod-ingress-nbg1").Servers())
+	AssertNoneFailed(t, v)
+	assert.NotContains(t, s.Destroy("--run-program").Output, "resolvers")
 }
 
 func TestNodesServeTheOldLoadBalancerUntilResolversHaveForgottenIt(t *testing.T) {

@@ -86,3 +86,16 @@ func TestANodeLeavesAProtectedLoadBalancerInTheRunThatChangesTheToken(t *testing
 
 	assert.Equal(t, c.ControlPlanes[:1], c.LoadBalancer(APIName).Servers())
 }
+
+func TestARetainedLoadBalancersProtectionHoldsUpNoNode(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(1, 0))
+	s, all := c.NewStack(), behindAPI(c, Inputs{"deleteProtection": true}, c.ControlPlanes...)
+	all["api"] = WithOptions(all["api"], Inputs{"retainOnDelete": true})
+	s.DeclareAll(all)
+	s.Up()
+
+	s.Destroy()
+
+	assert.True(t, c.LoadBalancer(APIName).Protection.Delete)
+}

@@ -48,9 +48,10 @@ var remediesFollowedElsewhere = map[string][]string{
 
 	"your own resources have imported": {"TestLeavingThatFailsHalfwayCanGoOnOrBeTakenBack"},
 
-	"and would be deleted, though":          {"TestANameThatTheUsersRecordHoldsWithOurLabelIsNotDropped"},
-	"whose NodeTargets Pulumi would remove": {"TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby"},
-	"with no target, so your records":       {"TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby"},
+	"and would be deleted, though":    {"TestANameThatTheUsersRecordHoldsWithOurLabelIsNotDropped"},
+	"the run that adopted it failed":  {"TestRevertingAnAdoptionThatFailedItsWaitKeepsTheLoadBalancer"},
+	"was opened by someone else":      {"TestDefaultsDoNotRedirectAPortThatSomeoneElseOpened"},
+	"with no target, so your records": {"TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby"},
 
 	"does not serve port":           {"TestAGateThatCouldNeverOpenIsRefusedAtOnce"},
 	"targets needed are healthy":    {"TestATimeOutExplainsAndRemovesNothing", "TestAFirstRunThatTimesOutFailsAndKeepsTheLoadBalancer"},

@@ -106,12 +106,15 @@ func (f *frame) finish(s *spec.Spec, owner input.Field[string], zone preflight.D
 	if err := f.addDrains(publisher, members); err != nil {
 		return err
 	}
-	if err := f.addNames(publisher.Names); err != nil {
+	names := publisher.Names
+	if err := f.addNames(names); err != nil {
 		return err
 	}
 	for _, member := range members {
-		member.change.Front = spec.Front{Owner: member.owner(), Zone: publisher.Names.Zone, Hostnames: publisher.Names.Hostnames, TTL: publisher.TTL}
-		member.announce()
+		if !f.resourceOptions().Retained {
+			member.change.Front = spec.Front{Owner: member.owner(), Component: owner, Zone: names.Zone, Hostnames: names.Hostnames, TTL: s.DNSTTL}
+			member.announce()
+		}
 		if err := member.addGuard(f.afterChildren()); err != nil {
 			return err
 		}

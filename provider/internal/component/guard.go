@@ -49,7 +49,7 @@ func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	}
 	options = append(options, b.aliases(b.name+otherName), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + otherName)}}))
 
-	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy}
+	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy, Adopted: b.plan.Memory.WasAdopted(b.plan.SurvivingLoadBalancer())}
 	if leftovers := b.plan.Leftovers.Where(spec.Part.Standalone); len(leftovers) > 0 && b.resourceOptions().BlockingOption() == "" {
 		declared.Leftovers = input.Of(leftovers, input.Mark{Secret: b.secretMemory})
 	}

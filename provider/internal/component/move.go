@@ -50,12 +50,18 @@ func (p *pool) assumedLocations() []input.Field[string] {
 	return locations
 }
 
+// withdrawsAny reports whether one of the pool's load balancers leaves it, or is on standby.
+func (p *pool) withdrawsAny() bool {
+	staying := slices.DeleteFunc(loadBalancersOf(activeOf(p.members)), func(lb *api.LoadBalancer) bool { return lb == nil })
+	return len(staying) < len(p.before)
+}
+
 // awaitNewMembers holds up the outputs of a pool whose DNS is elsewhere, so that the user's records get only a load balancer that serves.
 func (p *pool) awaitNewMembers() error {
 	if p.spec.DNSZone.Set || p.ctx.DryRun() || len(p.before) == 0 {
 		return nil
 	}
-	active := slices.DeleteFunc(slices.Clone(p.members), func(member *builder) bool { return member.standby })
+	active := activeOf(p.members)
 	undeclared := func(port int) bool { return !active[0].plan.Declared.Value.Has(spec.ServiceOn(port)) }
 	served := slices.DeleteFunc(health.ServingOnAny(p.before[0], p.before...), undeclared)
 	if len(served) == 0 {

@@ -53,7 +53,7 @@ func (f *frame) addMember(args spec.NodeArgs) (state input.Field[node.State], er
 		return state, err
 	}
 	args.Front = input.Of(spec.Front{}, input.Mark{Unknown: f.project == nil || args.LoadBalancerID.Unknown})
-	if args.Front.Known() && len(f.request.Inputs.Get("loadBalancerId").Dependencies()) > 0 { // Otherwise the component may come later.
+	if args.Front.Known() {
 		args.Front.Value = f.project.ChangeTo(args.Place().LoadBalancerID).Front
 	}
 	inputs := f.withConnection(args)

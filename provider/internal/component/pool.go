@@ -88,7 +88,7 @@ func (p *pool) makePlans() (err error) {
 		p.members = append(p.members, member)
 	}
 
-	preflight.Move(p.spec, p.state, p.before, slice.Map(p.members, func(member *builder) preflight.Plan { return member.plan }), p.report)
+	preflight.Move(p.spec, p.before, slice.Map(p.members, func(member *builder) preflight.Plan { return member.plan }), p.report)
 
 	// In an update the members first refuse a pool that was renamed with no alias. A second identity would outlast that mistake.
 	if !p.ctx.DryRun() {
@@ -113,6 +113,10 @@ func (p *pool) addIdentity() error {
 	return cmp.Or(err, p.readState(owner != ""))
 }
 
+func activeOf(members []*builder) []*builder {
+	return slices.DeleteFunc(slices.Clone(members), func(member *builder) bool { return member.standby })
+}
+
 // loadBalancersOf returns those that members had before the run, with nil for a new one.
 func loadBalancersOf(members []*builder) []*api.LoadBalancer {
 	return slice.Map(members, func(member *builder) *api.LoadBalancer { return member.plan.Own.LoadBalancer })
@@ -130,11 +134,11 @@ func (p *pool) planMember(location input.Field[string], position int) (*builder,
 }
 
 func (p *pool) buildMember(member *builder, later []*builder) error {
-	active := slices.DeleteFunc(slices.Clone(later), func(sibling *builder) bool { return sibling.standby })
+	active := activeOf(later)
 	if err := member.build(loadBalancersOf(active)); err != nil {
 		return err
 	}
-	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || len(active) == 0 {
+	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || len(active) == 0 && !p.withdrawsAny() {
 		return err // The last one's guard waits, which does not hold up the outputs.
 	}
 	return custom.Redact(member.report, member.awaitReconfigured())

@@ -1,6 +1,7 @@
 package dns
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,29 +48,30 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 	step.Project.ClearCache()
 	addresses := cloud.AddressesOf(lb)
 	if gone {
-		all, err := step.Project.LoadBalancers(ctx)
-		if err != nil {
-			return err
-		}
-		reused := func(address string) bool { return slices.Contains(cloud.AddressesOf(all...), address) }
-		addresses = slices.DeleteFunc(input.Flatten(step.Inputs.Addresses).Value, reused)
+		addresses = input.Flatten(step.Inputs.Addresses).Value
+	}
+	exclusive, err := exclusiveTo(ctx, step.Project, id, addresses)
+	if err != nil {
+		return err
 	}
 
-	// The names of a pool whose DNS is elsewhere live as long as the pool does.
-	livesOn := leavesTheProgram(step.Project, id) && !step.Inputs.Names.Zone.Set && step.InProgram
-	sets := step.Inputs.Names.recordSets()
-	for _, part := range sets {
+	names := step.Inputs.Names
+	livesOn := !names.Zone.Set && step.InProgram // The names of a pool whose DNS is elsewhere live as long as the pool does.
+	for _, part := range names.recordSets() {
 		set, err := step.Project.RecordSet(ctx, part)
-		switch made := cloud.MadeBy(d.Owner(step), set); {
+		switch made, passesOn := cloud.MadeBy(d.Owner(step), set), passesOn(step.Project, id, part); {
 		case set == nil:
-		case !cloud.HasAny(set, addresses):
+		case !cloud.HasAny(set, exclusive):
 			livesOn = livesOn || made && !set.Protection.Change
-		case !gone && passesOn(step.Project, id, part):
+			if !made && !passesOn && cloud.HasAny(set, addresses) {
+				step.Report.Warn(input.Meta{}, "%s stays, since another load balancer has the same address. Delete it unless it is for that one.", part)
+			}
+		case passesOn && !gone:
 		case set.Protection.Change || !made && set.Labels[spec.OwnerLabel] != "":
 			step.Report.Warn(input.Meta{}, "%s stays, since it is protected or another component's, and points to an address that is now "+
 				"released. Change or delete it.", part)
 		default:
-			err = step.Project.Withdraw(ctx, part, addresses)
+			err = step.Project.Withdraw(ctx, part, exclusive)
 		}
 		if err != nil {
 			return err
@@ -78,7 +80,14 @@ func (d Drain) Delete(ctx context.Context, step drainStep) error {
 	if gone {
 		return nil
 	}
-	return AwaitResolvers(ctx, step.Project, lb, sets, step.Inputs.TTL.Value, livesOn)
+	return names.AwaitResolvers(ctx, step.Project, lb, step.Inputs.TTL.Value, livesOn)
+}
+
+// exclusiveTo leaves out the addresses that another load balancer has: one that was reused, or a private one in another network.
+func exclusiveTo(ctx context.Context, project *cloud.Project, id int64, addresses []string) ([]string, error) {
+	all, err := project.LoadBalancers(ctx)
+	others := cloud.AddressesOf(slices.DeleteFunc(slices.Clone(all), func(lb *hcloud.LoadBalancer) bool { return lb.ID == id })...)
+	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return slices.Contains(others, address) }), err
 }
 
 // leavesTheProgram is false under `destroy --run-program`, which declares the load balancer as well as its names.
@@ -90,20 +99,22 @@ func passesOn(project *cloud.Project, id int64, set spec.Part) bool {
 	return leavesTheProgram(project, id) && declarerOf(project, set) != ""
 }
 
-// AwaitResolvers keeps lb serving for one TTL if a name of its own lives on, or if this run declares one for another load balancer.
-func AwaitResolvers(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalancer, sets spec.Parts, ttl int, livesOn bool) error {
-	for _, part := range sets.Where(func(set spec.Part) bool { return passesOn(project, lb.ID, set) }) {
+// AwaitResolvers keeps a load balancer that leaves the program serving for one TTL, if one of its names is known to live on
+// or is declared for another.
+func (n Names) AwaitResolvers(ctx context.Context, project *cloud.Project, lb *hcloud.LoadBalancer, ttl int, livesOn bool) error {
+	for _, part := range n.recordSets().Where(func(set spec.Part) bool { return passesOn(project, lb.ID, set) }) {
+		addresses, addressesErr := exclusiveTo(ctx, project, lb.ID, cloud.AddressesOf(lb))
 		set, err := project.RecordSet(ctx, part)
-		if err != nil {
+		if err := cmp.Or(addressesErr, err); err != nil {
 			return err
 		}
-		if cloud.PointsTo(set, lb) {
+		if cloud.HasAny(set, addresses) {
 			return fmt.Errorf("%s still points to load balancer %d, so that stays: run `pulumi up` again, "+
 				"with overwriteDns if the record has been edited by hand", part, lb.ID)
 		}
 		livesOn = livesOn || set != nil
 	}
-	if !livesOn || len(health.Standings(lb, nil, nil)) == 0 { // Servers that are sick now may recover within the TTL.
+	if !livesOn || !leavesTheProgram(project, lb.ID) || len(health.Standings(lb, nil, nil)) == 0 { // Sick servers may recover within the TTL.
 		return nil
 	}
 	if err := cloud.Countdown(ctx, time.Duration(ttl)*time.Second, fmt.Sprint("resolvers may still send clients to load balancer ", lb.ID)); err != nil {

@@ -38,6 +38,7 @@ type Inputs struct {
 	Leftovers  input.Field[spec.Parts]          `pulumi:"leftovers"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
+	Adopted    bool                             `pulumi:"adopted"`
 	// Revision changes whenever health has to be shown anew. It is set only beside Wait.
 	Revision input.Field[string] `pulumi:"revision"`
 }
@@ -49,6 +50,8 @@ type State struct {
 	Broken []int `pulumi:"broken"`
 	// ReconfiguredAt is when that run changed how they forward or probe, in Unix time.
 	ReconfiguredAt int64 `pulumi:"reconfiguredAt"`
+	// Adopting is true until the first wait for an adopted load balancer has succeeded.
+	Adopting bool `pulumi:"adopting"`
 	// Settings tell the next run which values were set by hand.
 	Settings input.Field[spec.Settings] `pulumi:"settings"`
 }
@@ -107,12 +110,13 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 			return state, custom.Refuse(custom.Redact(step.Report, err))
 		}
 		state.Revision, state.Broken = "", mustServe(step)
+		state.Adopting = state.Adopting || want.Adopted && !step.OldInputs.Owner.Set
 		if len(change.Reconfigured) > 0 {
 			state.ReconfiguredAt = change.ProbedAt.Unix()
 		}
 		return state, err
 	}
-	state.Revision, state.Broken, state.ReconfiguredAt = want.Revision.Value, nil, 0
+	state = State{Revision: want.Revision.Value, Settings: want.Settings}
 	if err := step.Project.Remove(ctx, want.Owner.Value, 0, want.Leftovers.Value...); err != nil || len(change.Leaving) == 0 {
 		return state, err
 	}
@@ -125,6 +129,10 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	if err == nil {
 		err = MayDelete(lb, r.Owner(step))
+	}
+	if err == nil && step.State.Adopting {
+		return fmt.Errorf("load balancer %d is not deleted, since the run that adopted it failed: correct the component's inputs and run `pulumi up`. "+
+			"To back out instead, forget the component with `pulumi state delete --target-dependents <its URN>`, and undo its changes by hand", lb.ID)
 	}
 	if err != nil && !errors.Is(err, cloud.ErrGone) {
 		return err

@@ -63,7 +63,7 @@ func Explain(err error, served []int, change cloud.Change) error {
 	if len(broken) == 0 {
 		return fmt.Errorf("waitForHealthy: %w\nNothing is torn down, and the next `pulumi up` waits again", err)
 	}
-	stays := "Nothing was removed"
+	stays := "The run removes nothing more"
 	if len(change.Leaving) > 0 {
 		stays = "Kept, and not removed: " + change.Redactor.Redact(input.Enumerate(change.Leaving))
 	}

@@ -2,6 +2,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,8 +41,10 @@ type Member struct {
 
 type step = custom.Step[spec.NodeArgs, State]
 
-// Owner returns the load balancer's ID, since a target has no label.
-func (Member) Owner(step step) string { return step.Inputs.LoadBalancerID.Value }
+// Owner returns the label of the load balancer's component, and else its ID.
+func (Member) Owner(step step) string {
+	return cmp.Or(step.Inputs.Front.Value.Component.Value, step.Inputs.LoadBalancerID.Value)
+}
 
 // Diff compares the inputs with the cloud, so that a lost target comes back even without a refresh.
 //

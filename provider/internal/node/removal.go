@@ -47,7 +47,8 @@ func (m Member) checkRemoval(ctx context.Context, step step) error {
 	}
 	return m.Departures.onceFor(lb.ID, func() error {
 		step.Project.ClearCache()
-		return dns.AwaitResolvers(ctx, step.Project, lb, spec.RecordSets(front.Hostnames.Value, front.Zone.Value), front.TTL.Value, false)
+		names := dns.Names{Zone: front.Zone, Hostnames: front.Hostnames}
+		return names.AwaitResolvers(ctx, step.Project, lb, front.TTL.Value, !names.Zone.Set && step.InProgram)
 	})
 }
 

@@ -2,6 +2,7 @@ package preflight
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -25,6 +26,10 @@ func (c check) name() {
 	}
 	remedy := `Set adopt to "%d" to take it over, or set name to something else.`
 	switch owner := holder.Labels[spec.OwnerLabel]; {
+	case strings.Contains(string(c.request.Stack.URNs[0].QualifiedType()), "Pool$"):
+		c.Refuse(name.Meta, "%q belongs to load balancer %d, which is not this pool's. If you have renamed or moved the pool, give it an alias "+
+			"for its old name. Otherwise set name to something else, or rename that load balancer in Hetzner.", name.Value, holder.ID)
+		return
 	case owner != "" && c.Memory.Owner == "":
 		remedy = "If you have renamed or moved this component, give it an alias for its old name. Otherwise: " + remedy
 	case owner != "":

@@ -11,7 +11,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 // Locations checks a pool's locations. Its members check everything else about themselves.
@@ -47,16 +46,12 @@ func PoolNames(ctx context.Context, request Request, pool *spec.Pool, members []
 }
 
 // Move checks what a change of locations does. before are the pool's live load balancers, and members its plans in the order of its locations.
-func Move(pool *spec.Pool, state stack.State, before []*hcloud.LoadBalancer, members []Plan, report *input.Report) {
+func Move(pool *spec.Pool, before []*hcloud.LoadBalancer, members []Plan, report *input.Report) {
 	for _, lb := range before {
-		switch {
-		case slices.ContainsFunc(members, func(member Plan) bool { return member.Own.LoadBalancer != nil && member.Own.ID == lb.ID }):
-		case lb.Protection.Delete:
+		stays := slices.ContainsFunc(members, func(member Plan) bool { return member.Own.LoadBalancer != nil && member.Own.ID == lb.ID })
+		if !stays && lb.Protection.Delete {
 			report.Refuse(pool.Locations.Meta, "no longer has %s, whose load balancer is protected. Put it back in locations. To take it out of DNS, "+
 				"add it to standbyLocations. To delete it, set deleteProtection to false, run `pulumi up`, and then remove it.", lb.Location.Name)
-		case len(state.NodesOn(lb.ID)) > 0 && !pool.DNSZone.Set:
-			report.Refuse(pool.Locations.Meta, "no longer has %s, whose NodeTargets Pulumi would remove while clients still come. Put it back, and in "+
-				"standbyLocations. One dnsTtl after that run, remove its NodeTargets, and in the next run the location.", lb.Location.Name)
 		}
 	}
 	for _, member := range members {

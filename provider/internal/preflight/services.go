@@ -7,6 +7,7 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -28,6 +29,10 @@ func (c check) services(context.Context) error {
 	}
 	for _, service := range c.Spec.Listeners {
 		live := cloud.ServiceOn(lb, service.ListenPort.Value)
+		if live != nil && c.servesForAnother(lb, live.ListenPort) && c.Spec.DefaultsAway(service, *live) {
+			c.Refuse(c.Spec.Services.Meta, "port %d was opened by someone else and serves, and the defaults would send its traffic elsewhere. "+
+				"To keep it, list it with destinationPort: %d and proxyProtocol: %t.", live.ListenPort, live.DestinationPort, live.Proxyprotocol)
+		}
 		if redirect := service.HTTP.Value.RedirectHTTP; live != nil && live.HTTP.RedirectHTTP && spec.Is(redirect, false) {
 			c.Warn(redirect.Meta, "updating the service on port %d ends its redirect, which interrupts traffic on port 80.", live.ListenPort)
 		}
@@ -48,4 +53,11 @@ func (c check) services(context.Context) error {
 		}
 	}
 	return nil
+}
+
+// servesForAnother reports whether a port serves that was opened by hand or by the cloud controller.
+func (c check) servesForAnother(lb *hcloud.LoadBalancer, port int) bool {
+	part := spec.ServiceOn(port)
+	declaredBefore := c.request.Memory.Upgraded().Parts.Has(part) && lb.Labels[spec.ControllerLabel] == ""
+	return c.Spec.KeepsServing() && !declaredBefore && !c.IsRecorded(c.request.State, part) && slices.Contains(health.Serving(lb, nil), port)
 }

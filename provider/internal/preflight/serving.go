@@ -22,10 +22,15 @@ func (p *Plan) portsLostWithout(targets spec.Parts, servers ...int64) []int {
 	return slices.DeleteFunc(health.Serving(lb, retiredServices), func(port int) bool { return slices.Contains(remaining, port) })
 }
 
-// successors warns if the old targets are to go, and no server is there to take their place.
+// successors speaks up if the old targets are to go, and no server is there to take their place.
 func (c check) successors(ctx context.Context) error {
-	s, retired := c.Spec, c.Retired
-	if c.SurvivingLoadBalancer() == nil || c.request.Retained || len(s.Targets) == 0 || len(c.portsLostWithout(retired)) == 0 {
+	s, retired, replaced := c.Spec, c.Retired, c.Replacing.Has(spec.TheLoadBalancer)
+	if replaced {
+		dropped := spec.ServicesAndTargetsOf(c.Own.LoadBalancer).Where(spec.Part.IsTarget).Without(c.Declared.Value)
+		retired = dropped.Where(func(part spec.Part) bool { return c.IsRecorded(c.request.State, part) })
+	}
+	lost := c.portsLostWithout(retired)
+	if c.request.Retained || len(s.Targets) == 0 && !replaced || len(lost) == 0 {
 		return nil
 	}
 	for _, target := range s.Targets {
@@ -35,6 +40,12 @@ func (c check) successors(ctx context.Context) error {
 		if servers, err := c.project.Servers(ctx, target.Value.Value); err != nil || len(servers) > 0 {
 			return err
 		}
+	}
+	if replaced {
+		c.refuseIf(s.KeepsServing() && !c.request.DependenciesPending && !s.CloudControllerManaged.Value, s.LabelSelectors.Meta,
+			"no server matches, so the new load balancer would leave no target on port %s. Change the targets in a run before this one. "+
+				toStopTraffic, input.Enumerate(lost))
+		return nil
 	}
 	outcome := "so removing them interrupts traffic."
 	if s.KeepsServing() {

@@ -20,6 +20,13 @@ func (s Service) ForwardsLike(live hcloud.LoadBalancerService) bool {
 		Is(s.ProxyProtocol, was.ProxyProtocol.Value) && s.HealthCheck.Value.probesLike(was.HealthCheck.Value)
 }
 
+// DefaultsAway reports whether a service would no longer reach live's servers only because the inputs do not say how.
+func (s *Spec) DefaultsAway(service Service, live hcloud.LoadBalancerService) bool {
+	given, _ := onPort(slice.Map(s.Services.Value, func(item input.Field[Service]) Service { return item.Value }), service.ListenPort)
+	return !s.Services.Unknown && (!given.DestinationPort.Set && !Is(service.DestinationPort, live.DestinationPort) ||
+		!given.ProxyProtocol.Set && !Is(service.ProxyProtocol, live.Proxyprotocol))
+}
+
 func (h HealthCheck) probesLike(was HealthCheck) bool {
 	connectsAlike := Is(h.Protocol, was.Protocol.Value) && Is(h.Port, was.Port.Value) &&
 		Is(h.Interval, was.Interval.Value) && Is(h.Timeout, was.Timeout.Value) && Is(h.Retries, was.Retries.Value)
