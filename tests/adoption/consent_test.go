@@ -190,7 +190,7 @@ func TestRevertingAnAdoptionThatFailedItsWaitKeepsTheLoadBalancer(t *testing.T) 
 				s.Forget("urn:pulumi:dev::sandbox::" + sandbox.ComponentType + "::api")
 			} else {
 				s.Declare(Inputs{"role": "ingress", "adopt": lb.Name})
-				s.Up()
+				s.Up("--refresh")
 			}
 			s.Destroy()
 			assert.Equal(t, backsOut, len(c.LoadBalancers()) == 1)

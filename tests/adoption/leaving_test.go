@@ -114,3 +114,39 @@ func TestLeavingThatFailsHalfwayCanGoOnOrBeTakenBack(t *testing.T) {
 		})
 	}
 }
+
+func TestLeavingWithoutTheRetainingRunDeletesNothing(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	s := c.NewStack()
+	s.Declare(nil)
+	s.Up()
+	plain := plainResources(s, true)
+	delete(plain["lb"].Properties, "deleteProtection")
+	delete(plain, "a")
+	delete(plain, "aaaa")
+	s.DeclareAll(plain)
+
+	s.AssertFailed(s.TryUp(), "since it has lost its owner label")
+	c.AssertServesAPI("10.0.1.254")
+
+	s.Forget("urn:pulumi:dev::sandbox::" + sandbox.ComponentType + "::api")
+	AssertNothingTakenOff(t, c.EffectsOf(func() { s.Up() }))
+	s.AssertSettled()
+}
+
+func TestALoadBalancerThatLostItsLabelIsDeletedOnceItHasItAgain(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t)
+	s := c.NewStack()
+	s.Declare(nil)
+	s.Up()
+	owner := c.OwnerOf(APIName)
+	c.Relabel(APIName, func(labels map[string]string) { clear(labels) })
+
+	s.AssertFailed(s.TryDestroy(), "give it the label hcloudx/owner="+owner)
+
+	c.Relabel(APIName, func(labels map[string]string) { labels["hcloudx/owner"] = owner })
+	s.Destroy()
+	assert.Empty(t, c.LoadBalancers())
+}

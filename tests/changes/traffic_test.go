@@ -161,14 +161,18 @@ func TestDefaultsDoNotRedirectAPortThatSomeoneElseOpened(t *testing.T) {
 	s.Up()
 	c.ServeAsController(IngressName, "service")
 	proxied := Forwarding(8080, 8080)
-	proxied.Proxyprotocol = new(true)
+	proxied.Protocol, proxied.Proxyprotocol = "http", new(true)
 	_, _, err := c.Client().LoadBalancer.AddService(t.Context(), &hcloud.LoadBalancer{ID: c.LoadBalancer(IngressName).ID}, proxied)
 	require.NoError(t, err)
 
 	s.Declare(Inputs{"role": "ingress", "services": ListeningOn(8080)})
-	s.AssertRefused("port 80 was opened by someone else", "destinationPort: 30080 and proxyProtocol: false", "destinationPort: 8080 and proxyProtocol: true")
+	s.AssertRefused("port 80 was opened by someone else", "destinationPort: 30080 and proxyProtocol: false", `protocol: "http", destinationPort: 8080 and proxyProtocol: true`)
+	kept := []Inputs{{"listenPort": 80, "destinationPort": 30080}, {"listenPort": 8080, "proxyProtocol": true}}
+	s.Declare(Inputs{"role": "ingress", "services": kept})
+	s.AssertFailed(s.TryPreview(), "port 8080 was opened by someone else")
 
-	s.Declare(Inputs{"role": "ingress", "services": []Inputs{{"listenPort": 80, "destinationPort": 30080}, {"listenPort": 8080, "proxyProtocol": true}}})
+	kept[1]["protocol"] = "http"
+	s.Declare(Inputs{"role": "ingress", "services": kept})
 	s.Up()
 	assert.Equal(t, 30080, c.LoadBalancer(IngressName).ServiceOn(80).DestinationPort)
 }

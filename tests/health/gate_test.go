@@ -53,6 +53,34 @@ func TestWhatDependsOnAGateIsMadeOnlyOnceTheTargetsAreHealthy(t *testing.T) {
 	s.Destroy()
 }
 
+func TestARefreshOpensNothingThatHasFailedItsFirstWait(t *testing.T) {
+	t.Parallel()
+	for name, waiting := range map[string]func(*Cluster) sandbox.Resource{
+		"a gate": func(*Cluster) sandbox.Resource { return Gate(nil) },
+		"a NodeTarget": func(c *Cluster) sandbox.Resource {
+			return sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: Merged(Gate(nil).Properties, Inputs{"serverId": IDText(c.ControlPlanes[0])})}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := NewCluster(t, WithNodes(1, 0))
+			c.SetHealthOf("unhealthy", c.ControlPlanes...)
+			s, wait := c.NewStack(), waiting(c)
+			wait.Properties["timeout"] = "1s"
+			s.DeclareAll(Resources{"api": c.Component(nil), "up": wait, "release": DependingOn(c.BootingServer("release", "other", ""), "up")})
+
+			for range 2 {
+				s.AssertFailed(s.TryUp("--refresh"), "port 6443 is unhealthy")
+			}
+			assert.Len(t, c.Servers(), 1)
+
+			c.SetHealthOf("healthy", c.ControlPlanes...)
+			s.Up()
+			s.AssertSettled()
+		})
+	}
+}
+
 func TestAGateOnSickSuccessorsKeepsTheOldServers(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithNodes(0, 0))

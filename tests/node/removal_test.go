@@ -87,15 +87,26 @@ func TestANodeLeavesAProtectedLoadBalancerInTheRunThatChangesTheToken(t *testing
 	assert.Equal(t, c.ControlPlanes[:1], c.LoadBalancer(APIName).Servers())
 }
 
-func TestARetainedLoadBalancersProtectionHoldsUpNoNode(t *testing.T) {
+func TestARetainedLoadBalancerKeepsItsNodesOnlyIfItIsAnothers(t *testing.T) {
 	t.Parallel()
-	c := NewCluster(t, WithNodes(1, 0))
-	s, all := c.NewStack(), behindAPI(c, Inputs{"deleteProtection": true}, c.ControlPlanes...)
-	all["api"] = WithOptions(all["api"], Inputs{"retainOnDelete": true})
-	s.DeclareAll(all)
-	s.Up()
+	for name, adopted := range map[string]bool{"protected": false, "adopted by another stack": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := NewCluster(t, WithNodes(1, 0))
+			s, all := c.NewStack(), behindAPI(c, Inputs{"deleteProtection": true}, c.ControlPlanes...)
+			all["api"] = WithOptions(all["api"], Inputs{"retainOnDelete": true})
+			s.DeclareAll(all)
+			s.Up()
+			if adopted {
+				taker := c.NewStack()
+				taker.Declare(c.TakingOver(APIName, Inputs{"serverIds": IDTexts(c.ControlPlanes...)}))
+				taker.Up()
+			}
 
-	s.Destroy()
+			destroy := s.TryDestroy()
 
-	assert.True(t, c.LoadBalancer(APIName).Protection.Delete)
+			assert.Equal(t, adopted, destroy.Err != nil, destroy.Output)
+			assert.Equal(t, adopted, len(c.LoadBalancer(APIName).Servers()) == 1)
+		})
+	}
 }

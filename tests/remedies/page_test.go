@@ -50,6 +50,7 @@ var remediesFollowedElsewhere = map[string][]string{
 
 	"and would be deleted, though":    {"TestANameThatTheUsersRecordHoldsWithOurLabelIsNotDropped"},
 	"the run that adopted it failed":  {"TestRevertingAnAdoptionThatFailedItsWaitKeepsTheLoadBalancer"},
+	"has lost its owner label":        {"TestLeavingWithoutTheRetainingRunDeletesNothing", "TestALoadBalancerThatLostItsLabelIsDeletedOnceItHasItAgain"},
 	"was opened by someone else":      {"TestDefaultsDoNotRedirectAPortThatSomeoneElseOpened"},
 	"with no target, so your records": {"TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby"},
 

@@ -111,10 +111,10 @@ func (f *frame) finish(s *spec.Spec, owner input.Field[string], zone preflight.D
 		return err
 	}
 	for _, member := range members {
-		if !f.resourceOptions().Retained {
-			member.change.Front = spec.Front{Owner: member.owner(), Component: owner, Zone: names.Zone, Hostnames: names.Hostnames, TTL: s.DNSTTL}
-			member.announce()
+		member.change.Front = spec.Front{
+			Owner: member.owner(), Component: owner, Zone: names.Zone, Hostnames: names.Hostnames, TTL: s.DNSTTL, Retained: f.resourceOptions().Retained,
 		}
+		member.announce()
 		if err := member.addGuard(f.afterChildren()); err != nil {
 			return err
 		}

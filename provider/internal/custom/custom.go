@@ -20,6 +20,9 @@ import (
 // copied to the outputs, so a new token is no change.
 const ConnectionKey = "connection"
 
+// unfinishedKey is an output after a failed step. The engine would repeat that step too, but a refresh makes it forget.
+const unfinishedKey = "unfinished"
+
 // A Resource has inputs I and state S, both structs that package input can decode.
 type Resource[I, S any] interface {
 	// Diff compares the inputs with the state, or the cloud.
@@ -125,7 +128,8 @@ func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffRespon
 		detailed[name] = p.PropertyDiff{Kind: kind, InputDiff: true}
 	}
 	exposed := holdsSecrets(req.Inputs) && req.State.Len() > 0 && !req.State.HasSecrets()
-	return p.DiffResponse{HasChanges: len(detailed) > 0 || exposed, DetailedDiff: detailed, DeleteBeforeReplace: true}, err
+	_, unfinished := req.State.GetOk(unfinishedKey)
+	return p.DiffResponse{HasChanges: len(detailed) > 0 || exposed || unfinished, DetailedDiff: detailed, DeleteBeforeReplace: true}, err
 }
 
 func (s server[I, S]) Create(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
@@ -148,6 +152,7 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 	// State outlives the inputs that it came from, so what was secret stays so.
 	response := p.UpdateResponse{Properties: outputs(state, holdsSecrets(req.Inputs) || step.SecretState)}
 	if err = Redact(step.Report, err); err != nil && !req.DryRun {
+		response.Properties = response.Properties.Set(unfinishedKey, property.New(true))
 		response.PartialState = &p.InitializationFailed{Reasons: []string{err.Error()}}
 	}
 	return response, err

@@ -6,6 +6,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,16 +129,26 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 func (r Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	if err == nil {
-		err = MayDelete(lb, r.Owner(step))
-	}
-	if err == nil && step.State.Adopting {
-		return fmt.Errorf("load balancer %d is not deleted, since the run that adopted it failed: correct the component's inputs and run `pulumi up`. "+
-			"To back out instead, forget the component with `pulumi state delete --target-dependents <its URN>`, and undo its changes by hand", lb.ID)
+		err = cmp.Or(MayDelete(lb, r.Owner(step)), checkHandover(step, lb))
 	}
 	if err != nil && !errors.Is(err, cloud.ErrGone) {
 		return err
 	}
 	return step.Project.WaitForRateLimit(ctx) // No hook comes before the deletions that follow.
+}
+
+// checkHandover fails if lb is halfway into the component's hands, or out of them.
+func checkHandover(step step, lb *hcloud.LoadBalancer) error {
+	const forget = "forget the component with `pulumi state delete --target-dependents <its URN>`"
+	switch {
+	case step.State.Adopting:
+		return fmt.Errorf("load balancer %d is not deleted, since the run that adopted it failed: correct the component's inputs and run `pulumi up`. "+
+			"To back out instead, "+forget+", and undo its changes by hand", lb.ID)
+	case lb.Labels[spec.OwnerLabel] == "" && !step.InProgram:
+		return fmt.Errorf("load balancer %d is not deleted, since it has lost its owner label. If your own resources have imported it, "+forget+
+			". To delete it, give it the label %s=%s again", lb.ID, spec.OwnerLabel, step.Inputs.Owner.Value)
+	}
+	return nil
 }
 
 func checkReplacement(ctx context.Context, step step) error {

@@ -41,8 +41,12 @@ func (m Member) checkRemoval(ctx context.Context, step step) error {
 		return m.awaitSuccessors(ctx, step, lb)
 	case !front.Owner.Set:
 		return nil
+	case front.Retained:
+		err = cloud.CheckOwner(front.Owner.Value, lb)
+	default:
+		err = guard.MayDelete(lb, front.Owner.Value)
 	}
-	if err := guard.MayDelete(lb, front.Owner.Value); err != nil {
+	if err != nil {
 		return err
 	}
 	return m.Departures.onceFor(lb.ID, func() error {

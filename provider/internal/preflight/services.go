@@ -31,7 +31,7 @@ func (c check) services(context.Context) error {
 		live := cloud.ServiceOn(lb, service.ListenPort.Value)
 		if live != nil && c.servesForAnother(lb, live.ListenPort) && c.Spec.DefaultsAway(service, *live) {
 			c.Refuse(c.Spec.Services.Meta, "port %d was opened by someone else and serves, and the defaults would send its traffic elsewhere. "+
-				"To keep it, list it with destinationPort: %d and proxyProtocol: %t.", live.ListenPort, live.DestinationPort, live.Proxyprotocol)
+				"To keep it, list it with protocol: %q, destinationPort: %d and proxyProtocol: %t.", live.ListenPort, live.Protocol, live.DestinationPort, live.Proxyprotocol)
 		}
 		if redirect := service.HTTP.Value.RedirectHTTP; live != nil && live.HTTP.RedirectHTTP && spec.Is(redirect, false) {
 			c.Warn(redirect.Meta, "updating the service on port %d ends its redirect, which interrupts traffic on port 80.", live.ListenPort)

@@ -42,8 +42,8 @@ func (c check) successors(ctx context.Context) error {
 		}
 	}
 	if replaced {
-		c.refuseIf(s.KeepsServing() && !c.request.DependenciesPending && !s.CloudControllerManaged.Value, s.LabelSelectors.Meta,
-			"no server matches, so the new load balancer would leave no target on port %s. Change the targets in a run before this one. "+
+		c.refuseIf(s.KeepsServing() && !c.request.DependenciesPending && !s.CloudControllerManaged.Value, s.Replacing(c.Own.LoadBalancer)[0].Meta,
+			"the new load balancer would leave no target on port %s, since its targets match no server. Change the targets in a run before this one. "+
 				toStopTraffic, input.Enumerate(lost))
 		return nil
 	}

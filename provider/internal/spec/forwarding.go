@@ -24,6 +24,7 @@ func (s Service) ForwardsLike(live hcloud.LoadBalancerService) bool {
 func (s *Spec) DefaultsAway(service Service, live hcloud.LoadBalancerService) bool {
 	given, _ := onPort(slice.Map(s.Services.Value, func(item input.Field[Service]) Service { return item.Value }), service.ListenPort)
 	return !s.Services.Unknown && (!given.DestinationPort.Set && !Is(service.DestinationPort, live.DestinationPort) ||
+		!given.Protocol.Set && !Is(service.Protocol, Protocol(live.Protocol)) ||
 		!given.ProxyProtocol.Set && !Is(service.ProxyProtocol, live.Proxyprotocol))
 }
 

@@ -42,7 +42,7 @@ type NodeArgs struct {
 	ServerStays input.Field[bool] `pulumi:"serverStays" internal:"true"`
 }
 
-// A Front is the component that a NodeTarget stands behind, and is empty if the stack has none or retains it. The engine deletes
+// A Front is the component that a NodeTarget stands behind, and is empty if the stack has none. The engine deletes
 // NodeTargets first, so they must check what its guard and its drain would.
 type Front struct {
 	// Owner is the load balancer's label, and Component that of its names. They differ in a pool.
@@ -51,6 +51,7 @@ type Front struct {
 	Zone      input.Field[string] `pulumi:"zone"`
 	Hostnames input.List[string]  `pulumi:"hostnames"`
 	TTL       input.Field[int]    `pulumi:"ttl"`
+	Retained  bool                `pulumi:"retained"`
 }
 
 // NodeOutputs are the outputs of a NodeTarget.
