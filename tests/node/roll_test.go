@@ -168,17 +168,13 @@ func TestAResizeOfNodesThatAreNotChainedIsRefused(t *testing.T) {
 
 func TestANodeWaitsAgainForFreshHealth(t *testing.T) {
 	t.Parallel()
-	for name, change := range map[string]func(*fleet) []string{
-		"after new triggers": func(f *fleet) []string {
-			f.node["triggers"] = []string{"new"}
-			return nil
-		},
-		"after a rebuild at the console": func(f *fleet) []string {
+	for name, change := range map[string]func(*fleet){
+		"after new triggers": func(f *fleet) { f.node["triggers"] = []string{"new"} },
+		"after a rebuild at the console": func(f *fleet) {
 			_, _, err := f.Cluster.Client().Server.RebuildWithResult(f.T.Context(), &hcloud.Server{ID: f.serverID("cp-1")},
 				hcloud.ServerRebuildOpts{Image: &hcloud.Image{Name: "rocky-10"}})
 			require.NoError(f.T, err)
 			f.server["image"] = "rocky-10"
-			return []string{"--refresh"}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -188,11 +184,11 @@ func TestANodeWaitsAgainForFreshHealth(t *testing.T) {
 			f := fleetIn(c, 1)
 			f.up()
 			id := f.serverID("cp-1")
-			flags := change(f)
+			change(f)
 			f.node["timeout"] = "1s"
 			c.Inject(simulator.Fault{Method: http.MethodGet, Path: OneLoadBalancer, After: func() { f.silence("node") }})
 
-			f.AssertFailed(f.tryUp(flags...), "port 6443 is unhealthy")
+			f.AssertFailed(f.tryUp("--refresh"), "port 6443 is unhealthy")
 
 			assert.Equal(t, []int64{id}, f.targets())
 		})
