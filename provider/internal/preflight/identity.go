@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 func (c check) name() {
@@ -26,7 +26,7 @@ func (c check) name() {
 	}
 	remedy := `Set adopt to "%d" to take it over, or set name to something else.`
 	switch owner := holder.Labels[spec.OwnerLabel]; {
-	case strings.Contains(string(c.request.Stack.URNs[0].QualifiedType()), "Pool$"):
+	case stack.IsChildOf(c.request.Stack.URNs[0], "ClusterLoadBalancerPool"):
 		c.Refuse(name.Meta, "%q belongs to load balancer %d, which is not this pool's. If you have renamed or moved the pool, give it an alias "+
 			"for its old name. Otherwise set name to something else, or rename that load balancer in Hetzner.", name.Value, holder.ID)
 		return

@@ -51,7 +51,7 @@ func (c check) nodeHolder(lb *hcloud.LoadBalancer, target input.Field[spec.Targe
 	switch {
 	case !c.project.Claims.Exclusive(fmt.Sprint("target ", lb.ID, part), c.request.Claimant):
 		c.Refuse(target.Meta, "another NodeTarget in this stack puts %s behind load balancer %d too. Remove one.", part, lb.ID)
-	case len(holders) > 0 && strings.Contains(string(holders[0].URN.QualifiedType()), "hcloudx:index:NodeTarget$"):
+	case len(holders) > 0 && stack.IsChildOf(holders[0].URN, "NodeTarget"):
 		c.Refuse(target.Meta, taken+"NodeTarget %q. Keep that name for it, or give this one that name as an alias. "+
 			"Name NodeTargets after their servers, not their place in a list.", part, lb.ID, holders[0].URN.Name())
 	case len(holders) > 0 && recorded.URN != "":

@@ -89,8 +89,12 @@ func (r Resource) String() string { return "hcloud." + r.Kind() + ` "` + r.URN.N
 
 // IsOurs reports whether r is a child of a ClusterLoadBalancer or of a pool.
 func (r Resource) IsOurs() bool {
-	parent := strings.TrimSuffix(string(r.URN.QualifiedType()), "$"+string(r.URN.Type()))
-	return strings.HasSuffix(strings.TrimSuffix(parent, "Pool"), "hcloudx:index:ClusterLoadBalancer")
+	return IsChildOf(r.URN, "ClusterLoadBalancer") || IsChildOf(r.URN, "ClusterLoadBalancerPool")
+}
+
+// IsChildOf reports whether a resource's parent is one of this package's components, given the last word of its type.
+func IsChildOf(urn resource.URN, kind string) bool {
+	return strings.HasSuffix(string(urn.QualifiedType()), "hcloudx:index:"+kind+"$"+string(urn.Type()))
 }
 
 // Is reports whether r stands for a service, a target or a reverse DNS name of the load balancer.
