@@ -39,3 +39,6 @@ func (p *Project) ChangeTo(id int64) Change {
 	change, _ := stored.(Change)
 	return change
 }
+
+// InProgram reports whether this run has constructed a load balancer's component, as `destroy --run-program` does too.
+func (p *Project) InProgram(id int64) bool { return p.ChangeTo(id).Declared.Set }

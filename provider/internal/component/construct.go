@@ -34,7 +34,7 @@ type Constructor struct {
 	// Current takes the project of each component.
 	Current *custom.Relay[*cloud.Project]
 	Stack   *stack.Reader
-	// Departures takes the place of each NodeTarget.
+	// Departures is told of each NodeTarget in the program.
 	Departures *node.Departures
 }
 

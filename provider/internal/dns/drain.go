@@ -90,13 +90,8 @@ func exclusiveTo(ctx context.Context, project *cloud.Project, id int64, addresse
 	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return slices.Contains(others, address) }), err
 }
 
-// leavesTheProgram is false under `destroy --run-program`, which declares the load balancer as well as its names.
-func leavesTheProgram(project *cloud.Project, id int64) bool {
-	return !project.ChangeTo(id).Declared.Set
-}
-
 func passesOn(project *cloud.Project, id int64, set spec.Part) bool {
-	return leavesTheProgram(project, id) && declarerOf(project, set) != ""
+	return !project.InProgram(id) && declarerOf(project, set) != ""
 }
 
 // AwaitResolvers keeps a load balancer that leaves the program serving for one TTL, if one of its names is known to live on
@@ -114,7 +109,7 @@ func (n Names) AwaitResolvers(ctx context.Context, project *cloud.Project, lb *h
 		}
 		livesOn = livesOn || set != nil
 	}
-	if !livesOn || !leavesTheProgram(project, lb.ID) || len(health.Standings(lb, nil, nil)) == 0 { // Sick servers may recover within the TTL.
+	if !livesOn || project.InProgram(lb.ID) || len(health.Standings(lb, nil, nil)) == 0 { // Sick servers may recover within the TTL.
 		return nil
 	}
 	if err := cloud.Countdown(ctx, time.Duration(ttl)*time.Second, fmt.Sprint("resolvers may still send clients to load balancer ", lb.ID)); err != nil {

@@ -119,7 +119,7 @@ func (m Member) Apply(ctx context.Context, step step) (State, error) {
 func (m Member) toLeave(step step, places []spec.Place) []spec.Place {
 	return slices.DeleteFunc(slices.Clone(places), func(place spec.Place) bool {
 		id := place.LoadBalancerID
-		goes := !step.Project.ChangeTo(id).Declared.Set && slices.ContainsFunc(m.Departures.Stack.Last().Of(id), stack.Resource.IsOurs)
+		goes := !step.Project.InProgram(id) && slices.ContainsFunc(m.Departures.Stack.Last().Of(id), stack.Resource.IsOurs)
 		if goes && id != step.Inputs.Place().LoadBalancerID {
 			step.Report.Note(input.Meta{}, "the server stays behind load balancer %d too, until that is deleted or until the next run.", id)
 			return true

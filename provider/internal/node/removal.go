@@ -37,7 +37,7 @@ func (m Member) checkRemoval(ctx context.Context, step step) error {
 	case err != nil:
 		return err
 	// A node that is both declared and deleted goes in `destroy --run-program`.
-	case step.Project.ChangeTo(lb.ID).Declared.Set && !m.Departures.declares(place):
+	case step.Project.InProgram(lb.ID) && !m.Departures.declares(place):
 		return m.awaitSuccessors(ctx, step, lb)
 	case !front.Owner.Set:
 		return nil
