@@ -39,6 +39,8 @@ type Options struct {
 	// ProbeInterval shortens the interval of every health check, so that a server with a [Backend] turns healthy
 	// or unhealthy sooner. With zero, each check keeps its own.
 	ProbeInterval time.Duration
+	// BootTime is how long the backends of a server stay silent after the API has created or started it.
+	BootTime time.Duration
 
 	// The rest choose a harsher reading where Hetzner's documents are silent. Hetzner's own tests allow each.
 
@@ -53,11 +55,15 @@ type Options struct {
 	TargetLock bool
 	// NoProgress leaves an action's progress at 0 until it ends.
 	NoProgress bool
+	// HopefulHealth reports a new target, and every target of a new service, as healthy until its check has failed.
+	// The target takes traffic meanwhile.
+	HopefulHealth bool
 }
 
 // Cloud is one Hetzner Cloud project. It is an [http.Handler] that serves the API under /v1.
 type Cloud struct {
 	quota    int
+	bootTime time.Duration
 	readings readings
 	server   *http.Server
 	endpoint string
@@ -67,6 +73,7 @@ type Cloud struct {
 	tokens   []string
 	project  *project
 	backends []backend
+	hopes    hopes
 	actions  actionLog
 	bucket   bucket
 	faults   faults
@@ -82,12 +89,16 @@ func New(opts Options) *Cloud {
 	c := &Cloud{
 		tokens:   tokens,
 		quota:    cmp.Or(opts.LoadBalancerQuota, defaultLoadBalancerQuota),
-		readings: readings{addressFirst: opts.AddressFirst, slowDeletion: opts.SlowDeletion, targetLock: opts.TargetLock, noProgress: opts.NoProgress},
-		project:  &project{lastID: idFloor},
-		actions:  actionLog{duration: opts.ActionTime},
-		bucket:   newBucket(opts.RateLimit, time.Now()),
+		bootTime: opts.BootTime,
+		readings: readings{
+			addressFirst: opts.AddressFirst, slowDeletion: opts.SlowDeletion, targetLock: opts.TargetLock,
+			noProgress: opts.NoProgress, hopefulHealth: opts.HopefulHealth,
+		},
+		project: &project{lastID: idFloor},
+		actions: actionLog{duration: opts.ActionTime},
+		bucket:  newBucket(opts.RateLimit, time.Now()),
 	}
-	c.traffic = traffic.New(c.lookUp, opts.ProbeInterval)
+	c.traffic = traffic.New(c.lookUp, traffic.Probing{LongestInterval: opts.ProbeInterval, Hopeful: opts.HopefulHealth})
 	return c
 }
 
@@ -101,6 +112,7 @@ func (c *Cloud) lockProject() {
 func (c *Cloud) unlockProject() {
 	defer c.mu.Unlock()
 	c.traffic.Update(c.topology())
+	c.noteNewTargets(time.Now())
 }
 
 // Start returns an empty project that listens on a free loopback port. It panics if there is none.

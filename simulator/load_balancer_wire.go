@@ -2,8 +2,6 @@ package simulator
 
 import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
-
-	"github.com/pulumihcloudx/pulumi-hcloudx/simulator/internal/traffic"
 )
 
 // wireLoadBalancer overrides the fields in which the client's type would write null, or "", where Hetzner does not.
@@ -65,7 +63,7 @@ func (c *Cloud) renderTarget(lb *loadBalancer, t resolvedTarget) object {
 	default:
 		return object{
 			"type": "ip", "ip": object{"ip": t.IP},
-			"health_status": lb.renderHealth(func(int) traffic.Health { return c.project.dedicatedHealth(t.IP) }),
+			"health_status": lb.renderHealth(c.healthOfDedicated(t.IP, lb)),
 		}
 	}
 }

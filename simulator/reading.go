@@ -4,7 +4,7 @@ import "time"
 
 // readings are the harsher behaviours that [Options] can choose where Hetzner's documents are silent.
 type readings struct {
-	addressFirst, slowDeletion, targetLock, noProgress bool
+	addressFirst, slowDeletion, targetLock, noProgress, hopefulHealth bool
 }
 
 // reportsFirst tells whether an attach reports the error although the load balancer is attached already.

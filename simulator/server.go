@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 )
@@ -61,6 +62,9 @@ type server struct {
 	Rescue         bool           `json:"rescue_enabled,omitempty"`
 	Protected      bool           `json:"protected,omitempty"`
 	Health         map[int]health `json:"health,omitempty"` // By listen port, or allPorts.
+
+	// startedAt is zero for a server of a scene or a snapshot, which has booted long ago.
+	startedAt time.Time
 }
 
 func (*server) kind() string { return "server" }
@@ -131,6 +135,7 @@ func createServer(c *call, in serverRequest) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	s.startedAt = time.Now()
 	body := object{"server": c.renderServer(s), "next_actions": []schema.Action{}, "root_password": nil}
 	if len(in.SSHKeys) == 0 {
 		body["root_password"] = rootPassword

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 )
@@ -22,7 +23,7 @@ func startServer(command string) func(*call, *server) (reply, error) {
 }
 
 // boot uses up the rescue system, which is armed for one start.
-func (s *server) boot() { s.Status, s.Rescue = statusRunning, false }
+func (s *server) boot() { s.Status, s.Rescue, s.startedAt = statusRunning, false, time.Now() }
 
 func stopServer(command string) func(*call, *server) (reply, error) {
 	return func(c *call, s *server) (reply, error) {
@@ -48,7 +49,7 @@ func rebuildServer(c *call, s *server, in schema.ServerActionRebuildRequest) (re
 	if err := cmp.Or(err, checkUserData(userData)); err != nil {
 		return reply{}, err
 	}
-	r, err := c.act("rebuild_server", func() { s.Image, s.UserData = key, userData }, referTo(s))
+	r, err := c.act("rebuild_server", func() { s.Image, s.UserData, s.startedAt = key, userData, time.Now() }, referTo(s))
 	r.body["root_password"] = rootPassword
 	return r, err
 }

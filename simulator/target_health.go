@@ -24,7 +24,9 @@ var healthy, switchedOff = traffic.Health{Status: "healthy"}, traffic.Health{Sta
 // healthOf tells a target's health by listen port. Only a server that has backends can be probed.
 func (c *Cloud) healthOf(s *server, lb *loadBalancer, t target) func(listenPort int) traffic.Health {
 	if len(c.backendsOf(s)) == 0 {
-		return s.assumedHealth
+		return func(listenPort int) traffic.Health {
+			return c.reported(checkedTarget{loadBalancer: lb.ID, listenPort: listenPort, server: s.ID}, s.assumedHealth(listenPort))
+		}
 	}
 	way := c.project.wayTo(s, lb, t.Private)
 	return func(listenPort int) traffic.Health { return c.traffic.Health(lb.ID, uint16(listenPort), way) }
@@ -46,11 +48,15 @@ func (s *server) assumedHealth(listenPort int) traffic.Health {
 	return healthy
 }
 
-func (p *project) dedicatedHealth(ip netip.Addr) traffic.Health {
-	if slices.Contains(p.StoppedDedicated, ip) {
-		return switchedOff
+// healthOfDedicated tells a dedicated server's health by listen port.
+func (c *Cloud) healthOfDedicated(ip netip.Addr, lb *loadBalancer) func(listenPort int) traffic.Health {
+	actual := healthy
+	if slices.Contains(c.project.StoppedDedicated, ip) {
+		actual = switchedOff
 	}
-	return healthy
+	return func(listenPort int) traffic.Health {
+		return c.reported(checkedTarget{loadBalancer: lb.ID, listenPort: listenPort, ip: ip}, actual)
+	}
 }
 
 func (lb *loadBalancer) renderHealth(healthOn func(listenPort int) traffic.Health) []schema.LoadBalancerTargetHealthStatus {

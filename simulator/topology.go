@@ -18,6 +18,7 @@ func (c *Cloud) topology() traffic.Topology {
 		if backends := c.backendsOf(s); len(backends) > 0 {
 			t.Servers[s.ID] = traffic.Server{
 				Name: s.Name, Running: s.Status == statusRunning, Backends: backends, Admits: p.admission(s),
+				BootedAt: s.startedAt.Add(c.bootTime),
 				Addresses: slices.Concat(
 					mapped(p.primaryIPsOf(s.publicNet), (*primaryIP).host),
 					mapped(s.Attachments, func(a *attachment) netip.Addr { return a.IP }),

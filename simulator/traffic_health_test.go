@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -129,4 +130,40 @@ func TestProbesEndWithTheirLoadBalancerOrTheSimulator(t *testing.T) {
 			assert.Never(t, func() bool { return len(started) > 0 }, 40*often, often)
 		})
 	}
+}
+
+func TestUnderHopefulHealthADeadServerTakesTrafficUntilItsCheckHasFailed(t *testing.T) {
+	s := newSiteWith(t, simulator.Options{HopefulHealth: true}, "a").builtIn()
+	s.power("a", "poweroff")
+
+	s.act("add_service", `{"protocol":"http","health_check":{"interval":60,"retries":2}}`)
+
+	assert.Equal(t, "healthy", s.health("a"))
+	response, _ := fetch(t, s.browser(), "http://"+privateIP)
+	assert.Equal(t, http.StatusBadGateway, response.StatusCode, "the request went to the dead server")
+
+	s.act("delete_service", `{"listen_port":80}`)
+	s.act("add_service", `{"protocol":"http","health_check":{"interval":60,"retries":1}}`)
+	s.await("a", "unhealthy layer4_timeout")
+}
+
+func TestUnderHopefulHealthASickServerWithoutBackendsIsHealthyEachTimeItIsNew(t *testing.T) {
+	s := newSiteWith(t, simulator.Options{HopefulHealth: true}, "a")
+	s.SetHealth(s.nodes["a"], 0, "unhealthy", "layer4_timeout")
+
+	s.act("add_service", `{"protocol":"http","health_check":{"interval":3,"timeout":1,"retries":1}}`)
+	assert.Equal(t, "healthy", s.health("a"), "behind a new service")
+	s.await("a", "unhealthy layer4_timeout")
+
+	s.act("remove_target", privateNodes)
+	s.act("add_target", privateNodes)
+	assert.Equal(t, "healthy", s.health("a"), "as a new target")
+}
+
+func TestAServerIsSilentWhileItBoots(t *testing.T) {
+	s := newSiteWith(t, simulator.Options{BootTime: time.Hour, ProbeInterval: often}, "a").builtIn().serve(httpOn80)
+
+	s.power("a", "reboot")
+
+	s.await("a", "unhealthy layer4_timeout")
 }

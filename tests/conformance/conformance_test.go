@@ -51,9 +51,10 @@ var suites = []suite{
 const actionTime = 400 * time.Millisecond
 
 var readings = map[string]simulator.Options{
-	"address-first": {AddressFirst: true},
-	"slow-deletion": {SlowDeletion: true, ActionTime: actionTime},
-	"target-lock":   {TargetLock: true, NoProgress: true, ActionTime: actionTime},
+	"address-first":  {AddressFirst: true},
+	"hopeful-health": {HopefulHealth: true},
+	"slow-deletion":  {SlowDeletion: true, ActionTime: actionTime},
+	"target-lock":    {TargetLock: true, NoProgress: true, ActionTime: actionTime},
 }
 
 func TestHetznersAcceptanceTestsPass(t *testing.T) {

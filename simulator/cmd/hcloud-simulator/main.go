@@ -30,6 +30,9 @@ func main() {
 	flag.StringVar(&cfg.scene, "scene", "", "JSON `file` with the networks, servers, load balancers, zones and backends to start with")
 	flag.DurationVar(&cfg.options.ActionTime, "action-time", 0, "how long an action stays running")
 	flag.DurationVar(&cfg.options.ProbeInterval, "probe-interval", 0, "shorten the interval of every health check to this")
+	flag.DurationVar(&cfg.options.BootTime, "boot-time", 0, "how long a server stays silent after it is created or started")
+	flag.BoolVar(&cfg.options.HopefulHealth, "hopeful-health", false,
+		"report a new target as healthy, and send it traffic, until its check has failed")
 	flag.BoolVar(&cfg.options.AddressFirst, "address-first", false,
 		"check an attach's address before noticing that the load balancer is attached")
 	flag.BoolVar(&cfg.options.SlowDeletion, "slow-deletion", false,

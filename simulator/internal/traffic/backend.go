@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"time"
 
 	"github.com/pires/go-proxyproto"
 
@@ -55,6 +56,8 @@ func (s Server) dial(ctx context.Context, from netip.Addr, port uint16) (*net.TC
 	switch {
 	case !s.Running:
 		return nil, fmt.Errorf("%w: the server is off", errSilent)
+	case time.Now().Before(s.BootedAt):
+		return nil, fmt.Errorf("%w: the server is booting", errSilent)
 	case !s.Admits(from, port):
 		return nil, fmt.Errorf("%w: no rule of the server's firewalls admits %s", errSilent, from)
 	case !open:

@@ -18,14 +18,37 @@ type Health struct {
 	HTTPStatus int    // Set if that is the reason.
 }
 
-// Health returns the health of a target on one service. It is unknown until enough probes agree.
+// Probing is how a [Network] runs its health checks.
+type Probing struct {
+	// LongestInterval shortens the interval of every check, unless it is zero.
+	LongestInterval time.Duration
+	// Hopeful makes a new target healthy, instead of unknown, until enough probes agree.
+	Hopeful bool
+}
+
+// Interval returns the time between the probes of a check that asks for wanted.
+func (n *Network) Interval(wanted time.Duration) time.Duration {
+	if longest := n.probing.LongestInterval; longest > 0 {
+		return min(wanted, longest)
+	}
+	return wanted
+}
+
+func (n *Network) initialHealth() Health {
+	if n.probing.Hopeful {
+		return Health{Status: healthy}
+	}
+	return Health{Status: unknown}
+}
+
+// Health returns the health of a target on one service.
 func (n *Network) Health(balancer int64, listenPort uint16, target Target) Health {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if m := n.members[memberKey{balancer, listenPort, target}]; m != nil {
 		return m.health
 	}
-	return Health{Status: unknown}
+	return n.initialHealth()
 }
 
 // keepProbing probes at once, and then at the interval of the service's check as it is at the time.
@@ -35,11 +58,7 @@ func (n *Network) keepProbing(ctx context.Context, m *member) {
 		if !exists {
 			return
 		}
-		interval := service.Check.Interval
-		if n.probeInterval > 0 {
-			interval = min(interval, n.probeInterval)
-		}
-		next := time.After(interval)
+		next := time.After(n.Interval(service.Check.Interval))
 		result := n.probe(ctx, m, service)
 
 		n.mu.Lock()

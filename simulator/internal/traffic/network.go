@@ -5,15 +5,14 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // Network runs the load balancers of one project. It is safe for concurrent use.
 type Network struct {
-	probeInterval time.Duration
-	names         resolver
-	lastPort      atomic.Uint32 // Of the clients that have no port of their own.
-	probes        sync.WaitGroup
+	probing  Probing
+	names    resolver
+	lastPort atomic.Uint32 // Of the clients that have no port of their own.
+	probes   sync.WaitGroup
 
 	mu       sync.Mutex
 	closed   bool
@@ -23,13 +22,13 @@ type Network struct {
 	conns    map[*conn]struct{}
 }
 
-// New returns a Network without load balancers. Unless probeInterval is zero, it shortens every check's interval to that.
-func New(zones Zones, probeInterval time.Duration) *Network {
+// New returns a Network without load balancers.
+func New(zones Zones, probing Probing) *Network {
 	return &Network{
-		probeInterval: probeInterval,
-		names:         resolver{zones: zones, cache: map[question]*cached{}},
-		members:       map[memberKey]*member{},
-		conns:         map[*conn]struct{}{},
+		probing: probing,
+		names:   resolver{zones: zones, cache: map[question]*cached{}},
+		members: map[memberKey]*member{},
+		conns:   map[*conn]struct{}{},
 	}
 }
 
@@ -63,7 +62,7 @@ func (n *Network) follow(t Topology) {
 	for key := range wanted {
 		if n.members[key] == nil {
 			ctx, stop := context.WithCancel(context.Background())
-			m := &member{memberKey: key, health: Health{Status: unknown}, stopProbing: stop}
+			m := &member{memberKey: key, health: n.initialHealth(), stopProbing: stop}
 			n.members[key] = m
 			n.probes.Go(func() { n.keepProbing(ctx, m) })
 		}

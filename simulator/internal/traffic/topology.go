@@ -65,6 +65,7 @@ type HTTPCheck struct {
 type Server struct {
 	Name      string
 	Running   bool
+	BootedAt  time.Time // Its backends answer from then on.
 	Addresses []netip.Addr
 	Admits    func(from netip.Addr, port uint16) bool // What its firewalls let in.
 	// Backends holds a loopback address for each open port, or the zero value for the built-in backend.
