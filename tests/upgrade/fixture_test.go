@@ -17,7 +17,8 @@ import (
 // Users have such state, so a folder is never edited. [TestRecordingARelease] adds them.
 const (
 	releasesDir        = "testdata/releases"
-	unfinishedDir      = "testdata/unfinished" // The last run of these stacks failed or was killed.
+	unfinishedDir      = "testdata/unfinished"   // The last run of these stacks failed or was killed.
+	failedWaitsDir     = "testdata/failed-waits" // The last run of these stacks failed its wait for health.
 	programFile        = "program.json"
 	earlierProgramFile = "earlier-program.json" // Of the last run that finished, in an unfinished stack.
 	stateFile          = "state.json"

@@ -37,6 +37,9 @@ func TestRecordingARelease(t *testing.T) {
 		"replaced-service": {releasesDir, (*recording).replaceServices},
 		"pool":             {releasesDir, (*recording).poolAndGate},
 		"names":            {releasesDir, (*recording).passNames},
+		"nodes":            {releasesDir, (*recording).chainNodes},
+		"standby":          {releasesDir, (*recording).poolWithStandby},
+		"wait":             {failedWaitsDir, (*recording).failWaits},
 		"failed":           {unfinishedDir, (*recording).fail},
 		"killed":           {unfinishedDir, (*recording).kill},
 	} {
@@ -162,6 +165,49 @@ func (r *recording) passNames() {
 
 	all["inner"], all["own"] = c.Component(private), WithOptions(all["own"], nil)
 	r.deploy(all)
+}
+
+// chainNodes makes three control planes as the manual does, and then takes the second out of service.
+func (r *recording) chainNodes() {
+	c := r.Cluster
+	all := Resources{"api": c.Component(Inputs{"defaultTargets": false})}
+	previous := []string{"api"}
+	for _, name := range []string{"node-1", "node-2", "node-3"} {
+		all[name] = DependingOn(c.BootingServer(name, "node", "v1"), previous...)
+		all[name+"-target"] = sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: Inputs{
+			"loadBalancerId": "${api.loadBalancerId}", "serverId": "${" + name + ".id}", "drainTime": "1s",
+		}}
+		previous = []string{name + "-target"}
+	}
+	r.deploy(all)
+
+	all["node-2-target"].Properties["inService"] = false
+	r.deploy(all)
+}
+
+func (r *recording) poolWithStandby() {
+	r.Cluster.AddZone("example.com")
+	r.deploy(Resources{"web": r.Cluster.Pool(Inputs{"privateHostname": "inner.example.com"})})
+	r.deploy(Resources{"web": r.Cluster.Pool(Inputs{"privateHostname": "inner.example.com", "standbyLocations": []string{"fsn1"}})})
+}
+
+// failWaits ends with one run that mistypes the API's selector and the ingress's destination port.
+func (r *recording) failWaits() {
+	c := r.Cluster
+	c.ListenOn(80, 6443)
+	ingress := func(destination int) sandbox.Resource {
+		check := Inputs{"interval": 3, "timeout": 1, "retries": 1}
+		service := Inputs{"listenPort": 80, "destinationPort": destination, "healthCheck": check}
+		return c.Component(Inputs{"role": "ingress", "defaultServices": false, "services": []Inputs{service}})
+	}
+	r.deploy(Resources{"api": c.Component(nil), "ingress": ingress(80)})
+	r.files[earlierProgramFile] = r.files[programFile]
+	c.AwaitAnswers(c.PublicURL(APIName, 6443))
+	c.AwaitAnswers(c.PublicURL(IngressName, 80))
+
+	r.Setenv(HealthTimeout, "10s")
+	r.setProgram(Resources{"api": c.Component(Inputs{"labelSelectors": []string{"role=wroker"}}), "ingress": ingress(81)})
+	r.AssertFailed(r.TryUp("--continue-on-error"), "port 6443", "port 80")
 }
 
 func (r *recording) fail() {
