@@ -27,7 +27,8 @@ type question struct {
 }
 
 // An asker has a load balancer of its own to ask with. In its requests, $a and $b are the servers' IDs, $network is theirs,
-// and $lb is the load balancer's path. A request that has no method is one of the load balancer's actions.
+// and $lb is the load balancer's path. Each field of the site is a variable too, such as $location.
+// A request that has no method is one of the load balancer's actions.
 type asker struct {
 	project
 	ctx  context.Context
@@ -38,8 +39,13 @@ type asker struct {
 
 // askAll answers each question, if only with why it could not be asked.
 func askAll(ctx context.Context, p project, s scene) (answers []string) {
-	a := &asker{project: p, ctx: ctx, vars: map[string]string{"a": fmt.Sprint(s.servers[0]), "b": fmt.Sprint(s.servers[1]), "network": fmt.Sprint(s.network)}}
-	a.vars["lb"] = "/load_balancers/" + a.make("load_balancer", `"name": "questions", "load_balancer_type": "lb11", "location": "fsn1"`)
+	a := &asker{project: p, ctx: ctx, vars: map[string]string{
+		"a": fmt.Sprint(s.servers[0]), "b": fmt.Sprint(s.servers[1]), "network": fmt.Sprint(s.network),
+		"serverType": p.serverType, "location": p.location, "networkZone": p.networkZone,
+		"otherLocation": p.otherLocation, "otherNetworkZone": p.otherNetworkZone,
+	}}
+	a.vars["lb"] = "/load_balancers/" +
+		a.make("load_balancer", `"name": "questions", "load_balancer_type": "lb11", "location": "$location"`)
 	for _, q := range questions {
 		a.failure = nil
 		a.clear()
@@ -52,15 +58,20 @@ func askAll(ctx context.Context, p project, s scene) (answers []string) {
 	return answers
 }
 
-// askSimulator returns the simulator's answers under its default readings.
-func askSimulator(ctx context.Context) ([]string, error) {
+// askSimulator returns the simulator's answers under its default readings. They are the same at every site. It uses the
+// default one, since the user may choose a type or location that is newer than the simulator.
+func askSimulator(ctx context.Context) (_ []string, err error) {
 	p, release := simulatedProject(simulator.Options{})
 	defer release()
+	if p.site, err = chooseSite(ctx, p.client, func(string) string { return "" }); err != nil {
+		return nil, err
+	}
 	network, err := p.createNetwork(ctx)
 	s := scene{network: network}
 	for _, name := range nodeNames {
-		id, createErr := p.create(ctx, "server", fmt.Sprintf(
-			`"name": %[1]q, "server_type": "cx23", "image": "ubuntu-24.04", "location": "fsn1", "networks": [%[2]d], "labels": {"node": %[1]q}`, name, network))
+		id, createErr := p.create(ctx, "server", fmt.Sprintf(`"name": %[1]q, "labels": {"node": %[1]q}, `+
+			`"server_type": %[2]q, "image": "ubuntu-24.04", "location": %[3]q, "networks": [%[4]d]`,
+			name, p.serverType, p.location, network))
 		s.servers, err = append(s.servers, id), errors.Join(err, createErr)
 	}
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ import (
 
 type object = map[string]any
 
+const apiPort = 6443
+
 // A scene is a network with the two nodes in its subnet 10.0.1.0/24.
 type scene struct {
 	network int64
@@ -24,7 +27,8 @@ type scene struct {
 }
 
 func (p project) createNetwork(ctx context.Context) (int64, error) {
-	return p.create(ctx, "network", `"name": "live", "ip_range": "10.0.0.0/16", "subnets": [`+subnet("10.0.1.0/24", "eu-central")+`]`)
+	return p.create(ctx, "network",
+		`"name": "live", "ip_range": "10.0.0.0/16", "subnets": [`+subnet("10.0.1.0/24", p.networkZone)+`]`)
 }
 
 func subnet(cidr, zone string) string {
@@ -38,6 +42,9 @@ type cluster struct {
 	network int64
 	// pin is privateIp, and resting a node that is out of service.
 	pin, resting string
+	// These belong to the one service. check has the health check's inputs other than its timing.
+	destinationPort int
+	check           object
 }
 
 // tryCluster takes the stack through its life. Before the destroy, it lends the servers to borrow.
@@ -51,7 +58,10 @@ func tryCluster(ctx context.Context, p project, checkout string, say func(string
 	if p.real {
 		env["HTTPS_PROXY"] = os.Getenv("HTTPS_PROXY") // The sandbox's own leads nowhere.
 	}
-	c := &cluster{project: p}
+	if p.probeInterval > 0 {
+		env[periodVariable] = p.period(quick).String()
+	}
+	c := &cluster{project: p, destinationPort: apiPort}
 	if c.stack, err = sandbox.New(dir, sandbox.Options{Bin: filepath.Join(checkout, "bin"), Env: env}); err != nil {
 		return err
 	}
@@ -63,6 +73,8 @@ func tryCluster(ctx context.Context, p project, checkout string, say func(string
 	}{
 		{"Deploying, and sending requests", c.deploy},
 		{"Moving the private address", c.move},
+		{"Mistyping the destination port under requests", c.mistype},
+		{"Changing the health check under requests", c.changeCheck},
 		{"Draining a node under requests", c.drain},
 		{"Comparing with the simulator", func(ctx context.Context) error { return c.lend(ctx, borrow) }},
 		{"Destroying", c.destroy},
@@ -96,12 +108,20 @@ func (c *cluster) move(ctx context.Context) error {
 	return visitor.Await(ctx, c.dial, c.output("endpoint"), nodeNames...)
 }
 
+// underRequests fails if the change does, or if any of the steady requests that are sent meanwhile does.
+func (c *cluster) underRequests(change func() error) error {
+	requests := visitor.Start(c.dial, c.output("endpoint"))
+	err := change()
+	if report := requests.Stop(); len(report.Failures) > 0 {
+		return errors.Join(err, errors.New(report.String()))
+	}
+	return err
+}
+
 func (c *cluster) drain(ctx context.Context) error {
 	c.resting = nodeNames[1]
-	requests := visitor.Start(c.dial, c.output("endpoint"))
-	err := c.up(ctx, c.pin)
-	if report := requests.Stop(); err != nil || len(report.Failures) > 0 {
-		return cmp.Or(err, errors.New(report.String()))
+	if err := c.underRequests(func() error { return c.up(ctx, c.pin) }); err != nil {
+		return err
 	}
 	if after := visitor.Start(c.dial, c.output("endpoint")).Stop(); !slices.Equal(after.Servers(), nodeNames[:1]) {
 		return fmt.Errorf("only %s should answer now: %s", nodeNames[0], after)
@@ -155,15 +175,18 @@ func (c *cluster) output(name string) string {
 }
 
 func (c *cluster) program() sandbox.Program {
+	check := object{"interval": quick.interval, "timeout": quick.timeout, "retries": quick.retries}
+	maps.Copy(check, c.check)
 	all := map[string]sandbox.Resource{"api": {Type: sandbox.ComponentType, Properties: object{
-		"clusterName": "live", "subnetId": fmt.Sprint(c.network, "-10.0.1.0/24"), "location": "fsn1", "privateIp": c.pin,
-		"labels": object{label: ""}, "defaultTargets": false,
-		"services": []object{{"listenPort": 6443, "healthCheck": object{"interval": 3, "timeout": 2, "retries": 2}}},
+		"clusterName": "live", "subnetId": fmt.Sprint(c.network, "-10.0.1.0/24"), "location": c.location,
+		"privateIp": c.pin, "labels": object{label: ""}, "defaultTargets": false,
+		"services": []object{{"listenPort": apiPort, "destinationPort": c.destinationPort, "healthCheck": check}},
 	}}}
 	for _, name := range nodeNames {
 		all[name] = sandbox.Resource{Type: "hcloud:Server", Options: object{"ignoreChanges": []string{"networks"}}, Properties: object{
-			"name": name, "serverType": "cx23", "image": "ubuntu-24.04", "location": "fsn1", "userData": userData(),
-			"labels": object{label: "", "node": name}, "networks": []object{{"networkId": c.network}},
+			"name": name, "serverType": c.serverType, "image": "ubuntu-24.04", "location": c.location,
+			"userData": userData(), "labels": object{label: "", "node": name},
+			"networks": []object{{"networkId": c.network}},
 		}}
 		all[name+"-target"] = sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: object{
 			"loadBalancerId": "${api.loadBalancerId}", "serverId": "${" + name + ".id}", "inService": name != c.resting,

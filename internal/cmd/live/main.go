@@ -2,6 +2,7 @@
 // servers, tries it, and asks Hetzner what the simulator has to guess. It runs from the root of the repository.
 //
 // It reaches Hetzner only if HCLOUDX_LIVE_TOKEN is set. Otherwise a second simulator stands in.
+// HCLOUDX_LIVE_SERVER_TYPE and HCLOUDX_LIVE_LOCATION choose the servers and their place.
 package main
 
 import (
@@ -12,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -20,17 +22,16 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
-const (
-	tokenVariable = "HCLOUDX_LIVE_TOKEN"
-	bill          = `This makes in your Hetzner project, and removes again: two cx23 servers with public addresses, two lb11 load
-balancers, two volumes of 10 GB and a Floating IP, all of which Hetzner bills for at least an hour; and networks, firewalls and a DNS zone,
-which are free. It takes about ten minutes. Everything gets the label ` + label + `. Ctrl-C stops the check and cleans up.
-`
-)
+const tokenVariable = "HCLOUDX_LIVE_TOKEN"
+
+// standIn takes the other side of every reading, so that the table has something to show.
+var standIn = simulator.Options{
+	AddressFirst: true, NoProgress: true, SlowDeletion: true, TargetLock: true, HopefulHealth: true,
+}
 
 func main() {
 	project, release := chooseProject(os.Getenv, hcloud.Endpoint)
-	err := run(context.Background(), project, ".", os.Stdout)
+	err := run(context.Background(), project, os.Getenv, ".", os.Stdout)
 	release()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -43,19 +44,21 @@ func chooseProject(getenv func(string) string, hetzner string) (_ project, relea
 	if token := strings.TrimSpace(getenv(tokenVariable)); token != "" {
 		return realProject(hetzner, token), func() {}
 	}
-	// It takes the other side of every reading, so that the table has something to show.
-	return simulatedProject(simulator.Options{AddressFirst: true, NoProgress: true, SlowDeletion: true, TargetLock: true})
+	return simulatedProject(standIn)
 }
 
 // run leaves the project as empty as it must find it, however the check ends.
-func run(ctx context.Context, p project, checkout string, out io.Writer) (err error) {
+func run(ctx context.Context, p project, getenv func(string) string, checkout string, out io.Writer) (err error) {
 	// This also keeps a second Ctrl-C, or a closed pipe, from ending the cleanup.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	say := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
 
+	if p.site, err = chooseSite(ctx, p.client, getenv); err != nil {
+		return err
+	}
 	if p.real {
-		say("%s", bill)
+		say("%s", p.bill())
 	} else {
 		say("%s is not set, so a simulator stands in for Hetzner.\n", tokenVariable)
 	}
@@ -70,15 +73,18 @@ func run(ctx context.Context, p project, checkout string, out io.Writer) (err er
 		err = errors.Join(err, p.sweep(context.WithoutCancel(ctx)))
 	}()
 
-	var answers []string
+	var answers, guesses []string
+	var simulatorErr error
 	err = tryCluster(ctx, p, checkout, say, func(s scene) {
 		say("Asking %d questions.", len(questions))
+		var guessing sync.WaitGroup
+		guessing.Go(func() { guesses, simulatorErr = askSimulator(ctx) })
 		answers = askAll(ctx, p, s)
+		guessing.Wait()
 	})
 	if answers == nil || ctx.Err() != nil {
 		return err
 	}
-	guesses, simulatorErr := askSimulator(ctx)
 	if simulatorErr == nil {
 		say("\n%s", compare(guesses, answers))
 	}

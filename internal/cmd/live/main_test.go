@@ -23,6 +23,10 @@ import (
 
 const checkout = "../../.."
 
+func environment(variables map[string]string) func(string) string {
+	return func(name string) string { return variables[name] }
+}
+
 // startHetzner returns a simulator, and the project that a user with its token would get.
 func startHetzner(t *testing.T) (*simulator.Cloud, project) {
 	t.Helper()
@@ -55,10 +59,11 @@ func TestAProjectThatIsNotEmptyIsRefusedAfterTheBill(t *testing.T) {
 	server := cloud.AddServer(simulator.Server{Name: "precious", Labels: map[string]string{label: ""}})
 	var out strings.Builder
 
-	err := run(t.Context(), p, checkout, &out)
+	err := run(t.Context(), p, environment(nil), checkout, &out)
 
 	require.ErrorContains(t, err, fmt.Sprint("not empty, so nothing was changed: it has /servers/", server))
-	assert.Contains(t, out.String(), "two cx23 servers")
+	assert.Contains(t, out.String(), "3 cpx12 servers")
+	assert.Contains(t, out.String(), "in hel1")
 	assert.Empty(t, cloud.Writes())
 }
 
@@ -77,7 +82,7 @@ func TestWhatTheCheckMadeIsRemovedHoweverItEnds(t *testing.T) {
 			})
 			cloud.Inject(mishap)
 
-			require.ErrorContains(t, run(t.Context(), p, checkout, io.Discard), "deploying")
+			require.ErrorContains(t, run(t.Context(), p, environment(nil), checkout, io.Discard), "deploying")
 
 			left, err := p.list(t.Context(), "")
 			require.NoError(t, err)
@@ -102,18 +107,47 @@ func TestEveryGuessOfTheSimulatorIsAskedOrExcused(t *testing.T) {
 	assert.ElementsMatch(t, topics, slices.AppendSeq(asked, maps.Keys(notAsked)))
 }
 
+// assertAnswers requires an answer to every question. Of those about health, only one may depend on the readings.
+func assertAnswers(t *testing.T, answers []string, aboutANewTarget string) {
+	t.Helper()
+	require.Len(t, answers, len(questions))
+	byTopic := map[string]string{}
+	for i, answer := range answers {
+		assert.NotRegexp(t, "^$|could not be asked|json_error|not_simulated", answer, questions[i].topic)
+		byTopic[questions[i].topic] = answer
+	}
+	for _, want := range [][2]string{
+		{"`-hopeful-health`, `HopefulHealth`", aboutANewTarget},
+		{"A target is added beside others", "the others keep their health; no request fails"},
+		{"A service is updated", "its targets keep their health"},
+		{"A target or service is removed and added again", "its health starts afresh"},
+		{"A target turns unhealthy", "open connections go on"},
+		{"A `tcp` service has no healthy target", "the dial fails"},
+		{"A load balancer gets another type", "no request fails; open connections go on"},
+		{"A target is removed during an HTTPS request through a `tcp` service", "the request is answered"},
+		{"A target is removed during a request to an `https` service", "the request is answered"},
+		{"Deleting a certificate that is in use", "resource_in_use"},
+		{"A service uses the PROXY protocol", "a server that does not expect it is unhealthy"},
+		{"A health check without a domain", "a server that needs a Host header is unhealthy"},
+		{"A health check with `tls`", "a server with a self-signed certificate is healthy"},
+		{
+			"A service listens on port 65535, forwards to port 4, and checks another port",
+			"it is accepted, probes the check's port, and forwards nothing",
+		},
+	} {
+		assert.Equal(t, want[1], byTopic[want[0]], want[0])
+	}
+}
+
 func TestTheSimulatorAnswersEveryQuestionAndTheTableHasWhatDiffers(t *testing.T) {
 	t.Parallel()
 	guesses, err := askSimulator(t.Context())
 	require.NoError(t, err)
-	for i, guess := range guesses {
-		assert.NotRegexp(t, "^$|could not be asked|json_error|not_simulated", guess, questions[i].topic)
-		t.Log(questions[i].topic, ": ", guess)
-	}
+	assertAnswers(t, guesses, "a dead new target is never reported healthy, and gets no traffic")
 
 	table := compare(guesses, slices.Concat([]string{"open connections are cut"}, guesses[1:]))
 
 	assert.Contains(t, table, "1 of ")
-	assert.Contains(t, table, "| A target is removed, or turns unhealthy | open connections go on | open connections are cut |")
+	assert.Contains(t, table, "| A target is removed | open connections go on | open connections are cut |")
 	assert.Contains(t, table, "Counting targets: resource_limit_exceeded after 12 selectors")
 }

@@ -28,12 +28,17 @@ var collections = []string{
 
 // A project is Hetzner's or a simulated one.
 type project struct {
+	site
 	endpoint, token string
 	client          *hcloud.Client
 	dial            visitor.Dialer
 	real            bool
 	// pause is the time between two looks, and settleTime how long a change may take to reach the traffic.
 	pause, settleTime time.Duration
+	// drainTime is how long a request stays in flight after its target is removed.
+	drainTime time.Duration
+	// probeInterval is what a simulator shortens every check's interval to. It is zero for Hetzner.
+	probeInterval time.Duration
 }
 
 func newProject(endpoint, token string, pause time.Duration) project {
@@ -45,16 +50,30 @@ func newProject(endpoint, token string, pause time.Duration) project {
 func realProject(endpoint, token string) project {
 	p := newProject(endpoint, token, time.Second)
 	p.real, p.dial, p.settleTime = true, (&net.Dialer{Timeout: 5 * time.Second}).DialContext, 10*time.Second
+	p.drainTime = 30 * time.Second
 	return p
 }
 
-func simulatedProject(options simulator.Options) (_ project, release func()) {
-	options.ActionTime, options.RateLimit = 200*time.Millisecond, -1
+// simulatedProbeInterval still leaves a check with five retries undecided for two seconds, which some questions need.
+const simulatedProbeInterval = 500 * time.Millisecond
+
+func simulatedProject(readings simulator.Options) (_ project, release func()) {
+	cloud, release := startSimulator(readings)
+	return projectOf(cloud), release
+}
+
+func startSimulator(options simulator.Options) (_ *simulator.Cloud, release func()) {
+	options.ActionTime, options.RateLimit, options.ProbeInterval = 200*time.Millisecond, -1, simulatedProbeInterval
 	cloud := simulator.Start(options)
-	p := newProject(cloud.Endpoint(), simulator.Token, 40*time.Millisecond)
-	p.dial = cloud.DialContext
 	stopNodes := simulateNodes(cloud)
-	return p, func() { cloud.Close(); stopNodes() }
+	return cloud, func() { cloud.Close(); stopNodes() }
+}
+
+// projectOf returns the project of a simulator from [startSimulator].
+func projectOf(cloud *simulator.Cloud) project {
+	p := newProject(cloud.Endpoint(), simulator.Token, 40*time.Millisecond)
+	p.dial, p.drainTime, p.probeInterval = cloud.DialContext, 2*time.Second, simulatedProbeInterval
+	return p
 }
 
 // A reply has what the check reads of any of the API's answers.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/visitor"
 )
 
 const (
@@ -21,14 +23,19 @@ const (
 
 var notAsked = map[string]string{
 	"A server target in another network zone; an IP target outside eu-central": "it needs a server overseas and a dedicated one",
-	"Deleting a certificate that is in use":                                    "it needs a certificate",
 }
 
 // questions begin with the two that matter most, and end with those that spoil a server or the load balancer.
-var questions = slices.Concat(trafficQuestions, serviceQuestions, networkQuestions, otherQuestions, lastQuestions)
+var questions = slices.Concat(
+	trafficQuestions, healthQuestions, drainQuestions,
+	serviceQuestions, networkQuestions, otherQuestions, lastQuestions,
+)
 
 var trafficQuestions = []question{
-	{"A target is removed, or turns unhealthy", func(a *asker) string { return a.connectionAfter("remove_target " + serverTarget("$a", false)) }},
+	{"A target is removed", func(a *asker) string {
+		a.serve(serverTarget("$a", false))
+		return a.connectionAfter(func() { a.given("remove_target " + serverTarget("$a", false)) })
+	}},
 	{"Counting targets", func(a *asker) string {
 		for tried := range 25 {
 			if outcome := a.try("add_target " + selectorTarget(fmt.Sprint("node,other!=", tried), false)); outcome != accepted {
@@ -38,36 +45,16 @@ var trafficQuestions = []question{
 		return "an lb11 takes 25 selectors of the same two servers, so a server reached twice counts once"
 	}},
 	{"An address, service or load balancer goes, a server goes off, or either end leaves the network", func(a *asker) string {
-		return a.connectionAfter(`delete_service {"listen_port": 80}`)
-	}},
-	{"A service is updated", func(a *asker) string {
 		a.serve(serverTarget("$a", false))
-		a.given(`update_service {"listen_port": 80, "destination_port": 6443}`)
-		return strings.Join(a.health(), ", ")
-	}},
-	{"A target or service is removed and added again", func(a *asker) string {
-		a.serve(serverTarget("$a", false))
-		a.given("remove_target "+serverTarget("$a", false), "add_target "+serverTarget("$a", false))
-		return strings.Join(a.health(), ", ")
+		return a.connectionAfter(func() { a.given(`delete_service {"listen_port": 80}`) })
 	}},
 	{"Several targets lead to one server over the same route", func(a *asker) string {
 		a.serve(selectorTarget("node", false), serverTarget("$a", false))
-		a.note(sleep(a.ctx, a.settleTime))
 		return either(a.answers(60)["200 "+nodeNames[0]] < 35, "it takes one turn", "it takes two turns")
-	}},
-	{"A service uses the PROXY protocol", func(a *asker) string {
-		return "a server that does not expect it is " + a.verdictOf(`"proxyprotocol": true, `+check("http", `, "http": {"domain": "live", "path": "/"}`))
-	}},
-	{"A health check without a domain", func(a *asker) string {
-		return "a server that needs a Host header is " + a.verdictOf(`"proxyprotocol": false, `+check("http", `, "http": {"domain": null, "path": "/needs-host"}`))
-	}},
-	{"A health check with `tls`", func(a *asker) string {
-		overTLS := strings.Replace(check("http", `, "http": {"domain": null, "path": "/", "tls": true}`), "80", "6443", 1)
-		return "a server with a self-signed certificate is " + a.verdictOf(`"proxyprotocol": false, `+overTLS)
 	}},
 	{"An `http` service has no healthy target", func(a *asker) string {
 		a.given(addService("http", `"proxyprotocol": false`))
-		a.note(sleep(a.ctx, a.settleTime))
+		a.settle()
 		for answer := range a.answers(1) {
 			status, _, _ := strings.Cut(answer, " ")
 			return cmp.Or(status, "no answer")
@@ -91,10 +78,10 @@ var serviceQuestions = []question{
 	}},
 	{"https without certificates; a redirect on http; an empty health check path", func(a *asker) string {
 		return a.try(`add_service {"protocol": "https"}`, `add_service {"protocol": "http", "http": {"redirect_http": true}}`,
-			`add_service {"listen_port": 1, `+tcp+`, `+check("http", `, "http": {"path": ""}`)+`}`)
+			`add_service {"listen_port": 1, `+tcp+`, `+quick.check("http", `, "http": {"path": ""}`)+`}`)
 	}},
 	{"A health check without a port", func(a *asker) string {
-		portless := strings.Replace(check("tcp", ""), `"port": 80, `, "", 1)
+		portless := strings.Replace(quick.check("tcp", ""), `"port": 80, `, "", 1)
 		if outcome := a.try(`add_service {"listen_port": 1, ` + tcp + `, ` + portless + `}`); outcome != accepted {
 			return outcome
 		}
@@ -139,7 +126,7 @@ var networkQuestions = []question{
 	}},
 	{"Attaching without an address or range", func(a *asker) string {
 		a.vars["spare"] = a.make("network", `"name": "spare", "ip_range": "10.1.0.0/16", "subnets": [`+
-			subnet("10.1.2.0/24", "eu-central")+`, `+subnet("10.1.1.0/24", "eu-central")+`]`)
+			subnet("10.1.2.0/24", "$networkZone")+`, `+subnet("10.1.1.0/24", "$networkZone")+`]`)
 		a.given(`attach_to_network {"network": $spare}`)
 		return fmt.Sprint(slice.Map(a.loadBalancer().PrivateNet, func(n schema.LoadBalancerPrivateNet) string { return n.IP }))
 	}},
@@ -156,22 +143,24 @@ var networkQuestions = []question{
 		return a.try(`attach_to_network {"network": $spare, "ip": "10.1.1.50"}`)
 	}},
 	{"Attaching across network zones", func(a *asker) string {
-		a.vars["overseas"] = a.make("network", `"name": "overseas", "ip_range": "10.2.0.0/16", "subnets": [`+subnet("10.2.1.0/24", "us-east")+`]`)
+		a.vars["overseas"] = a.make("network", `"name": "overseas", "ip_range": "10.2.0.0/16", "subnets": [`+
+			subnet("10.2.1.0/24", "$otherNetworkZone")+`]`)
 		return a.try(`attach_to_network {"network": $overseas}`)
 	}},
 	{"Both `location` and `network_zone`", func(a *asker) string {
-		return a.tryToMake("load_balancer", `"name": "both", "load_balancer_type": "lb11", "location": "fsn1", "network_zone": "eu-central"`)
+		return a.tryToMake("load_balancer", `"name": "both", "load_balancer_type": "lb11", `+
+			`"location": "$location", "network_zone": "$networkZone"`)
 	}},
 }
 
 var otherQuestions = []question{
 	{"Deleting a volume that is attached", func(a *asker) string {
-		a.vars["volume"] = a.make("volume", `"name": "near", "size": 10, "location": "fsn1"`)
+		a.vars["volume"] = a.make("volume", `"name": "near", "size": 10, "location": "$location"`)
 		a.given(`POST /volumes/$volume/actions/attach {"server": $a}`)
 		return a.try("DELETE /volumes/$volume")
 	}},
 	{"Attaching a volume in another location; starting a server that has no interface", func(a *asker) string {
-		a.vars["volume"] = a.make("volume", `"name": "far", "size": 10, "location": "nbg1"`)
+		a.vars["volume"] = a.make("volume", `"name": "far", "size": 10, "location": "$otherLocation"`)
 		return a.try(`POST /volumes/$volume/actions/attach {"server": $a}`)
 	}},
 	{"Removing a firewall from a resource that it is not applied to", func(a *asker) string {
@@ -179,7 +168,8 @@ var otherQuestions = []question{
 		return a.try(`POST /firewalls/$firewall/actions/remove_from_resources {"remove_from": [` + serverTarget("$a", false) + `]}`)
 	}},
 	{"Creating a server with firewalls and no public interface", func(a *asker) string {
-		return a.tryToMake("server", `"name": "private", "server_type": "cx23", "image": "ubuntu-24.04", "location": "fsn1", "networks": [$network], `+
+		return a.tryToMake("server", `"name": "private", "server_type": "$serverType", "image": "ubuntu-24.04", `+
+			`"location": "$location", "networks": [$network], `+
 			`"public_net": {"enable_ipv4": false, "enable_ipv6": false}, "firewalls": [{"firewall": $firewall}]`)
 	}},
 	{"Assigning a Floating IP that another server has; unassigning one that is free", func(a *asker) string {
@@ -197,10 +187,15 @@ var otherQuestions = []question{
 }
 
 var lastQuestions = []question{
+	{"A load balancer gets another type", func(a *asker) string {
+		a.serve(serverTarget("$a", false))
+		requests := visitor.Start(a.dial, "http://"+a.address(80))
+		open := a.connectionAfter(func() { a.given(`change_type {"load_balancer_type": "lb21"}`) })
+		return failuresOf(requests) + "; " + open
+	}},
 	{"A server dies, and its check has not noticed yet", func(a *asker) string {
 		a.serve(selectorTarget("node", false))
-		a.given(`update_service {"listen_port": 80, "health_check": {"protocol": "tcp", "port": 80, "interval": 60, "timeout": 2, "retries": 5}}`,
-			"POST /servers/$b/actions/poweroff")
+		a.given(`update_service {"listen_port": 80, `+slow.check("tcp", "")+`}`, "POST /servers/$b/actions/poweroff")
 		return either(a.answers(6)[""] > 0, "some requests fail", "no request fails")
 	}},
 	{"Deleting a server, or detaching it", func(a *asker) string {

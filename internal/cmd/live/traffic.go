@@ -2,67 +2,66 @@ package main
 
 import (
 	"bufio"
-	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/visitor"
 )
-
-// check probes port 80 as often as Hetzner allows. more are further members of the object.
-func check(protocol, more string) string {
-	return fmt.Sprintf(`"health_check": {"protocol": %q, "port": 80, "interval": 3, "timeout": 2, "retries": 2%s}`, protocol, more)
-}
 
 func addService(protocol, more string) string {
 	return fmt.Sprintf(`add_service {"protocol": %q, "listen_port": 80, "destination_port": 80, %s}`, protocol, more)
 }
 
-// serve gives the load balancer port 80 and some targets, and waits until they are healthy.
-func (a *asker) serve(targets ...string) {
-	a.given(addService("tcp", `"proxyprotocol": false, `+check("tcp", "")))
+// serve gives the load balancer port 80 and some targets, and waits until they are healthy and take traffic.
+func (a *asker) serve(targets ...string) { a.serveWith(quick.check("tcp", ""), targets...) }
+
+func (a *asker) serveWith(quickCheck string, targets ...string) {
+	a.given(addService("tcp", `"proxyprotocol": false, `+quickCheck))
 	for _, target := range targets {
 		a.given("add_target " + target)
 	}
-	a.awaitHealth(func(health []string) bool { return slices.Equal(health, []string{"healthy"}) })
+	a.awaitStatuses(quick, healthy)
+	a.settle()
 }
 
-// health lists each status that a target has, once.
-func (a *asker) health() (all []string) {
-	for _, entry := range a.loadBalancer().Targets {
-		for _, target := range append(entry.Targets, entry) {
-			all = append(all, slice.Map(target.HealthStatus, func(h schema.LoadBalancerTargetHealthStatus) string { return h.Status })...)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(all)))
-}
+// settle waits until the last change has reached the traffic.
+func (a *asker) settle() { a.note(sleep(a.ctx, a.settleTime)) }
 
-func (a *asker) awaitHealth(reached func([]string) bool) string {
-	ctx, cancel := context.WithTimeout(a.ctx, time.Minute)
-	defer cancel()
-	for a.failure == nil {
-		if health := a.health(); reached(health) {
-			return strings.Join(health, ", ")
-		}
-		a.note(sleep(ctx, a.pause))
+// address is on the load balancer. If that cannot be read it is empty, since a port alone would mean this machine.
+func (a *asker) address(port int) string {
+	if ip := a.loadBalancer().PublicNet.IPv4.IP; ip != "" {
+		return fmt.Sprint(ip, ":", port)
 	}
+	a.note(errors.New("the load balancer has no public address"))
 	return ""
 }
 
-// verdictOf returns what a health check makes of a sound server.
-func (a *asker) verdictOf(service string) string {
-	a.given(addService("tcp", service), "add_target "+serverTarget("$a", false))
-	a.note(sleep(a.ctx, a.settleTime))
-	return a.awaitHealth(func(health []string) bool { return len(health) == 1 && health[0] != "unknown" })
+// get returns the body of an answer with status 200. It notes no failure, so it may run beside a question.
+func (a *asker) get(url string) (string, error) {
+	request, err := http.NewRequestWithContext(a.ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return "", err
+	}
+	client := http.Client{Timeout: a.drainTime + 30*time.Second, Transport: &http.Transport{
+		DialContext: a.dial, DisableKeepAlives: true,
+		TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, // Every certificate here is self-signed.
+	}}
+	response, err := client.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		return "", fmt.Errorf("%s answers %s", url, response.Status)
+	}
+	body, err := io.ReadAll(response.Body)
+	return string(body), err
 }
-
-func (a *asker) address() string { return a.loadBalancer().PublicNet.IPv4.IP + ":80" }
 
 // answerOn sends a request over an open connection, and returns the status and the body.
 func answerOn(connection net.Conn) (string, error) {
@@ -81,7 +80,7 @@ func answerOn(connection net.Conn) (string, error) {
 
 // answers counts what some requests get, each on a new connection. A failure counts as the empty answer.
 func (a *asker) answers(requests int) map[string]int {
-	counts, address := map[string]int{}, a.address()
+	counts, address := map[string]int{}, a.address(80)
 	for range requests {
 		answer := ""
 		if connection, err := a.dial(a.ctx, "tcp", address); err == nil {
@@ -93,19 +92,45 @@ func (a *asker) answers(requests int) map[string]int {
 	return counts
 }
 
-// connectionAfter says what a request does to a connection that is open.
-func (a *asker) connectionAfter(request string) string {
-	a.serve(serverTarget("$a", false))
-	a.note(sleep(a.ctx, a.settleTime))
-	connection, err := a.dial(a.ctx, "tcp", a.address())
+const forwarded = "the request is forwarded"
+
+// fateOfConnection says what a client gets that connects to a port and sends a request.
+func (a *asker) fateOfConnection(port int) string {
+	connection, err := a.dial(a.ctx, "tcp", a.address(port))
+	if err != nil {
+		return either(timedOut(err), "the dial times out", "the dial fails")
+	}
+	defer func() { _ = connection.Close() }()
+	if _, err := answerOn(connection); err != nil {
+		return "the connection opens, and " + either(timedOut(err), "stays silent", "is closed with no answer")
+	}
+	return forwarded
+}
+
+func timedOut(err error) bool {
+	failure, ok := errors.AsType[net.Error](err)
+	return ok && failure.Timeout()
+}
+
+// failuresOf stops a visitor, and says what it has lost.
+func failuresOf(requests *visitor.Visitor) string {
+	if report := requests.Stop(); len(report.Failures) > 0 {
+		return fmt.Sprintf("%d requests fail", len(report.Failures))
+	}
+	return "no request fails"
+}
+
+// connectionAfter says what an event does to a connection that is open on port 80.
+func (a *asker) connectionAfter(event func()) string {
+	connection, err := a.dial(a.ctx, "tcp", a.address(80))
 	if a.note(err); err != nil {
 		return ""
 	}
 	defer func() { _ = connection.Close() }()
 	_, err = answerOn(connection)
 	a.note(err)
-	a.given(request)
-	a.note(sleep(a.ctx, a.settleTime))
+	event()
+	a.settle()
 	_, err = answerOn(connection)
 	return either(err == nil, "open connections go on", "open connections are cut")
 }
