@@ -7,22 +7,26 @@ export PATH := $(PATH):$(CURDIR)/.cache/conda/bin:$(CURDIR)/.cache/bin
 # The linter's cache holds paths. Shared with another checkout, it defeats the path rules of .golangci.yml.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
-PULUMI_VERSION := 3.246.0
-CLI := bin/pulumi bin/pulumi-language-yaml
-TOOLS := $(CLI) bin/pulumi-resource-hcloud bin/terraform-provider-hcloud
-# What a run of the engine needs. An installed Pulumi saves compiling the CLI.
-ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(PULUMI_VERSION) && echo yes),,$(CLI))
+# The hcloud plugin's bridge compiles only against an older Pulumi, so each engine has a module of its own under tools/.
+pulumi-in = $(shell sed -n 's|.*github.com/pulumi/pulumi/pkg/v3 v\([^ ]*\).*|\1|p' $(1)/go.mod)
+stamped-from = -ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(call pulumi-in,$(1))"
 
-# The newest engine has a module of its own, since the hcloud plugin's bridge does not compile against it.
-NEWEST_VERSION = $(shell sed -n 's|.*github.com/pulumi/pulumi/pkg/v3 v\([^ ]*\).*|\1|p' tools/newest/go.mod)
-NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade)
+CLI := bin/pulumi bin/pulumi-language-yaml
+PLUGINS := bin/pulumi-language-yaml bin/pulumi-resource-hcloud bin/terraform-provider-hcloud
+# What a run of the engine needs. An installed Pulumi saves compiling the CLI.
+ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(call pulumi-in,tools/engine) && echo yes),,$(CLI))
+
+# These packages hold the tests of every wait for health.
+WAIT_TESTS := $(addprefix ./tests/,health node dns)
+HARSH_TESTS := $(WAIT_TESTS) $(addprefix ./tests/,adoption create)
+NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade) $(WAIT_TESTS)
 # The engine tests spend much of their time waiting, so more of them run at once than there are cores.
 SIDE_BY_SIDE := -p 3 -parallel 6
 
 VERSION = $(shell bin/pulumi-resource-hcloudx --version)
 PULUMI := $(or $(shell command -v pulumi),bin/pulumi)
 
-.PHONY: build simulator tools install dist generate demo test test-newest test-live test-sdks test-dist test-kubernetes conformance soak bench lint clean
+.PHONY: build simulator tools install dist generate demo test test-harsh test-newest test-live test-sdks test-dist test-kubernetes conformance soak bench lint clean
 
 # internal/sandbox builds with the same flags.
 build:
@@ -32,7 +36,7 @@ build:
 simulator:
 	go build -o bin/hcloud-simulator ./simulator/cmd/hcloud-simulator
 
-tools: $(TOOLS)
+tools: bin/pulumi $(PLUGINS)
 
 install: build $(filter bin/%,$(PULUMI))
 	$(PULUMI) plugin install resource hcloudx $(VERSION) --file bin/pulumi-resource-hcloudx --reinstall
@@ -49,8 +53,13 @@ test: build $(ENGINE)
 	@echo "Testing. The packages in tests/ run the real Pulumi engine, and each prints a line when it ends."
 	go test $(SIDE_BY_SIDE) -timeout 30m ./...
 
+test-harsh: build $(ENGINE)
+	@echo "Testing every wait under hopeful health, with the plugin under the race detector."
+	go build -race -buildvcs=false -ldflags="-s -w" -o bin/race/pulumi-resource-hcloudx .
+	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(HARSH_TESTS) -hopeful -plugin $(CURDIR)/bin/race
+
 test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/pulumi-language-yaml
-	@echo "Testing on Pulumi $(NEWEST_VERSION)."
+	@echo "Testing on Pulumi $(call pulumi-in,tools/newest)."
 	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(NEWEST_TESTS) -cli $(CURDIR)/bin/newest/pulumi
 
 # It reaches Hetzner only if HCLOUDX_LIVE_TOKEN is set.
@@ -100,19 +109,21 @@ conformance:
 clean:
 	rm -rf bin dist .cache
 
-bin/pulumi: package := github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
 bin/pulumi-language-yaml: package := github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
 bin/pulumi-resource-hcloud: package := ./pulumi-resource-hcloud
 bin/pulumi-resource-hcloud: $(wildcard tools/pulumi-resource-hcloud/*.go)
 bin/terraform-provider-hcloud: package := github.com/hetznercloud/terraform-provider-hcloud
 
-$(TOOLS): tools/go.mod tools/go.sum
-	@echo "Compiling $@ from source. This happens once; all the tools together take about ten minutes on two cores."
+$(PLUGINS): tools/go.mod tools/go.sum
+	@echo "Compiling $@ from source. This happens once, and takes up to five minutes on two cores."
 	$(if $(filter ./%,$(package)),go generate -C tools $(package))
-	go build -C tools -o ../$@ \
-		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(PULUMI_VERSION)" $(package)
+	go build -C tools -o ../$@ $(call stamped-from,tools) $(package)
 
+bin/pulumi: module := tools/engine
+bin/pulumi: tools/engine/go.mod tools/engine/go.sum
+bin/newest/pulumi: module := tools/newest
 bin/newest/pulumi: tools/newest/go.mod tools/newest/go.sum
-	@echo "Compiling Pulumi $(NEWEST_VERSION) from source. This happens once, and takes about five minutes on two cores."
-	go build -C tools/newest -o ../../$@ \
-		-ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(NEWEST_VERSION)" github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
+
+bin/pulumi bin/newest/pulumi:
+	@echo "Compiling Pulumi $(call pulumi-in,$(module)) from source. This happens once, and takes about four minutes on two cores."
+	go build -C $(module) -o ../../$@ $(call stamped-from,$(module)) github.com/pulumi/pulumi/pkg/v3/cmd/pulumi

@@ -28,7 +28,7 @@ import (
 // The package's name and version. The version is in the source, so that a build from a clone has it.
 const (
 	Name    = "hcloudx"
-	Version = "0.2.0"
+	Version = "0.3.0"
 )
 
 // Serve runs the plugin until the engine ends it.

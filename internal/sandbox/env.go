@@ -43,7 +43,7 @@ func (s *Stack) isolatedEnv() map[string]string {
 		"HCLOUD_ENDPOINT": deadEnd + "/v1",
 
 		"PULUMI_HOME":              filepath.Join(s.root, "home"),
-		"PULUMI_BACKEND_URL":       "file://" + s.backendDir() + "?metadata=skip",
+		"PULUMI_BACKEND_URL":       "file://" + s.backendDir(),
 		"PULUMI_STACK":             StackName,
 		"PULUMI_CONFIG_PASSPHRASE": "",
 		"PULUMI_DEBUG_COMMANDS":    "true", // Reveals --event-log.
@@ -53,9 +53,8 @@ func (s *Stack) isolatedEnv() map[string]string {
 		"PULUMI_DISABLE_REGISTRY_RESOLVE":               "true",
 		"PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS": "true",
 
-		// The processes are too short-lived to gain from collecting garbage, and many run side by side. With one thread each, they
-		// spend less, and Pulumi 3.246 cancels a run whose step has failed before it can start on the deletions.
-		"GOGC": "off", "GOMEMLIMIT": "512MiB", "GOMAXPROCS": "1", "PULUMI_PARALLEL": "8",
+		// The processes are too short-lived to gain from collecting garbage, and many run side by side.
+		"GOGC": "off", "GOMEMLIMIT": "512MiB", "PULUMI_PARALLEL": "8",
 	}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {

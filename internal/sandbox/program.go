@@ -36,12 +36,15 @@ func (s *Stack) SetProgram(program Program) error {
 		Version string `json:"version,omitempty"`
 	}
 	// Pulumi would find these on PATH too, but with a warning for each.
-	var providers []plugin
-	for _, name := range []string{"hcloud", "hcloudx"} {
-		if _, err := os.Stat(filepath.Join(s.bin, "pulumi-resource-"+name)); err == nil {
+	plugins := map[string][]plugin{}
+	for _, found := range []plugin{{Name: "hcloud", Path: s.bin}, {Name: "hcloudx", Path: s.plugin}} {
+		if _, err := os.Stat(filepath.Join(found.Path, "pulumi-resource-"+found.Name)); err == nil {
 			// Pulumi caches the schema only of a plugin with a version, which saves starting it twice. The other entry is for any version.
-			providers = append(providers, plugin{name, s.bin, "0.0.0"}, plugin{name, s.bin, ""})
+			plugins["providers"] = append(plugins["providers"], plugin{found.Name, found.Path, "0.0.0"}, found)
 		}
+	}
+	if _, err := os.Stat(filepath.Join(s.bin, "pulumi-language-yaml")); err == nil {
+		plugins["languages"] = []plugin{{Name: "yaml", Path: s.bin}}
 	}
 	project := struct {
 		Name    string              `json:"name"`
@@ -51,7 +54,7 @@ func (s *Stack) SetProgram(program Program) error {
 	}{
 		Name:    ProjectName,
 		Runtime: "yaml",
-		Plugins: map[string][]plugin{"providers": providers},
+		Plugins: plugins,
 		Program: program,
 	}
 	source, err := json.MarshalIndent(project, "", "  ") // JSON is YAML.

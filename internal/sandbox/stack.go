@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,15 +24,17 @@ type Options struct {
 	Bin string
 	// CLI is the path of another Pulumi CLI to use.
 	CLI string
+	// Plugin is a folder with another build of the hcloudx plugin to use.
+	Plugin string
 	// Env adds to the commands' environment, or overrides it.
 	Env map[string]string
 }
 
 // Stack is one Pulumi stack, alone in its project and its backend.
 type Stack struct {
-	root, bin, cli string
-	env            map[string]string
-	servers        []*httptest.Server
+	root, bin, cli, plugin string
+	env                    map[string]string
+	servers                []*httptest.Server
 }
 
 // New creates an empty stack in dir, which the caller removes after [Stack.Close].
@@ -49,7 +52,7 @@ func New(dir string, opts Options) (*Stack, error) {
 		return nil, err
 	}
 
-	s := &Stack{root: root, bin: bin, cli: cli}
+	s := &Stack{root: root, bin: bin, cli: cli, plugin: cmp.Or(opts.Plugin, bin)}
 	if err := errors.Join(os.MkdirAll(s.tempDir(), 0o700), s.initBackend(), s.SetProgram(Program{})); err != nil {
 		return nil, fmt.Errorf("creating the stack: %w", err)
 	}
@@ -73,6 +76,9 @@ func (s *Stack) serve(handler http.HandlerFunc) string {
 	s.servers = append(s.servers, server)
 	return server.URL
 }
+
+// CLI is the path of the Pulumi CLI that runs the commands.
+func (s *Stack) CLI() string { return s.cli }
 
 // Dir is the project's folder, in which commands run.
 func (s *Stack) Dir() string { return filepath.Join(s.root, "project") }

@@ -143,7 +143,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Adopt { get; set; }
 
         /// <summary>
-        /// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+        /// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
         /// </summary>
         [Input("adoptFrom")]
         public Input<string>? AdoptFrom { get; set; }
@@ -179,7 +179,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<bool>? DefaultTargets { get; set; }
 
         /// <summary>
-        /// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+        /// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         /// </summary>
         [Input("deleteProtection")]
         public Input<bool>? DeleteProtection { get; set; }
@@ -269,7 +269,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Network { get; set; }
 
         /// <summary>
-        /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         /// </summary>
         [Input("overwriteDns")]
         public Input<bool>? OverwriteDns { get; set; }

@@ -111,6 +111,12 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
+        /// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+        /// </summary>
+        [Input("adoptFrom")]
+        public Input<string>? AdoptFrom { get; set; }
+
+        /// <summary>
         /// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         /// </summary>
         [Input("algorithm")]
@@ -135,7 +141,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<bool>? DefaultTargets { get; set; }
 
         /// <summary>
-        /// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+        /// Whether to refuse deletion, in Pulumi and in Hetzner.
         /// </summary>
         [Input("deleteProtection")]
         public Input<bool>? DeleteProtection { get; set; }
@@ -231,7 +237,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Network { get; set; }
 
         /// <summary>
-        /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         /// </summary>
         [Input("overwriteDns")]
         public Input<bool>? OverwriteDns { get; set; }

@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.github.pulumihcloudx</groupId>
   <artifactId>hcloudx</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <properties>
     <maven.compiler.source>11</maven.compiler.source>
     <maven.compiler.target>11</maven.compiler.target>

@@ -190,7 +190,7 @@ export interface ClusterLoadBalancerArgs {
      */
     adopt?: pulumi.Input<string | undefined>;
     /**
-     * Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
      */
     adoptFrom?: pulumi.Input<string | undefined>;
     /**
@@ -214,7 +214,7 @@ export interface ClusterLoadBalancerArgs {
      */
     defaultTargets?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
      */
     deleteProtection?: pulumi.Input<boolean | undefined>;
     /**
@@ -262,7 +262,7 @@ export interface ClusterLoadBalancerArgs {
      */
     network?: pulumi.Input<string | undefined>;
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
      */
     overwriteDns?: pulumi.Input<boolean | undefined>;
     /**

@@ -80,6 +80,7 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
                 throw new Error("Missing required property 'locations'");
             }
             resourceInputs["additionalHostnames"] = args?.additionalHostnames;
+            resourceInputs["adoptFrom"] = args?.adoptFrom;
             resourceInputs["algorithm"] = args?.algorithm;
             resourceInputs["clusterName"] = args?.clusterName;
             resourceInputs["defaultServices"] = (args?.defaultServices) ?? true;
@@ -142,6 +143,10 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     additionalHostnames?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
+     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     */
+    adoptFrom?: pulumi.Input<string | undefined>;
+    /**
      * How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
      */
     algorithm?: pulumi.Input<string | enums.Algorithm | undefined>;
@@ -158,7 +163,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     defaultTargets?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+     * Whether to refuse deletion, in Pulumi and in Hetzner.
      */
     deleteProtection?: pulumi.Input<boolean | undefined>;
     /**
@@ -206,7 +211,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     network?: pulumi.Input<string | undefined>;
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
      */
     overwriteDns?: pulumi.Input<boolean | undefined>;
     /**

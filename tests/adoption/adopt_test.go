@@ -54,6 +54,9 @@ func TestAnAdoptedLoadBalancerKeepsWhatIsLeftUnset(t *testing.T) {
 	assert.Empty(t, c.WritesDuring(func() { s.Up() }), "removing adopt")
 	s.AssertSettled("--refresh")
 
+	s.AssertFailed(s.TryDestroy(), "set deleteProtection to false")
+	s.Declare(Inputs{"role": "ingress", "subnetId": nil, "name": "kube1", "deleteProtection": false})
+	s.Up()
 	s.Destroy()
 	assert.Empty(t, c.LoadBalancers())
 }

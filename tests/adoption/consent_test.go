@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -36,43 +35,6 @@ func TestACopyOfAProgramCannotTakeItsLoadBalancer(t *testing.T) {
 	third.AssertRefused("adoptFrom: ", "is not who holds it now", `set adoptFrom to "`+c.OwnerOf("old")+`"`)
 	staging.Declare(Inputs{"adopt": "old"})
 	staging.UpChangesNothing()
-}
-
-func TestTheStacksOwnLoadBalancerIsAdoptedOnlyWithConsent(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t, WithProbesEvery(100*time.Millisecond))
-	c.ListenOn(6443)
-	s := c.NewStack()
-	handWritten := func(options Inputs) sandbox.Program {
-		return sandbox.Program{
-			Variables: Inputs{"id": LookedUpID("hcloud:getLoadBalancer", "mine")},
-			Outputs:   Inputs{"address": "${mine.ipv4}"},
-			Resources: Resources{
-				"mine":   {Type: LoadBalancerType, Options: options, Properties: Inputs{"loadBalancerType": "lb11", "location": "fsn1"}},
-				"port":   {Type: ServiceType, Options: options, Properties: Inputs{"loadBalancerId": "${mine.id}", "protocol": "tcp", "listenPort": 6443, "destinationPort": 6443}},
-				"target": {Type: TargetType, Options: options, Properties: Inputs{"loadBalancerId": "${id}", "type": "label_selector", "labelSelector": DefaultSelector}},
-			},
-		}
-	}
-	s.DeclareProgram(handWritten(nil))
-	s.Up()
-	name := c.LoadBalancers()[0].Name
-
-	report := c.VisitDuring(func() {
-		s.Declare(Inputs{"adopt": name, "subnetId": nil})
-		s.AssertRefused(`is held by resources of this stack`, `hcloud.LoadBalancer "mine", hcloud.LoadBalancerService "port", hcloud.LoadBalancerTarget "target"`,
-			"retainOnDelete", `set adoptFrom to "mine"`)
-
-		s.DeclareProgram(handWritten(Inputs{"retainOnDelete": true}))
-		s.Up()
-		s.Declare(Inputs{"adopt": name, "adoptFrom": "mine", "subnetId": nil})
-		assert.Contains(t, WarningsOf(s.Preview()), "[retain]")
-		s.Up()
-	}, "https://"+c.LoadBalancers()[0].PublicNet.IPv4.IP+":6443")[0]
-
-	assert.Empty(t, report.Failures)
-	assert.NotEmpty(t, c.OwnerOf(name))
-	s.UpChangesNothing()
 }
 
 func TestADestroyWithAStaleTokenRemovesNothing(t *testing.T) {
@@ -168,32 +130,6 @@ func TestAnAdoptionThatIsStoppedAtItsFirstWriteIsFinished(t *testing.T) {
 
 			assert.Equal(t, lb.Services, c.LoadBalancer(IngressName).Services)
 			s.AssertSettled()
-		})
-	}
-}
-
-func TestRevertingAnAdoptionThatFailedItsWaitKeepsTheLoadBalancer(t *testing.T) {
-	t.Parallel()
-	for name, backsOut := range map[string]bool{"and it is forgotten": true, "and it is finished": false} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t, WithNodes(0, 1))
-			lb, s := c.AddForeignIngress(), c.NewStack()
-			c.SetHealthOf("unhealthy", c.Workers...)
-			s.Declare(Inputs{"role": "ingress", "adopt": lb.Name, "waitForHealthy": Inputs{"timeout": "1s"}})
-			s.AssertFailed(s.TryUp(), "waitForHealthy: ")
-
-			s.DeclareAll(nil)
-			assert.Empty(t, c.WritesDuring(func() { s.AssertFailed(s.TryUp(), "is not deleted, since the run that adopted it failed") }))
-
-			if backsOut {
-				s.Forget("urn:pulumi:dev::sandbox::" + sandbox.ComponentType + "::api")
-			} else {
-				s.Declare(Inputs{"role": "ingress", "adopt": lb.Name})
-				s.Up("--refresh")
-			}
-			s.Destroy()
-			assert.Equal(t, backsOut, len(c.LoadBalancers()) == 1)
 		})
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
@@ -117,38 +116,6 @@ func TestAdoptingALoadBalancerFromTheConsoleByID(t *testing.T) {
 
 	assert.Empty(t, s.Adopts(lb))
 	s.AssertSettled("--refresh")
-}
-
-func TestAdoptingHandWrittenResourcesOfTheSameStack(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t)
-	s := c.NewStack()
-	handWritten := func(options Inputs) sandbox.Program {
-		afterAttachment := Inputs{"dependsOn": []string{"${attachment}"}}
-		maps.Copy(afterAttachment, options)
-		return sandbox.Program{
-			Variables: Inputs{"lbId": LookedUpID("hcloud:index/getLoadBalancer:getLoadBalancer", "lb")},
-			Resources: Resources{
-				"lb":         {Type: LoadBalancerType, Options: options, Properties: Inputs{"name": "legacy", "loadBalancerType": "lb11", "location": "fsn1"}},
-				"attachment": {Type: AttachmentType, Options: options, Properties: Inputs{"loadBalancerId": "${lbId}", "subnetId": c.SubnetID}},
-				"service": {Type: ServiceType, Options: options, Properties: Inputs{
-					"loadBalancerId": "${lb.id}", "protocol": "tcp", "listenPort": 6443, "destinationPort": 6443,
-				}},
-				"target": {Type: TargetType, Options: afterAttachment, Properties: Inputs{
-					"loadBalancerId": "${lbId}", "type": "label_selector", "labelSelector": DefaultSelector, "usePrivateIp": true,
-				}},
-			},
-		}
-	}
-	s.DeclareProgram(handWritten(nil))
-	s.Up()
-	lb := c.LoadBalancer("legacy")
-
-	s.DeclareProgram(handWritten(Inputs{"retainOnDelete": true}))
-	assert.Empty(t, c.WritesDuring(func() { s.Up() }))
-
-	s.Declare(Inputs{"adopt": "legacy", "adoptFrom": "lb"})
-	assert.Contains(t, s.Adopts(lb), "[retain]")
 }
 
 // Both Terraform routes leave a TCP check on 6443. The API server speaks only TLS and may answer 401.

@@ -3,6 +3,7 @@ package dns_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -127,7 +128,8 @@ func TestANamePassesToAnotherStack(t *testing.T) {
 	old := c.Records(zone)
 
 	c.SetHealthOf("unhealthy", c.ControlPlanes...)
-	taker.Declare(Merged(HasWWW, Inputs{"name": "next", "overwriteDns": true, "waitForHealthy": Inputs{"timeout": "1s"}}))
+	taking := Inputs{"name": "next", "overwriteDns": true, "adoptFrom": c.OwnerOf(APIName), "waitForHealthy": Inputs{"timeout": "1s"}}
+	taker.Declare(Merged(HasWWW, taking))
 	assert.Contains(t, WarningsOf(taker.Preview()), "is overwritten once the load balancer is healthy")
 	taker.AssertFailed(taker.TryUp(), "www.example.com keeps its old addresses")
 	assert.Equal(t, old, c.Records(zone))
@@ -141,6 +143,56 @@ func TestANamePassesToAnotherStack(t *testing.T) {
 
 	assert.Equal(t, PointingTo(www, c.LoadBalancer("next")), c.Records(zone))
 	c.AssertNoRecordDeleted()
+}
+
+func TestACopyOfAProgramCannotTakeItsName(t *testing.T) {
+	t.Parallel()
+	single := func(c *Cluster, in Inputs) sandbox.Resource { return c.Component(Merged(HasWWW, in)) }
+	pool := func(c *Cluster, in Inputs) sandbox.Resource {
+		return c.Pool(Merged(HasWWW, Inputs{"role": "control-plane", "additionalHostnames": nil}, in))
+	}
+	for name, tc := range map[string]struct {
+		component func(*Cluster, Inputs) sandbox.Resource
+		// tookOver is true if the name had an A record before. A record that is taken over gets no label.
+		tookOver bool
+	}{
+		"a name that it made":          {single, false},
+		"a name that it took over":     {single, true},
+		"a name that a pool took over": {pool, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c, zone := NewNamedCluster(t)
+			if tc.tookOver {
+				c.AddRecord(zone, "www", "A", "192.0.2.1")
+			}
+			production, staging, third := c.NewStack(), c.NewStack(), c.NewStack()
+			declare := func(s *Stack, name, adoptFrom string) {
+				s.DeclareAll(Resources{"web": tc.component(c, Inputs{"name": name, "overwriteDns": true, "adoptFrom": adoptFrom})})
+			}
+			declare(production, "production", "")
+			production.Up()
+			records, v := c.Records(zone), c.VisitByName("https://www.example.com:6443")
+			owner := c.LoadBalancers()[0].Labels["hcloudx/owner"]
+			const refusal = "hostname: www.example.com belongs to a component of another stack"
+
+			declare(staging, "staging", "")
+			staging.AssertRefused(refusal, `adoptFrom to "`+owner+`"`)
+			staging.Destroy()
+			assert.Equal(t, records, c.Records(zone))
+
+			declare(staging, "staging", " "+strings.ToUpper(owner))
+			staging.Up("--skip-preview=false")
+			assert.NotEqual(t, records, c.Records(zone))
+			staging.UpChangesNothing()
+
+			// The consent is spent, and overwriteDns does not take the name back either.
+			declare(third, "third", owner)
+			third.AssertRefused(refusal)
+			production.AssertRefused(refusal)
+			AssertNoneFailed(t, v)
+		})
+	}
 }
 
 func TestANamePassesToTheUsersOwnRecordsAndBack(t *testing.T) {

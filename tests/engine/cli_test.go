@@ -28,5 +28,5 @@ func TestTheChosenCLIWritesTheState(t *testing.T) {
 	state, err := s.State()
 	require.NoError(t, err)
 	assert.Equal(t, strings.TrimSpace(string(version)), state.Manifest.Version)
-	AssertWarnings(t, up, "using pulumi-language-yaml from $PATH") // The newest engine expects to download that.
+	AssertWarnings(t, up)
 }

@@ -1,10 +1,12 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/require"
@@ -19,6 +21,8 @@ const (
 	IngressName = "prod-ingress"
 	// HealthTimeout is the variable that shortens the wait of a component without waitForHealthy.
 	HealthTimeout = "HCLOUDX_HEALTH_TIMEOUT"
+	// HealthPeriod is the variable that shortens the time for which health must last.
+	HealthPeriod = "HCLOUDX_HEALTH_PERIOD"
 	// TokenProbe is how the component tells a read-only token. No load balancer has this ID.
 	TokenProbe = "PUT /load_balancers/0"
 )
@@ -33,6 +37,9 @@ type Cluster struct {
 	SubnetID      string  // Of the first subnet, which holds the nodes.
 	ControlPlanes []int64 // cp-1, cp-2 and so on, at the subnet's lowest addresses.
 	Workers       []int64 // worker-1 and so on.
+
+	// healthPeriod is that of the cluster's stacks. It is empty for the real one.
+	healthPeriod string
 }
 
 // scene is what [NewCluster] starts with. Its options change it.
@@ -41,6 +48,7 @@ type scene struct {
 	routes                 []simulator.Route
 	controlPlanes, workers int
 	options                simulator.Options
+	hopeful, realPace      bool
 }
 
 type SceneOption func(*scene)
@@ -57,6 +65,33 @@ func WithSimulator(options simulator.Options) SceneOption {
 	return func(s *scene) { s.options = options }
 }
 
+// WithRealPace leaves the checks their own interval, and the waits their whole period. Otherwise tests shorten both.
+func WithRealPace() SceneOption { return func(s *scene) { s.realPace = true } }
+
+// UnderBothReadings runs a test twice: with new targets unknown until they pass their check, and healthy until they fail it.
+func UnderBothReadings(t *testing.T, test func(t *testing.T, reading SceneOption)) {
+	t.Helper()
+	for name, hopeful := range map[string]bool{"cautious health": false, "hopeful health": true} {
+		if hopeful || !*allHopeful {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				test(t, func(s *scene) { s.hopeful = hopeful })
+			})
+		}
+	}
+}
+
+// shortenChecks makes the simulator probe more often, and returns a period that outlasts the failure of such a check.
+// Zero will do where nothing is probed and no health is hopeful, since a server's health then shows at once.
+func (s *scene) shortenChecks() time.Duration {
+	const mostRetries, slack = 3, 700 * time.Millisecond
+	if s.options.ProbeInterval == 0 && !s.options.HopefulHealth {
+		return 0
+	}
+	s.options.ProbeInterval = cmp.Or(s.options.ProbeInterval, QuickProbes)
+	return mostRetries*s.options.ProbeInterval + slack
+}
+
 // NewCluster starts a project. By default its subnet is 10.0.1.0/24, with three control planes in fsn1.
 func NewCluster(t *testing.T, options ...SceneOption) *Cluster {
 	t.Helper()
@@ -65,7 +100,12 @@ func NewCluster(t *testing.T, options ...SceneOption) *Cluster {
 		apply(&s)
 	}
 
-	c := &Cluster{Cloud: simulator.Start(s.options), T: t, Token: simulator.Token}
+	s.options.HopefulHealth = s.hopeful || *allHopeful
+	c := &Cluster{T: t, Token: simulator.Token}
+	if !s.realPace {
+		c.healthPeriod = s.shortenChecks().String()
+	}
+	c.Cloud = simulator.Start(s.options)
 	t.Cleanup(c.Close)
 	if len(s.options.Tokens) > 0 {
 		c.Token = s.options.Tokens[0]
@@ -112,11 +152,15 @@ func (c *Cluster) NewStack() *Stack {
 func (c *Cluster) FixtureStack() *Stack {
 	c.T.Helper()
 	require.NoError(c.T, buildPlugin())
-	s, err := sandbox.New(c.T.TempDir(), sandbox.Options{Bin: binDir, CLI: *ChosenCLI, Env: sandbox.Project(c.Endpoint(), c.Token)})
+	options := sandbox.Options{Bin: binDir, CLI: *ChosenCLI, Plugin: *chosenPlugin, Env: sandbox.Project(c.Endpoint(), c.Token)}
+	sandboxed, err := sandbox.New(c.T.TempDir(), options)
 	require.NoError(c.T, err)
-	c.T.Cleanup(s.Close)
+	c.T.Cleanup(sandboxed.Close)
+	s := &Stack{Stack: sandboxed, T: c.T, Cluster: c}
 	s.Setenv(HealthTimeout, "1m")
-	return &Stack{Stack: s, T: c.T, Cluster: c}
+	s.Setenv(HealthPeriod, c.healthPeriod)
+	s.failOnRaces()
+	return s
 }
 
 // Component returns a ClusterLoadBalancer. Its clusterName and subnetId are this cluster's unless

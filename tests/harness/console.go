@@ -53,7 +53,7 @@ func Forwarding(listenPort, destinationPort int) hcloud.LoadBalancerAddServiceOp
 }
 
 // Adopts runs the declared adoption of lb, and returns the preview's warnings. It asserts that lb only
-// gains labels, that nothing is taken off it even for a moment, and that the next preview is empty.
+// gains labels and protection, that nothing is taken off it even for a moment, and that the next preview is empty.
 func (s *Stack) Adopts(lb LoadBalancer) string {
 	s.T.Helper()
 	var warnings string
@@ -69,7 +69,8 @@ func (s *Stack) Adopts(lb LoadBalancer) string {
 
 	now := s.Cluster.LoadBalancer(lb.Name)
 	assert.Subset(s.T, now.Labels, lb.Labels)
-	lb.Labels = now.Labels
+	assert.True(s.T, now.Protection.Delete, "adopting protects")
+	lb.Labels, lb.Protection = now.Labels, now.Protection
 	assert.Equal(s.T, lb, now)
 	assert.Equal(s.T, lb.PrivateIP(), s.Output("privateIp"))
 	s.AssertSettled()

@@ -13,6 +13,15 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 )
 
+// The effects of a trial, which adds and deletes a service on the highest port.
+const (
+	TrialBegins = "add_service for a trial"
+	TrialEnds   = "delete_service for a trial"
+)
+
+// TriedUpdate is what changing a port that serves does.
+var TriedUpdate = []string{TrialBegins, TrialEnds, "update_service"}
+
 // EffectsOf returns the writes that Hetzner accepted while f ran, in order: an action by its name,
 // such as "add_target", and anything else like "PUT load_balancers".
 func (c *Cluster) EffectsOf(f func()) []string {
@@ -22,6 +31,8 @@ func (c *Cluster) EffectsOf(f func()) []string {
 	for _, r := range c.Writes()[before:] {
 		switch {
 		case r.Status >= http.StatusBadRequest:
+		case strings.Contains(r.Body, `"listen_port":65535`):
+			effects = append(effects, path.Base(r.Path)+" for a trial")
 		case strings.Contains(r.Path, "/actions/"):
 			effects = append(effects, path.Base(r.Path))
 		default:

@@ -39,6 +39,20 @@ func (lb LoadBalancer) Servers() []int64 {
 	return slices.Compact(ids)
 }
 
+// HealthyOn counts the targets that are reported as healthy on a listen port.
+func (lb LoadBalancer) HealthyOn(port int) (count int) {
+	for _, entry := range lb.Targets {
+		for _, target := range append(entry.Targets, entry) {
+			for _, health := range target.HealthStatus {
+				if health.ListenPort == port && health.Status == "healthy" {
+					count++
+				}
+			}
+		}
+	}
+	return count
+}
+
 // ServiceOn returns the service on a listen port, or the zero value.
 func (lb LoadBalancer) ServiceOn(port int) schema.LoadBalancerService {
 	if i := slices.IndexFunc(lb.Services, func(s schema.LoadBalancerService) bool { return s.ListenPort == port }); i >= 0 {
@@ -54,7 +68,7 @@ type (
 
 func DefaultHTTPCheck(port int, path string, tls bool) *HealthCheck {
 	return &HealthCheck{
-		Protocol: "http", Port: port, Interval: 15, Timeout: 10, Retries: 3,
+		Protocol: "http", Port: port, Interval: 5, Timeout: 5, Retries: 3,
 		HTTP: &HTTPCheck{Path: path, StatusCodes: []string{"2??", "3??"}, TLS: tls},
 	}
 }

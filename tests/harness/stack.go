@@ -171,7 +171,24 @@ func (s *Stack) Output(name string) any {
 	return outputs[name]
 }
 
-var ChosenCLI = flag.String("cli", "", "run the Pulumi CLI at this `path`, which must be absolute")
+var (
+	ChosenCLI    = flag.String("cli", "", "run the Pulumi CLI at this `path`, which must be absolute")
+	chosenPlugin = flag.String("plugin", "", "run the hcloudx plugin in this `folder`, which must be absolute")
+	allHopeful   = flag.Bool("hopeful", false, "let every simulator report a new target as healthy until its check has failed")
+)
+
+// failOnRaces fails the test at its end if a plugin that was built with the race detector has reported anything.
+func (s *Stack) failOnRaces() {
+	prefix := filepath.Join(s.T.TempDir(), "race")
+	s.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+prefix)
+	s.T.Cleanup(func() {
+		logs, _ := filepath.Glob(prefix + ".*")
+		for _, log := range logs {
+			report, _ := os.ReadFile(log)
+			s.T.Errorf("the plugin has a data race:\n%s", report)
+		}
+	})
+}
 
 // Forget takes a resource and what depends on it out of the state.
 func (s *Stack) Forget(urn string, flags ...string) {

@@ -189,5 +189,5 @@ func TestCtrlCEndsAGatesWaitAndTheNextRunWaitsAgain(t *testing.T) {
 		}
 	})
 	s.Up()
-	assert.EqualValues(t, 3, polls.Load())
+	assert.EqualValues(t, 4, polls.Load(), "one more look shows that the health has lasted")
 }

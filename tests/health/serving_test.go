@@ -131,6 +131,7 @@ func TestAPortThatDidNotServeHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	c := newWebCluster(t, 1, WithProbesEvery(100*time.Millisecond))
 	s := serveWeb(c, "1m", Inputs{"services": append(forwardingTo(80), Inputs{"listenPort": 81})})
+	awaitFailedChecks(c, IngressName, 81)
 
 	s.Continues(Inputs{
 		"serverIds": IDTexts(c.Workers...), "services": append(forwardingTo(80), Inputs{"listenPort": 81, "destinationPort": 82}),
@@ -187,12 +188,16 @@ func TestASwapWithNoRoomForBothIsRefused(t *testing.T) {
 	s.Breaks(webURL, Merged(StoppingTraffic, Inputs{"labelSelectors": nil}), "no room for the old and the new targets", "remove_target", "add_target")
 }
 
-func TestOldTargetsMakeRoomIfThoseThatStayServe(t *testing.T) {
+func TestOldTargetsMakeRoomIfThoseThatStayAreEnough(t *testing.T) {
 	t.Parallel()
 	c := newWebCluster(t, 26, WithProbesEvery(500*time.Millisecond))
 	s := serveWeb(c, "1m", Inputs{"serverIds": IDTexts(c.Workers[:25]...)})
+	require.Eventually(t, func() bool { return c.LoadBalancer(IngressName).HealthyOn(80) == 25 }, time.Minute, 20*time.Millisecond)
+	s.Edit(Inputs{"serverIds": IDTexts(c.Workers[1:]...)})
 
-	s.Continues(Inputs{"serverIds": IDTexts(c.Workers[1:]...)}, "remove_target", "add_target")
+	s.AssertRefused("so the old ones would go first, which leaves fewer healthy targets on port 80", "waitForHealthy.minTargets")
+
+	s.Continues(Inputs{"waitForHealthy": Inputs{"minTargets": 24}}, "remove_target", "add_target")
 }
 
 func TestANewLocationWithAMistypedSelectorIsRefused(t *testing.T) {

@@ -48,7 +48,7 @@ func TestUpWaitsUntilEachPortHasEnoughHealthyTargets(t *testing.T) {
 	require.Zero(t, polls.Load(), "a preview never waits")
 
 	progress := strings.Join(s.Up().Messages("info"), "\n")
-	assert.EqualValues(t, 3, polls.Load())
+	assert.EqualValues(t, 4, polls.Load(), "one more look shows that the health has lasted")
 	assert.Contains(t, progress, "0 of the 2 targets")
 	assert.Contains(t, progress, "1 of the 2 targets")
 
@@ -85,6 +85,7 @@ func TestATimeOutExplainsAndRemovesNothing(t *testing.T) {
 	assert.LessOrEqual(t, polls.Load(), int32(4), "the pauses grow by a second each")
 
 	c.SetHealth(pool[0], 6443, "healthy", "")
+	c.SetHealth(pool[1], 6443, "healthy", "")
 	assert.ElementsMatch(t, []string{"remove_target", "delete_service"}, c.EffectsOf(func() { s.Up() }))
 	assert.Equal(t, pool, c.LoadBalancer(APIName).Servers())
 	s.AssertSettled()

@@ -33,7 +33,7 @@ func (w *world) addAdoptee() {
 		Selector: controlPlanes, UsePrivateIP: new(!w.adoptedPublic),
 	}))
 	w.addresses, w.adopting = []string{address}, true
-	w.adoptee = w.liveParts()
+	w.adoptee, w.declared.protected = w.liveParts(), w.chance(2)
 	w.note("the component adopts %v", w.adoptee)
 	w.tally.add("lives: adopted")
 }

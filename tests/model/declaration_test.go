@@ -8,7 +8,7 @@ import (
 
 const (
 	dedicatedServer = "203.0.113.7"
-	// quickInterval is the shortest that Hetzner allows. After a change, a run waits until the check could have noticed a failure.
+	// quickInterval is the shortest that Hetzner allows.
 	quickInterval = 3
 
 	controlPlanes = "cluster=prod,role=control-plane"

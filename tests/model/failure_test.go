@@ -83,6 +83,8 @@ func (w *world) allowances(c command) []allowance {
 		}},
 		w.leftoverAllowance(c, w.removeAllowedLeftovers),
 		{"minTargets: 0 for a mistake", c.has("up") && !w.handedOver && !w.canServe(), w.outageMessage(), acceptOutage},
+		{"minTargets: 0 for sick servers among the new ones", slices.Contains(w.declared.selectors, sickSelector), "targets needed are healthy.*waitForHealthy.minTargets", acceptOutage},
+		w.trialAllowance(c),
 		{"minTargets: 0 for public targets that go with the public interface", c.has("up") && dropsPublicTargets, "before any new target is healthy.*minTargets: 0", acceptOutage},
 		w.refreshAllowance(c),
 	}
@@ -95,8 +97,17 @@ func (p *pool) allowances(c command) []allowance {
 			p.setSick(false)
 			return c
 		}},
+		p.trialAllowance(c),
 		p.refreshAllowance(c),
 	}
+}
+
+func (w *world) trialAllowance(c command) allowance {
+	return allowance{"a larger type for a trial", c.has("up"), "lb11 has no room for the temporary service", func() command {
+		w.mendType(&w.declared, portsOfSmallestType+1)
+		w.component.declare()
+		return c
+	}}
 }
 
 // leftoverAllowance is for a leftover that takes up a port or a slot, or needs the public interface.
@@ -115,7 +126,7 @@ func (w *world) refreshAllowance(c command) allowance {
 
 // outageMessage is how a run says that a port has no healthy target.
 func (w *world) outageMessage() string {
-	return "served before this run.*minTargets: 0" + onlyIf(w.declared.waiting, "|targets needed are healthy")
+	return "(served before this run|has failed its trial).*minTargets: 0" + onlyIf(w.declared.waiting, "|targets needed are healthy")
 }
 
 func (w *world) mayBeProtected() bool {

@@ -95,12 +95,15 @@ func (f fault) aimsAt(r *http.Request) bool {
 type saboteur struct {
 	cloud    *simulator.Cloud
 	endpoint string
+	hopeful  bool
+	// sick are the servers that do not answer, whatever the API says of them.
+	sick map[int64]bool
 
 	mu      sync.Mutex
 	fault   fault
 	command *sandbox.Command
 	damage  damage
-	// looksHealthyUntil has the services that this run has moved to the dead port.
+	// looksHealthyUntil has the services whose checks have not had the time to fail.
 	looksHealthyUntil map[string]time.Time
 }
 
@@ -113,8 +116,8 @@ type damage struct {
 	addresses map[int64][]string
 }
 
-func startSaboteur(t *testing.T, cloud *simulator.Cloud) *saboteur {
-	s := &saboteur{cloud: cloud}
+func startSaboteur(t *testing.T, cloud *simulator.Cloud, hopeful bool) *saboteur {
+	s := &saboteur{cloud: cloud, hopeful: hopeful, sick: map[int64]bool{}}
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.endpoint = server.URL + "/v1"

@@ -60,6 +60,6 @@ func (w *world) setSick(sick bool) {
 	status := map[bool]string{false: "healthy", true: "unhealthy"}[sick]
 	w.note("outside: every server is %s", status)
 	for _, id := range w.nodes {
-		w.cloud.SetHealth(id, 0, status, "")
+		w.saboteur.setHealth(id, status)
 	}
 }

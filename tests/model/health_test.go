@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/tests/model/harm"
 )
 
@@ -17,14 +19,19 @@ import (
 // would fail by chance. So the saboteur adds the one thing that is missing: a port on which nothing listens.
 const (
 	deadPort = 31999
-	// staleHealth is how long a service that moves to the dead port still looks healthy. It is within the check's interval.
-	staleHealth = 2 * time.Second
+	// timeToFail is how long a check needs to fail, since each has one retry. Until then a dead port may look healthy.
+	timeToFail = 300 * time.Millisecond
+	// healthPeriod is how long a wait wants health to last.
+	healthPeriod = "400ms"
+	// trialPort is where the component tries a change. It is no part of any declaration.
+	trialPort = 65535
 )
 
 // traffic is what truly serves, whatever the API says yet.
 func (s *saboteur) traffic() harm.Traffic {
 	traffic := harm.Traffic{}
 	for _, lb := range s.cloud.LoadBalancers() {
+		lb.Targets = s.withoutSick(lb.Targets)
 		traffic[lb.ID] = harm.PortsOf(lb)
 		for _, service := range lb.Services {
 			if service.DestinationPort == deadPort {
@@ -35,18 +42,32 @@ func (s *saboteur) traffic() harm.Traffic {
 	return traffic
 }
 
+func (s *saboteur) withoutSick(targets []schema.LoadBalancerTarget) []schema.LoadBalancerTarget {
+	for i := range targets {
+		targets[i].Targets = s.withoutSick(targets[i].Targets)
+	}
+	return slices.DeleteFunc(targets, func(t schema.LoadBalancerTarget) bool { return t.Server != nil && s.sick[t.Server.ID] })
+}
+
+// setHealth must not be called during a run.
+func (s *saboteur) setHealth(server int64, status string) {
+	s.cloud.SetHealth(server, 0, status, "")
+	s.sick[server] = status != "healthy"
+}
+
 func serviceKey(loadBalancer, port any) string { return fmt.Sprint(loadBalancer, "/", port) }
 
-// noteStaleHealth follows a write.
+// noteStaleHealth follows a write. A service that served keeps its health for a while, and a new one may start out healthy.
 func (s *saboteur) noteStaleHealth(before harm.Traffic, w harm.Write) {
-	for port, serves := range w.After[w.ID] {
-		if !serves && before[w.ID][port] && w.Action == "update_service" {
-			s.looksHealthyUntil[serviceKey(w.ID, port)] = w.Time.Add(staleHealth)
+	for port := range w.After[w.ID] {
+		stale := w.Action == "update_service" && before[w.ID][port] || w.Action == "add_service" && s.hopeful
+		if stale && w.Part == harm.Service.Of(port) {
+			s.looksHealthyUntil[serviceKey(w.ID, port)] = w.Time.Add(timeToFail)
 		}
 	}
 }
 
-// answer passes on the simulator's reply, with every target unhealthy on the dead port.
+// answer passes on the simulator's reply, with every target unhealthy where a check probes the dead port.
 func (s *saboteur) answer(w http.ResponseWriter, r *http.Request) {
 	reply := httptest.NewRecorder()
 	s.cloud.ServeHTTP(reply, r)
@@ -73,8 +94,9 @@ func (s *saboteur) markUnhealthy(node any, dead []any) {
 		services, _ := node["services"].([]any)
 		for _, item := range services {
 			service, _ := item.(map[string]any)
+			check, _ := service["health_check"].(map[string]any)
 			port := service["listen_port"]
-			if service["destination_port"] == json.Number(fmt.Sprint(deadPort)) && time.Now().After(s.looksHealthyUntil[serviceKey(node["id"], port)]) {
+			if check["port"] == json.Number(fmt.Sprint(deadPort)) && time.Now().After(s.looksHealthyUntil[serviceKey(node["id"], port)]) {
 				dead = append(dead, port)
 			}
 		}

@@ -56,7 +56,9 @@ func partsOf(lb schema.LoadBalancer) harm.Parts {
 		parts[loadBalancerPart] = lb.Location.Name
 	}
 	for _, s := range lb.Services {
-		parts[harm.Service.Of(s.ListenPort)] = s.Protocol
+		if s.ListenPort != trialPort {
+			parts[harm.Service.Of(s.ListenPort)] = s.Protocol
+		}
 	}
 	addresses := addressesOf(lb)
 	for i, name := range []string{lb.PublicNet.IPv4.DNSPtr, lb.PublicNet.IPv6.DNSPtr} {

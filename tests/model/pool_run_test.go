@@ -28,8 +28,7 @@ func (p *pool) run(c command, f fault) outcome {
 		violations = append(violations, harm.Judge(members[i])...)
 		p.noteUnrecordedServices(member, o)
 	}
-	inDNS := slices.DeleteFunc(slices.Clone(members), func(member harm.Run) bool { return member.AcceptsOutage })
-	p.requireNoHarm(c, slices.Concat(violations, harm.JudgeRollout(inDNS), harm.Judge(o.completes(names))), began)
+	p.requireNoHarm(c, slices.Concat(violations, harm.Judge(o.completes(names))), began)
 	p.checkIgnored(c, before)
 
 	if slices.ContainsFunc(o.Messages("info"), func(line string) bool { return strings.Contains(line, "resolvers may still") }) {

@@ -61,6 +61,11 @@ func (w *world) declaredInputs() map[string]any {
 	if d.acceptsOutage {
 		inputs["waitForHealthy"] = map[string]any{"minTargets": 0}
 	}
+	if w.adoptedID != 0 { // Adopting protects by default.
+		if inputs["deleteProtection"] = false; d.protected {
+			delete(inputs, "deleteProtection")
+		}
+	}
 	if d.private {
 		inputs["publicInterface"] = false
 	}

@@ -10,11 +10,13 @@ import (
 // drawReadings picks how the simulator behaves where Hetzner's documents are silent.
 func drawReadings(random *rand.Rand) simulator.Options {
 	readings := simulator.Options{
-		RateLimit:    -1,
-		AddressFirst: random.IntN(2) == 0,
-		SlowDeletion: random.IntN(4) == 0,
-		TargetLock:   random.IntN(4) == 0,
-		NoProgress:   random.IntN(2) == 0,
+		RateLimit:     -1,
+		AddressFirst:  random.IntN(2) == 0,
+		SlowDeletion:  random.IntN(4) == 0,
+		TargetLock:    random.IntN(4) == 0,
+		NoProgress:    random.IntN(2) == 0,
+		HopefulHealth: random.IntN(2) == 0,
+		ProbeInterval: timeToFail,
 	}
 	// These show only while an action runs. The other sequences are spared the wait.
 	if readings.SlowDeletion || readings.TargetLock {
@@ -24,8 +26,8 @@ func drawReadings(random *rand.Rand) simulator.Options {
 }
 
 func (w *world) noteReadings(readings simulator.Options) {
-	names := []string{"address first", "slow deletion", "target lock", "no progress"}
-	for i, on := range []bool{readings.AddressFirst, readings.SlowDeletion, readings.TargetLock, readings.NoProgress} {
+	names := []string{"address first", "slow deletion", "target lock", "no progress", "hopeful health"}
+	for i, on := range []bool{readings.AddressFirst, readings.SlowDeletion, readings.TargetLock, readings.NoProgress, readings.HopefulHealth} {
 		if on {
 			w.note("reading: %s", names[i])
 			w.tally.add("lives: reading " + names[i])

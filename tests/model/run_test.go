@@ -108,7 +108,8 @@ func (w *world) execute(stack *sandbox.Stack, c command, f fault) outcome {
 		return stack.Start(w.t.Context(), sandbox.Unattended(c[0], c[1:]...)...)
 	}, f)
 	w.cloud.SetActionTime(0)
-	time.Sleep(w.actionTime) // Whatever the run started has now ended.
+	// Whatever the run started has now ended, and no target looks healthier than it is.
+	time.Sleep(max(w.actionTime, onlyIf(w.saboteur.hopeful && len(o.writes) > 0, timeToFail)))
 	w.noteRun(c, f, o)
 	w.noteTakenRecords(o.writes)
 	w.tally.addMany("writes judged", len(o.writes))

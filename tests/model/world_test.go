@@ -119,7 +119,7 @@ func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen 
 	w := &world{t: t, random: random, tally: seen, cloud: simulator.New(readings), actionTime: readings.ActionTime}
 	w.component = w
 	w.cloud.SetActionTime(0) // Only the stack's actions take time.
-	w.saboteur = startSaboteur(t, w.cloud)
+	w.saboteur = startSaboteur(t, w.cloud, readings.HopefulHealth)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("to repeat: -run '%s$' -seed %d -sequences %d -steps %d -pools %d -pool-steps %d -fleets %d\n%s",
@@ -141,7 +141,7 @@ func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen 
 	for range 4 {
 		w.addNode()
 	}
-	w.cloud.SetHealth(w.addServer(map[string]string{"pool": "sick"}), 0, "unhealthy", "")
+	w.saboteur.setHealth(w.addServer(map[string]string{"pool": "sick"}), "unhealthy")
 	w.cloud.AddZone(zoneName)
 	w.cloud.AddDedicatedServer(dedicatedServer)
 	w.certificate = w.cloud.AddCertificate("uploaded")
@@ -181,6 +181,7 @@ func (w *world) newStack() *sandbox.Stack {
 	require.NoError(w.t, err)
 	require.NoError(w.t, stack.UseKeyService())
 	stack.Setenv("HCLOUDX_HEALTH_TIMEOUT", healthTimeout)
+	stack.Setenv("HCLOUDX_HEALTH_PERIOD", healthPeriod)
 	w.t.Cleanup(stack.Close)
 	return stack
 }

@@ -54,6 +54,27 @@ func TestARollCutsNoRequestOfFiveSeconds(t *testing.T) {
 	}
 }
 
+func TestARollToAVersionThatNeverAnswersStopsAtTheFirstServer(t *testing.T) {
+	t.Parallel()
+	UnderBothReadings(t, func(t *testing.T, reading SceneOption) {
+		c := NewCluster(t, WithNodes(0, 0), reading, WithRealPace())
+		c.ListenOn(6443)
+		f := fleetIn(c, 3)
+		f.up()
+		f.silence("dead")
+		f.only = map[string]Inputs{}
+		for _, name := range []string{"cp-1", "cp-2", "cp-3"} {
+			f.only[name] = Inputs{"userData": "v2", "labels": Inputs{"node": name, "dead": "true"}}
+		}
+		f.node["timeout"] = "10s"
+
+		f.AssertFailed(f.tryUp(), `server "cp-1"`, "port 6443 is unhealthy", "The roll stops here")
+
+		f.losingNothing(func() { f.AssertFailed(f.tryUp(), "The roll stops here") })
+		assert.Equal(t, []string{"cp-1 v2", "cp-2 v1", "cp-3 v1"}, f.versions())
+	})
+}
+
 func TestARollIsRefusedWhileAnotherNodeIsDown(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 3)
@@ -179,7 +200,7 @@ func TestANodeWaitsAgainForFreshHealth(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := NewCluster(t, WithNodes(0, 0)) // Its checks keep their own pace, so the old health shows for some seconds.
+			c := NewCluster(t, WithNodes(0, 0), WithRealPace()) // The old health shows for some seconds.
 			c.ListenOn(6443)
 			f := fleetIn(c, 1)
 			f.up()
@@ -208,7 +229,7 @@ func TestAResizeStopsAtTheFirstServerThatStaysDown(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := NewCluster(t, WithNodes(0, 0)) // Its checks keep their own pace, so the old health shows for some seconds.
+			c := NewCluster(t, WithNodes(0, 0), WithRealPace()) // The old health shows for some seconds.
 			c.ListenOn(6443)
 			f := fleetIn(c, 3)
 			declare := func(size, timeout string) {

@@ -76,6 +76,30 @@ func TestAnUnfinishedRunOfAnyReleaseIsFinishedOrReverted(t *testing.T) {
 	}
 }
 
+func TestAFailedWaitOfAnyReleaseStillKeepsTheOldTargetsAndIsReverted(t *testing.T) {
+	t.Parallel()
+	forEachFolder(t, failedWaitsDir+"/*", func(t *testing.T, dir string) {
+		s, _ := restoreStack(t, dir, WithProbesEvery(QuickProbes))
+		c := s.Cluster
+		c.ListenOn(80, 6443)
+		s.Setenv(HealthTimeout, "2s")
+
+		report := c.VisitDuring(func() {
+			up := s.TryUp("--continue-on-error")
+			s.AssertFailed(up, "port 6443 served before this run")
+			assert.Contains(t, WarningsOf(up), "no target is healthy on port 80")
+
+			s.DeclareProgram(readJSON[sandbox.Program](t, dir, earlierProgramFile))
+			s.Up()
+		}, c.PublicURL(APIName, 6443))[0]
+
+		assert.Empty(t, report.Failures)
+		assert.Equal(t, []string{"private " + DefaultSelector}, c.LoadBalancer(APIName).Routes())
+		c.AwaitAnswers(c.PublicURL(IngressName, 80))
+		s.AssertSettled("--refresh")
+	})
+}
+
 func TestTheUpgradesRunMayBeKilledOrRenameThings(t *testing.T) {
 	t.Parallel()
 	renamed := func(program sandbox.Program) { program.Resources["api"].Properties["hostname"] = "kube.example.com" }

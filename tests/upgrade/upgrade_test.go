@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,7 +32,7 @@ var (
 	}
 )
 
-func TestUpgradingFromAnyReleaseOnlyCorrectsProbesInPlace(t *testing.T) {
+func TestUpgradingFromAnyReleaseOnlyChangesChecksInPlace(t *testing.T) {
 	t.Parallel()
 	forEachFolder(t, releasesDir+"/*", func(t *testing.T, dir string) {
 		s, _ := restoreStack(t, dir, WithProbesEvery(QuickProbes))
@@ -42,38 +43,62 @@ func TestUpgradingFromAnyReleaseOnlyCorrectsProbesInPlace(t *testing.T) {
 	})
 }
 
-// upUpgrading asserts that a run updates these services, labels records and adds internal resources, does nothing else, and fails no request.
-func upUpgrading(s *Stack, services []probedPort) {
+// upUpgrading asserts that a run gives the default timing to each service that was not adopted, and tries and corrects
+// some probes. Beside that it may only label records and write internal resources, and it must fail no request.
+func upUpgrading(s *Stack, corrected []probedPort) {
 	s.T.Helper()
 	c := s.Cluster
-	c.ListenOn(6443, 9345)
-	var steps, urls []string
-	for _, service := range services {
-		steps = append(steps, fmt.Sprintf("update %s %s-service-%d", ServiceType, service.component, service.port))
-		urls = append(urls, fmt.Sprintf("http://%s:%d", c.LoadBalancer(service.loadBalancer).PrivateIP(), service.port))
-	}
-	assertSteps := func(run sandbox.Result) {
-		var taken []string
-		for _, step := range run.Changes() {
-			if !strings.HasPrefix(step.Type, "hcloudx:") || step.Op != "update" && step.Op != "create" {
-				taken = append(taken, step.String())
+	c.ListenOn(80, 443, 6443, 9345)
+	var urls []string
+	for _, lb := range c.LoadBalancers() {
+		lb := LoadBalancer{LoadBalancer: lb}
+		for _, port := range []int{80, 6443, 9345} {
+			if lb.ServiceOn(port).DestinationPort == port && lb.PrivateIP() != "" && len(lb.Servers()) > 0 {
+				urls = append(urls, fmt.Sprintf("http://%s:%d", lb.PrivateIP(), port))
 			}
 		}
-		assert.ElementsMatch(s.T, steps, taken, run.Output)
+	}
+	assertSteps := func(run sandbox.Result) {
+		for _, step := range run.Changes() {
+			internal := strings.HasPrefix(step.Type, "hcloudx:") && (step.Op == "update" || step.Op == "create")
+			assert.True(s.T, internal || step.Type == ServiceType && step.Op == "update", "%s\n%s", step, run.Output)
+		}
 	}
 
-	assertSteps(s.Preview())
-	records := c.Contents()
+	contents, before := c.Contents(), c.LoadBalancers()
 	reports := c.VisitDuring(func() {
-		effects := slices.DeleteFunc(c.EffectsOf(func() { assertSteps(s.Up()) }), func(effect string) bool { return effect == "PUT zones" })
-		assert.ElementsMatch(s.T, slices.Repeat([]string{"update_service"}, len(services)), effects)
+		assertSteps(s.Preview())
+		effects := slices.DeleteFunc(c.EffectsOf(func() { assertSteps(s.Up()) }), isRoutineInAnUpgrade)
+		assert.ElementsMatch(s.T, slices.Repeat([]string{TrialBegins, TrialEnds}, len(corrected)), effects)
 	}, urls...)
 
-	assert.ElementsMatch(s.T, records, c.Contents())
-	for i, service := range services {
-		assert.Empty(s.T, reports[i].Failures, urls[i])
+	assert.ElementsMatch(s.T, contents, c.Contents())
+	for i, report := range reports {
+		assert.Empty(s.T, report.Failures, urls[i])
+	}
+	for _, service := range corrected {
 		assert.Equal(s.T, ProbeOfAPI(6443), c.LoadBalancer(service.loadBalancer).ServiceOn(service.port).HealthCheck)
 	}
+	for i, lb := range c.LoadBalancers() {
+		assert.Equal(s.T, before[i].Protection, lb.Protection, lb.Name)
+		for _, service := range lb.Services {
+			want := [2]int{5, 5}
+			if isAnothersService(lb, service.ListenPort) {
+				want = [2]int{15, 10}
+			}
+			assert.Equal(s.T, want, [2]int{service.HealthCheck.Interval, service.HealthCheck.Timeout}, "%s, port %d", lb.Name, service.ListenPort)
+		}
+	}
+}
+
+// isRoutineInAnUpgrade is true of the writes that give a record today's label, and a service today's timing.
+func isRoutineInAnUpgrade(effect string) bool {
+	return effect == "PUT zones" || effect == "update_service"
+}
+
+// isAnothersService is true of the recorded services that were adopted, or that the cloud controller made.
+func isAnothersService(lb schema.LoadBalancer, port int) bool {
+	return lb.Labels[ServiceUIDLabel] != "" || lb.Name == "legacy" && slices.Contains([]int{22, 80, 6443}, port)
 }
 
 func TestUpgradingChangesOnlyTheOutputsThatWereCorrected(t *testing.T) {
@@ -83,7 +108,9 @@ func TestUpgradingChangesOnlyTheOutputsThatWereCorrected(t *testing.T) {
 			return // A secret is encrypted anew in each run.
 		}
 		s, program := restoreStack(t, dir)
-		s.DeclareProgram(withEarlierProbes(program))
+		if strings.Contains(dir, "v0.1.0") {
+			s.DeclareProgram(withEarlierProbes(program))
+		}
 		outputs := func() map[string]Inputs {
 			state, err := s.State()
 			require.NoError(t, err)
@@ -105,7 +132,7 @@ func TestUpgradingChangesOnlyTheOutputsThatWereCorrected(t *testing.T) {
 			}
 		}
 
-		assert.Subset(t, []string{"PUT zones"}, s.Cluster.EffectsOf(func() { s.Up() }))
+		assert.Empty(t, slices.DeleteFunc(s.Cluster.EffectsOf(func() { s.Up() }), isRoutineInAnUpgrade))
 
 		got := outputs()
 		for name, out := range want {
@@ -160,7 +187,7 @@ func TestAPortThatAnyReleaseRemovedStaysWhenItIsAddedByHand(t *testing.T) {
 		program.Resources["api"].Properties["algorithm"] = "least_connections"
 		s.DeclareProgram(program)
 
-		assert.Equal(t, []string{"change_algorithm"}, c.EffectsOf(func() { s.Up() }))
+		assert.Equal(t, []string{"change_algorithm"}, slices.DeleteFunc(c.EffectsOf(func() { s.Up() }), isRoutineInAnUpgrade))
 		assert.Equal(t, []int{80, 6443, 8080, 9090}, c.LoadBalancer(APIName).Ports())
 	})
 }
@@ -206,7 +233,8 @@ func TestAStackOfTheFirstReleasePassesANameOnInItsFirstRun(t *testing.T) {
 		},
 		"to another stack": func(s *Stack, _ sandbox.Program) {
 			taker := s.Cluster.NewStack()
-			taker.DeclareAll(Resources{"next": {Type: sandbox.ComponentType, Properties: next}})
+			consent := Inputs{"adoptFrom": s.Cluster.OwnerOf("internal")}
+			taker.DeclareAll(Resources{"next": {Type: sandbox.ComponentType, Properties: Merged(next, consent)}})
 			taker.Up()
 		},
 		"to the user's own record": func(s *Stack, program sandbox.Program) {
@@ -235,4 +263,31 @@ func TestAStackOfTheFirstReleasePassesANameOnInItsFirstRun(t *testing.T) {
 			s.Cluster.AssertNoRecordDeleted()
 		})
 	}
+}
+
+func TestAChainOfAnyReleaseTakesBackItsRestingNodeAndRolls(t *testing.T) {
+	t.Parallel()
+	forEachFolder(t, releasesDir+"/*-nodes", func(t *testing.T, dir string) {
+		s, program := restoreStack(t, dir, WithProbesEvery(QuickProbes))
+		c := s.Cluster
+		c.ListenOn(6443)
+
+		report := c.VisitDuring(func() {
+			program.Resources["node-2-target"].Properties["inService"] = true
+			s.DeclareProgram(program)
+			s.Up("--skip-preview=false")
+			for _, name := range []string{"node-1", "node-2", "node-3"} {
+				program.Resources[name].Properties["userData"] = "v2"
+			}
+			s.DeclareProgram(program)
+			s.Up("--skip-preview=false")
+		}, "https://10.0.1.254:6443")[0]
+
+		assert.Empty(t, report.Failures)
+		targets := c.LoadBalancer(APIName).Servers()
+		require.Len(t, targets, 3)
+		for _, server := range targets {
+			assert.Equal(t, "v2", c.UserData(server))
+		}
+	})
 }

@@ -55,7 +55,7 @@ func byHand(n nodes) contender {
 	return inPulumi("Pulumi by hand", 1, n, nil, func(p project) map[string]sandbox.Resource {
 		// The YAML host refuses a string ID where hcloud wants a number. The same scene gives the same
 		// IDs, so a twin tells which one is coming.
-		twin := newProject(0, n)
+		twin := newProject(simulator.Options{}, n)
 		defer twin.Close()
 		id := twin.AddLoadBalancer(simulator.LoadBalancer{Name: "api"})
 		all := map[string]sandbox.Resource{
@@ -66,7 +66,7 @@ func byHand(n nodes) contender {
 			"service": {Type: "hcloud:LoadBalancerService", Properties: object{
 				"loadBalancerId": "${lb.id}", "protocol": "tcp", "listenPort": 6443, "destinationPort": 6443,
 				"healthCheck": object{
-					"protocol": "http", "port": 6443, "interval": 15, "timeout": 10, "retries": 3,
+					"protocol": "http", "port": 6443, "interval": 5, "timeout": 5, "retries": 3,
 					"http": object{"path": "/readyz", "tls": true, "statusCodes": []string{"200", "401"}},
 				},
 			}},
@@ -98,7 +98,7 @@ func inPulumi(name string, loadBalancers int, n nodes, flags []string, resources
 func newStack(dir string, p project) (*sandbox.Stack, error) {
 	env := sandbox.Project(p.Endpoint(), simulator.Token)
 	// The sandbox tunes its processes for running many at once, which users do not.
-	for _, name := range []string{"GOGC", "GOMEMLIMIT", "GOMAXPROCS", "PULUMI_PARALLEL"} {
+	for _, name := range []string{"GOGC", "GOMEMLIMIT", "PULUMI_PARALLEL"} {
 		env[name] = ""
 	}
 	return sandbox.New(dir, sandbox.Options{Bin: "bin", Env: env})

@@ -66,8 +66,9 @@ type project struct {
 	serverIDs []int64
 }
 
-func newProject(actionTime time.Duration, n nodes) project {
-	p := project{Cloud: simulator.Start(simulator.Options{ActionTime: actionTime, NoProgress: true})}
+func newProject(options simulator.Options, n nodes) project {
+	options.NoProgress = true
+	p := project{Cloud: simulator.Start(options)}
 	p.network = p.AddNetwork(simulator.Network{Name: "prod", IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: subnetRange}}})
 	for i := range n.count {
 		server := simulator.Server{Name: fmt.Sprint("cp-", i), Labels: map[string]string{"cluster": "prod", "role": "control-plane"}}
@@ -91,7 +92,7 @@ type trial struct {
 }
 
 func (c contender) try(ctx context.Context, actionTime time.Duration) (result trial, err error) {
-	p := newProject(actionTime, c.nodes)
+	p := newProject(simulator.Options{ActionTime: actionTime}, c.nodes)
 	defer p.Close()
 	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {

@@ -1,7 +1,7 @@
 package cloud
 
 import (
-	"time"
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -18,9 +18,10 @@ type Change struct {
 	Leaving spec.Parts
 	// MustServe are the ports that served before the run, and that it may have broken.
 	MustServe []int
-	// Reconfigured are those of MustServe that forward or probe in a new way, from ProbedAt at the latest.
-	Reconfigured []int
-	ProbedAt     time.Time
+	// Before is the load balancer as the run found it, and nil if it is new.
+	Before *hcloud.LoadBalancer
+	// KeepsBaseline is that of [spec.Spec].
+	KeepsBaseline bool
 	// Redactor knows the component's secrets, which a target's description may show.
 	Redactor input.Redactor
 	// Wait is waitForHealthy, or its defaults.

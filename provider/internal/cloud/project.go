@@ -47,7 +47,10 @@ type Project struct {
 // The engine starts a plugin process for each preview and update, so nothing outlives a run.
 type Projects struct {
 	Version string
-	open    sync.Map
+	// Transport carries the requests. It is [http.DefaultTransport] if nil.
+	Transport http.RoundTripper
+
+	open sync.Map
 	// changes are by endpoint, since a deletion has the token of an earlier run.
 	changes sync.Map
 }
@@ -63,7 +66,7 @@ func (ps *Projects) Open(c Connection) (*Project, error) {
 		return nil, errors.New("the Hetzner Cloud API token is not 64 characters long: copy all of it into " + tokenSources)
 	}
 
-	transport := &rateLimit{turn: make(chan struct{}, 1)}
+	transport := &rateLimit{next: cmp.Or(ps.Transport, http.DefaultTransport), turn: make(chan struct{}, 1)}
 	changes, _ := ps.changes.LoadOrStore(endpoint, &sync.Map{})
 	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
 		endpoint:  endpoint,

@@ -38,6 +38,7 @@ func (a allowance) refill(requests int) time.Duration {
 
 // A rateLimit is the transport of a project's client. It keeps the allowance of the last reply.
 type rateLimit struct {
+	next http.RoundTripper
 	mu   sync.Mutex
 	last allowance
 	// turn lets one caller wait at a time, or their looks would spend what they wait for.
@@ -45,7 +46,7 @@ type rateLimit struct {
 }
 
 func (b *rateLimit) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := b.next.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}

@@ -39,11 +39,17 @@ func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.L
 	})
 }
 
-// Adopt gives lb the owner's label, unless it has passed to a third since it was read.
-func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalancer) error {
+// Adopt gives lb the owner's label, unless it has passed to a third since it was read. If protect is true, it first
+// turns on Hetzner's protection against deletion.
+func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalancer, protect bool) error {
 	defer p.lookups.Delete(allLoadBalancers)
 	ctx = context.WithoutCancel(ctx) // The owner is stored only if this succeeds, so Ctrl-C must not hide that it has.
 	err := p.Edit(ctx, lb.Labels[spec.OwnerLabel], lb.ID, func(e *Editor) error {
+		if protect && !e.Protection.Delete {
+			if err := e.Set(ctx, spec.ProtectionSetting, "true"); err != nil {
+				return err
+			}
+		}
 		return e.Set(ctx, spec.LabelsSetting, spec.FormatLabels(e.Labels)+","+spec.OwnerLabel+"="+owner)
 	})
 	if err != nil {
@@ -53,6 +59,21 @@ func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalanc
 		}
 	}
 	return nil
+}
+
+// RemoveTrials takes every temporary service off the owner's load balancer. See [spec.IsTrial].
+func (p *Project) RemoveTrials(ctx context.Context, owner string, id int64) error {
+	return p.Edit(ctx, owner, id, func(lb *Editor) error {
+		for _, service := range lb.Services {
+			if !spec.IsTrial(service) {
+				continue
+			}
+			if err := finish(ctx, p.client)(lb.remove(ctx, spec.ServiceOn(service.ListenPort))); err != nil {
+				return fmt.Errorf("removing the temporary service on port %d: %w", service.ListenPort, err)
+			}
+		}
+		return nil
+	})
 }
 
 // DeleteLoadBalancer deletes the owner's load balancer, and waits until its name is free.

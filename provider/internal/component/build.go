@@ -3,7 +3,6 @@ package component
 import (
 	"errors"
 
-	api "github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -23,6 +22,7 @@ type builder struct {
 	secretMemory bool
 	// standby is true of a pool's member that is left out of DNS.
 	standby bool
+	trials  trials
 
 	// What later children need of earlier ones.
 	record       pulumi.Resource
@@ -48,14 +48,14 @@ func constructOne(f *frame) (property.Map, error) {
 	if err := b.show(b.report); err != nil {
 		return property.Map{}, err
 	}
-	if err := b.build(nil); err != nil {
+	if err := b.build(); err != nil {
 		return property.Map{}, err
 	}
 	return input.Encode(b.outputs), f.finish(b.spec, b.owner(), b.plan.DNS, b)
 }
 
-// build registers the load balancer and its parts. siblings come later in its pool, and are as they were before the run.
-func (b *builder) build(siblings []*api.LoadBalancer) error {
+// build registers the load balancer and its parts.
+func (b *builder) build() error {
 	// The engine makes the children of one stage side by side, each as soon as what it refers to exists.
 	for _, stage := range [][]func() error{
 		{b.addCertificates},
@@ -67,6 +67,9 @@ func (b *builder) build(siblings []*api.LoadBalancer) error {
 			return err
 		}
 	}
+	if b.trials.failed { // Under --continue-on-error, a pool would go on to its next member.
+		return errPartFailed
+	}
 	b.warnOfMissingParts()
 
 	ipv4, ipv4Err := await[string](b.ctx, b.lb.Ipv4)
@@ -74,7 +77,7 @@ func (b *builder) build(siblings []*api.LoadBalancer) error {
 	privateIP, privateErr := await[string](b.ctx, b.address.IP)
 	privateIP.Secret = b.spec.SubnetID.Secret || b.spec.PrivateIP.Secret
 	b.deployed = spec.Deployed{ID: b.lbID, Location: b.location(), IPv4: ipv4, IPv6: ipv6, PrivateIP: privateIP}
-	b.outputs, b.change = b.spec.Outputs(b.deployed), b.describeChange(siblings)
+	b.outputs, b.change = b.spec.Outputs(b.deployed), b.describeChange()
 	b.announce()
 	return errors.Join(ipv4Err, ipv6Err, privateErr)
 }

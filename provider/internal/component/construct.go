@@ -71,6 +71,9 @@ func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) 
 	return p.ProgramConstruct(ctx, withInputs, func(
 		ctx *pulumi.Context, token, name string, _ provider.ConstructInputs, options pulumi.ResourceOption,
 	) (*provider.ConstructResult, error) {
+		if err := requireEngine(ctx); err != nil {
+			return nil, err
+		}
 		f := &frame{Constructor: c, ctx: ctx, request: request, name: name}
 		f.zoneFromStack = ctx.DryRun() && len(request.Inputs.Get("dnsZone").Dependencies()) > 0
 		if err := f.open(token, options); err != nil {

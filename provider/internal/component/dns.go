@@ -72,7 +72,7 @@ func (f *frame) addPublisher(in dns.PublisherInputs) error {
 	if !in.Names.Zone.Set {
 		return nil
 	}
-	inUse := func(*pulumi.ResourceHookArgs) bool {
+	inUse := func() bool {
 		return slices.ContainsFunc(spec.RecordSets(in.Names.Hostnames.Value, in.Names.Zone.Value), func(part spec.Part) bool {
 			set, _ := f.project.RecordSet(f.ctx.Context(), part) // The publisher reports an error.
 			return set != nil

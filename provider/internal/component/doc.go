@@ -22,7 +22,7 @@
 //	<name>-rdns-ipv4, -rdns-ipv6   hcloud.Rdns
 //	<name>-drain                   dns.Drain
 //	<name>-name-<digest>           dns.Name, by hostname and zone
-//	<name>-guard                   guard.Resource, with protectedSuffix while it is protected
+//	<name>-guard                   guard.Resource, with a longer name while it is protected
 //	<name>-dns                     dns.Publisher
 //	<name>-dns-a, -aaaa, -<digest> hcloud.ZoneRrset, only where an earlier format had one
 //

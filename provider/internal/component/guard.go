@@ -1,8 +1,8 @@
 package component
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -12,9 +12,14 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// protectedSuffix is on the guard's name while it is protected. That name is the only part of the
-// engine's refusal to destroy that can tell users the way out.
-const protectedSuffix = " (to lift: set deleteProtection to false and run pulumi up)"
+// The guard's name is the only part of the engine's refusal to destroy a protected resource that can tell users the way out.
+const (
+	plainGuard     = "-guard"
+	protectedGuard = "-guard (to lift: set deleteProtection to false and run pulumi up)"
+	adoptedGuard   = protectedGuard + " (to back out of adopting: pulumi state delete --force --target-dependents the component)"
+)
+
+var guardNames = []string{plainGuard, protectedGuard, adoptedGuard}
 
 // addLock registers what stands in for the guard until that exists. Nothing is added to the load balancer before the state has it.
 func (b *builder) addLock() error {
@@ -40,31 +45,35 @@ func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
 
 // addGuard does not wait for health, though the guard may.
 func (b *builder) addGuard(order pulumi.ResourceOption) error {
-	s, name, otherName := b.spec, "-guard", "-guard"+protectedSuffix
+	s, name, adopted := b.spec, plainGuard, b.plan.Memory.WasAdopted(b.plan.SurvivingLoadBalancer())
 	// Under --replace, an old guard that outlived its successor's creation would judge by old inputs, and could refuse for ever.
 	options := []pulumi.ResourceOption{order, pulumi.DeleteBeforeReplace(true)}
 	if spec.Is(s.DeleteProtection, true) && !b.resourceOptions().Retained { // What is retained loses nothing when it leaves the stack.
-		name, otherName = otherName, name
-		options = append(options, pulumi.Protect(true))
+		name, options = protectedGuard, append(options, pulumi.Protect(true))
+		if adopted {
+			name = adoptedGuard
+		}
 	}
-	options = append(options, b.aliases(b.name+otherName), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + otherName)}}))
+	for _, other := range guardNames {
+		if other != name {
+			options = append(options, b.aliases(b.name+other), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + other)}}))
+		}
+	}
 
-	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy, Adopted: b.plan.Memory.WasAdopted(b.plan.SurvivingLoadBalancer())}
+	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy, Adopted: adopted}
 	if leftovers := b.plan.Leftovers.Where(spec.Part.Standalone); len(leftovers) > 0 && b.resourceOptions().BlockingOption() == "" {
 		declared.Leftovers = input.Of(leftovers, input.Mark{Secret: b.secretMemory})
 	}
 	if s.WaitForHealthy.Set {
 		declared.Revision = b.revision()
 	}
-	waits := func(update *pulumi.ResourceHookArgs) bool {
-		return s.WaitForHealthy.Set || len(b.change.MustServe)+len(decode[guard.State](update.OldOutputs).Broken) > 0
-	}
+	waits := func() bool { return s.WaitForHealthy.Set || len(b.change.MustServe) > 0 }
 	return b.registerLast(guard.Token, name, b.guardInputs(declared), waits, options...)
 }
 
 // hadGuard reports whether an earlier run got as far as the guard.
 func (b *builder) hadGuard() bool {
-	return cmp.Or(b.state.Child(b.urns(), "Guard", "-guard").URN, b.state.Child(b.urns(), "Guard", "-guard"+protectedSuffix).URN) != ""
+	return slices.ContainsFunc(guardNames, func(name string) bool { return b.state.Child(b.urns(), "Guard", name).URN != "" })
 }
 
 // revision changes with whatever calls for a new wait. It is part of the state's format.

@@ -12,7 +12,7 @@ import (
 // the servers that the child waits for may need those outputs to boot. So it goes through a context
 // of its own. The engine finishes every step that it has begun, so the program cannot end without it.
 func (f *frame) registerLast(
-	token, suffix string, inputs pulumi.Map, waits func(*pulumi.ResourceHookArgs) bool, more ...pulumi.ResourceOption,
+	token, suffix string, inputs pulumi.Map, waits func() bool, more ...pulumi.ResourceOption,
 ) (err error) {
 	ctx, outcome := f.ctx, make(chan error, 2)
 	if !ctx.DryRun() {
@@ -23,8 +23,8 @@ func (f *frame) registerLast(
 			return err
 		}
 	}
-	begin := func(_ context.Context, step *pulumi.ResourceHookArgs) error {
-		if !ctx.DryRun() && waits(step) {
+	begin := func(context.Context, *pulumi.ResourceHookArgs) error {
+		if !ctx.DryRun() && waits() {
 			outcome <- nil
 		}
 		return nil

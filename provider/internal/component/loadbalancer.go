@@ -39,6 +39,7 @@ func (b *builder) addLoadBalancer() (err error) {
 	options := []pulumi.ResourceOption{
 		labelOption,
 		b.ignoredSettings(),
+		b.adoptionOptions(),
 		// The record looks for leftovers once everything else is deleted.
 		after(b.record),
 		// A successor needs the same name and private address.

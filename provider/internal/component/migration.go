@@ -43,7 +43,7 @@ func (f *frame) retainOldRecordSets(in dns.PublisherInputs) error {
 			Records: hcloud.ZoneRrsetRecordArray{hcloud.ZoneRrsetRecordArgs{Value: text(address)}},
 			Labels:  pulumi.StringMap{spec.OwnerLabel: text(in.Names.Owner)},
 		}, f.options(c,
-			pulumi.Aliases([]pulumi.Alias{{URN: pulumi.URN(old.URN)}}), pulumi.RetainOnDelete(true),
+			aliasOf(old), pulumi.RetainOnDelete(true),
 			pulumi.IgnoreChanges([]string{"zone", "name", "ttl", "records", "labels"}),
 		))
 		if err := f.add(c, registered, err); err != nil {

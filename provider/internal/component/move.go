@@ -50,12 +50,6 @@ func (p *pool) assumedLocations() []input.Field[string] {
 	return locations
 }
 
-// withdrawsAny reports whether one of the pool's load balancers leaves it, or is on standby.
-func (p *pool) withdrawsAny() bool {
-	staying := slices.DeleteFunc(loadBalancersOf(activeOf(p.members)), func(lb *api.LoadBalancer) bool { return lb == nil })
-	return len(staying) < len(p.before)
-}
-
 // awaitNewMembers holds up the outputs of a pool whose DNS is elsewhere, so that the user's records get only a load balancer that serves.
 func (p *pool) awaitNewMembers() error {
 	if p.spec.DNSZone.Set || p.ctx.DryRun() || len(p.before) == 0 {

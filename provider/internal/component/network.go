@@ -7,6 +7,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
 type addressResource struct {
@@ -64,11 +65,19 @@ func (b *builder) addAttachment() error {
 	if s.SubnetID.Secret || s.PrivateIP.Secret || b.secretMemory {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"ip"}))
 	}
+	args := &hcloud.LoadBalancerNetworkArgs{LoadBalancerId: numericID(b.lb.ID()), EnablePublicInterface: flag(s.PublicInterface)}
+	recorded := b.state.Child(b.urns(), "LoadBalancerNetwork", "-network")
+	if predecessor := b.predecessorOf(stack.OfKind("LoadBalancerNetwork")); predecessor.URN != "" {
+		// Replacing the user's resource would detach the load balancer, since that one is not retained.
+		recorded, options = predecessor, append(options, aliasOf(predecessor), pulumi.IgnoreChanges([]string{"*"}))
+	}
+	// An attachment that was the user's may name its subnet, and would be replaced for naming its network instead.
+	if spec.Is(s.SubnetID, recorded.SubnetID) {
+		args.SubnetId = text(s.SubnetID)
+	} else {
+		args.NetworkId = number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark))
+	}
 	c := b.newChild("-network", &child{})
-	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, c.name, &hcloud.LoadBalancerNetworkArgs{
-		LoadBalancerId:        numericID(b.lb.ID()),
-		NetworkId:             number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark)),
-		EnablePublicInterface: flag(s.PublicInterface),
-	}, b.options(c, options...))
+	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, c.name, args, b.options(c, options...))
 	return b.add(c, attachment, err)
 }

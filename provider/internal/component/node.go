@@ -76,9 +76,7 @@ func (f *frame) recordTarget(args spec.NodeArgs, member input.Field[node.State],
 	}
 	// Only the member removes the target or changes its route.
 	options := []pulumi.ResourceOption{f.afterChildren(), pulumi.RetainOnDelete(true), pulumi.IgnoreChanges([]string{"usePrivateIp"})}
-	if predecessor.URN != "" {
-		options = append(options, pulumi.Aliases([]pulumi.Alias{{URN: pulumi.URN(predecessor.URN)}}))
-	}
+	options = append(options, aliasOf(predecessor))
 	c := f.newChild("", &child{})
 	registered, err := hcloud.NewLoadBalancerTarget(f.ctx, c.name, target, f.options(c, options...))
 	return f.add(c, registered, err)

@@ -29,7 +29,7 @@ type pool struct {
 }
 
 // constructPool plans every member before it builds one. It builds them one after the other, so that their
-// addresses follow the order of their locations, and a change that fails has reached only one.
+// addresses follow the order of their locations.
 func constructPool(f *frame) (property.Map, error) {
 	declared, report := spec.ParsePool(f.request.Inputs)
 	p := &pool{frame: f, spec: declared}
@@ -44,8 +44,8 @@ func constructPool(f *frame) (property.Map, error) {
 	}
 
 	var outputs []spec.Outputs
-	for i, member := range p.members {
-		if err := p.buildMember(member, p.members[i+1:]); err != nil {
+	for _, member := range p.members {
+		if err := p.buildMember(member); err != nil {
 			return property.Map{}, err
 		}
 		outputs = append(outputs, member.outputs)
@@ -133,13 +133,9 @@ func (p *pool) planMember(location input.Field[string], position int) (*builder,
 	return member, member.makePlan()
 }
 
-func (p *pool) buildMember(member *builder, later []*builder) error {
-	active := activeOf(later)
-	if err := member.build(loadBalancersOf(active)); err != nil {
+func (p *pool) buildMember(member *builder) error {
+	if err := member.build(); err != nil {
 		return err
 	}
-	if err := p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs))); err != nil || len(active) == 0 && !p.withdrawsAny() {
-		return err // The last one's guard waits, which does not hold up the outputs.
-	}
-	return custom.Redact(member.report, member.awaitReconfigured())
+	return p.ctx.RegisterResourceOutputs(member.self, toInputs(input.Encode(member.outputs)))
 }

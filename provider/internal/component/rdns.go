@@ -17,7 +17,7 @@ func (b *builder) addReverseDNS() error {
 	pointer := func(kind spec.PartKind, ip pulumi.StringOutput, primaryIP input.Field[string]) error {
 		c := b.newChild("-"+string(kind), &child{part: spec.Part{Kind: kind, Key: b.spec.Hostname.Value}})
 		// Its deletion resets the record, even if a successor has just set it.
-		options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(true), b.remadeIfFailed(c.part)}
+		options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(true), b.remadeIfFailed(c.part), b.takingOver(c.part)}
 		// A Primary IP of the user's outlives the load balancer, and an adopted one may have such.
 		if !primaryIP.Set && b.plan.Memory.Adopted == nil || spec.Is(b.spec.DeleteProtection, true) {
 			options = append(options, b.deletedWithLoadBalancer())

@@ -35,7 +35,7 @@ func (b *builder) addServices() error {
 			steps := []func() error{register}
 			if b.plan.Replacing.Has(c.part) {
 				// It is deleted and then made. If another child failed meanwhile, the engine would stop between the two.
-				steps = []func() error{b.awaitChildren, register, b.awaitChildren}
+				steps = []func() error{b.awaitChildren, func() error { return b.tryNewProtocol(service) }, register, b.awaitChildren}
 			}
 			if err := inOrder(steps...); err != nil {
 				return err
@@ -62,8 +62,9 @@ func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *chi
 			return b.project.Remove(ctx, owner, id, part) // It has another protocol, or is what an unfinished replacement made.
 		},
 		beforeUpdate: func(ctx context.Context, update *pulumi.ResourceHookArgs) error {
-			if b.warnOfService(service); b.ctx.DryRun() {
-				return nil
+			b.warnOfService(service)
+			if err := b.tryChange(service); err != nil || b.ctx.DryRun() {
+				return err
 			}
 			if err := makeRoom(); err != nil || b.plan.Live.Has(part) {
 				return err
@@ -87,15 +88,15 @@ func (b *builder) warnOfService(service spec.Service) {
 }
 
 func (b *builder) serviceOptions(service spec.Service) pulumi.ResourceOption {
+	part, id := spec.ServiceOn(service.ListenPort.Value), fmt.Sprintf("%s__%d", b.lbID.Value, service.ListenPort.Value)
 	// A new protocol is a replacement, and needs the same port.
-	options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(true), b.deletedWithLoadBalancer()}
+	options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(true), b.deletedWithLoadBalancer(), b.takingOver(part)}
 	// A load balancer is born public, and must not listen until it has stopped being so.
 	if !spec.Is(b.spec.PublicInterface, true) {
 		options = append(options, after(&b.address))
 	}
 	// A live service is imported even if the state seems to have it, since this run's refresh may have failed to read it.
 	// That does nothing if the state has it. But the engine cannot import over a predecessor.
-	part, id := spec.ServiceOn(service.ListenPort.Value), fmt.Sprintf("%s__%d", b.lbID.Value, service.ListenPort.Value)
 	recorded := b.state.Child(b.urns(), "LoadBalancerService", "-service-"+part.Key)
 	hasPredecessor := recorded.ID != "" && (recorded.ID != id || recorded.Protocol != service.Protocol.Value)
 	if b.keepsLoadBalancer() && service.Protocol.Known() && b.plan.Live.Has(part) && !b.plan.Replacing.Has(part) && !hasPredecessor {

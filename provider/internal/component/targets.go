@@ -28,6 +28,7 @@ func (b *builder) addTargets() error {
 		registered, err := hcloud.NewLoadBalancerTarget(b.ctx, c.name, args, b.options(c,
 			after(&b.address),
 			b.deletedWithLoadBalancer(),
+			b.takingOver(c.part),
 			// A successor that came first would adopt this very target, and lose it with its predecessor.
 			pulumi.DeleteBeforeReplace(true),
 			// The address child changes the route. Doing it again here would interrupt traffic twice.

@@ -1,13 +1,27 @@
 package component
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/blang/semver"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
+
+// oldestEngine is the first version of Pulumi that we know to stop at a failed step. Version 3.246 can start to delete
+// old targets after a wait for health has failed.
+const oldestEngine = "3.277.0"
+
+func requireEngine(ctx *pulumi.Context) error {
+	if err := ctx.RequirePulumiVersion(">=" + oldestEngine); err != nil {
+		return fmt.Errorf("hcloudx needs Pulumi %s or later, since older versions can delete old targets after a wait for health "+
+			"has failed: upgrade the Pulumi CLI (%w)", oldestEngine, err)
+	}
+	return nil
+}
 
 // The first versions of the hcloud provider that take what the children are given.
 const (

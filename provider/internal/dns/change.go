@@ -93,8 +93,15 @@ func (in PublisherInputs) awaited(
 		ports = served
 	}
 	lbs = slices.DeleteFunc(slices.Clone(members), func(lb *hcloud.LoadBalancer) bool { return !isNew(lb) })
-	if len(lbs) == 0 && len(health.ServingOnAny(members[0], members...)) < len(served) {
-		return members, ports // The name is to lose the only load balancer that serves.
+	withdrawn := slices.DeleteFunc(slices.Clone(all), func(lb *hcloud.LoadBalancer) bool { return isNew(lb) || slices.Contains(members, lb) })
+	if len(lbs) > 0 || len(health.ServingOnAny(members[0], withdrawn...)) == 0 {
+		return lbs, ports
 	}
-	return lbs, ports
+	// The name is to lose a load balancer that serves. Another may only look as if it could take over.
+	for _, member := range members {
+		if len(health.ServingOnAny(members[0], member)) == len(served) {
+			return []*hcloud.LoadBalancer{member}, ports
+		}
+	}
+	return members, ports
 }

@@ -47,10 +47,6 @@ type Inputs struct {
 // State is what the last update finished.
 type State struct {
 	Revision string `pulumi:"revision"`
-	// Broken are the ports that served before a run whose wait has failed. They stay awaited, or running again would pass.
-	Broken []int `pulumi:"broken"`
-	// ReconfiguredAt is when that run changed how they forward or probe, in Unix time.
-	ReconfiguredAt int64 `pulumi:"reconfiguredAt"`
 	// Adopting is true until the first wait for an adopted load balancer has succeeded.
 	Adopting bool `pulumi:"adopting"`
 	// Settings tell the next run which values were set by hand.
@@ -76,7 +72,7 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 		}
 	}
 	diff := custom.Diff{Inputs: changes(step.Inputs, step.State)}
-	if step.Project != nil && len(mustServe(step)) > 0 {
+	if step.Project != nil && len(changeOf(step).MustServe) > 0 {
 		diff.Inputs = append(diff.Inputs, "health")
 	}
 	return diff, nil
@@ -106,15 +102,11 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	change := changeOf(step)
 	if err := await(ctx, step); err != nil {
 		// The stored guard depends on the old targets, and only that keeps them under --continue-on-error.
-		// But a port that forwards in a new way is dead even with them, which the next run must know.
-		if len(change.Leaving) > 0 && len(change.Reconfigured) == 0 && step.OldInputs.Owner.Set {
+		if len(change.Leaving) > 0 && step.OldInputs.Owner.Set {
 			return state, custom.Refuse(custom.Redact(step.Report, err))
 		}
-		state.Revision, state.Broken = "", mustServe(step)
+		state.Revision = ""
 		state.Adopting = state.Adopting || want.Adopted && !step.OldInputs.Owner.Set
-		if len(change.Reconfigured) > 0 {
-			state.ReconfiguredAt = change.ProbedAt.Unix()
-		}
 		return state, err
 	}
 	state = State{Revision: want.Revision.Value, Settings: want.Settings}
@@ -137,9 +129,10 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	return step.Project.WaitForRateLimit(ctx) // No hook comes before the deletions that follow.
 }
 
+const forget = "forget the component with `pulumi state delete --target-dependents <its URN>`"
+
 // checkHandover fails if lb is halfway into the component's hands, or out of them.
 func checkHandover(step step, lb *hcloud.LoadBalancer) error {
-	const forget = "forget the component with `pulumi state delete --target-dependents <its URN>`"
 	switch {
 	case step.State.Adopting:
 		return fmt.Errorf("load balancer %d is not deleted, since the run that adopted it failed: correct the component's inputs and run `pulumi up`. "+
@@ -172,5 +165,5 @@ func MayDelete(lb *hcloud.LoadBalancer, owner string) error {
 		return err
 	}
 	return fmt.Errorf("load balancer %d is protected against deletion: set deleteProtection to false, run `pulumi up --refresh`, "+
-		"and then delete it", lb.ID)
+		"and then delete it. To keep it and back out of an adoption, "+forget, lb.ID)
 }

@@ -1,5 +1,5 @@
-// Package health waits for a load balancer's targets. It keeps a serving port serving through a change, and is
-// behind waitForHealthy, the HealthGate, the NodeTarget, and a name that is moved.
+// Package health waits for a load balancer's targets. Every wait of the plugin is a [Condition], and follows one rule:
+// a target counts only when it has been reported healthy, with no break, for as long as its check needs to fail.
 package health
 
 import (
@@ -27,30 +27,35 @@ type Condition struct {
 	Servers []spec.Target
 	// Without are targets that do not count, beside those that the load balancer's component removes.
 	Without spec.Parts
-	// ChangedAt is when something was done to the servers that their health may not show yet. NewServers have no earlier health.
-	ChangedAt  time.Time
-	NewServers []spec.Target
+	// Baselines raise MinTargets on some ports.
+	Baselines map[int]Baseline
+
+	// probedPort is set in a trial, whose listen port would mean nothing to the reader of a message.
+	probedPort int
 }
 
 // A TimeoutError says how the targets stood when a wait gave up.
 type TimeoutError struct {
 	// Dead are the ports with no healthy target.
-	Dead        []int
+	Dead []int
+	// Short are those that have fewer than they need.
+	Short       []int
 	explanation string
 }
 
 func (e TimeoutError) Error() string { return e.explanation }
 
-// Await polls a load balancer until the condition is met, and shows its progress.
+// Await polls a load balancer until the condition is met, and shows its progress. Targets that are healthy when the
+// time-out ends may still finish their period.
 func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, redactor input.Redactor) error {
 	if c.MinTargets == 0 {
 		return nil
 	}
 	patience := spec.Duration(c.Timeout)
 	deadline, change := time.Now().Add(patience), project.ChangeTo(id)
-	fresh := freshness{Condition: c, change: change, seenFailing: map[probe]bool{}}
+	var healthy streaks
 
-	for polls := 0; ; polls++ {
+	for polls, timedOut := 0, false; ; polls++ {
 		readAt := time.Now()
 		lb, err := project.Current(ctx, id)
 		if err != nil {
@@ -59,21 +64,27 @@ func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, 
 		if err := c.checkServices(lb, change); err != nil {
 			return err
 		}
-		reported := c.on(lb, slices.Concat(change.Leaving, c.Without))
-		proven, provenAt := fresh.judge(reported, lb, readAt)
-		left := time.Until(deadline)
-		progress := reported.progress()
-		switch {
-		case proven.met():
+		reading := c.on(lb, slices.Concat(change.Leaving, c.Without))
+		healthy = healthy.continued(reading, lb, !timedOut)
+		timedOut = !readAt.Before(deadline)
+
+		end, progress, wait := deadline, reading.progress(), pause(polls, project.NearRateLimit())
+		switch metAt, onCourse := healthy.meetAt(reading); {
+		case onCourse && !metAt.After(readAt):
 			return nil
-		case reported.met(): // Healthy targets do not fail a wait whose time-out is shorter than their check.
-			left, progress = time.Until(provenAt), "the health check has yet to confirm the targets since the change"
-		case left <= 0:
-			explanation := reported.explain(func(target spec.Target) string { return project.DescribeTarget(ctx, target) })
-			return TimeoutError{reported.deadPorts(), fmt.Sprintf("after %s, %s. %s", patience, progress, change.Redactor.Redact(explanation))}
+		case onCourse:
+			end, progress, wait = metAt, "the targets are healthy, and must stay so", longestBlindSpot(lb, reading.Ports)
+		case timedOut:
+			failed := healthy.only(reading)
+			explanation := reading.explain(func(target spec.Target) string { return project.DescribeTarget(ctx, target) })
+			explanation = fmt.Sprintf("after %s, %s. %s", patience, failed.progress(), change.Redactor.Redact(explanation))
+			return TimeoutError{failed.deadPorts(), failed.shortPorts(), explanation}
+		case len(healthy) > 0:
+			wait = min(wait, longestBlindSpot(lb, reading.Ports))
 		}
+		left := time.Until(end)
 		p.GetLogger(ctx).InfoStatus(redactor.Redact(fmt.Sprintf("waiting: %s, %s left", progress, left.Round(time.Second))))
-		if err := cloud.Sleep(ctx, min(left, pause(polls, project.NearRateLimit()))); err != nil {
+		if err := cloud.Sleep(ctx, min(left, wait)); err != nil {
 			return err
 		}
 	}

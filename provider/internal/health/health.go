@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,18 +40,15 @@ func (c Condition) on(lb *hcloud.LoadBalancer, leaving spec.Parts) status {
 	return s
 }
 
-func (s status) met() bool { return s.healthy() >= s.MinTargets && len(s.awaitedServers()) == 0 }
+func (s status) met() bool {
+	return len(s.Ports) > 0 && len(s.shortPorts()) == 0 && len(s.awaitedServers()) == 0
+}
 
-// healthy counts the healthy targets of the port that has the fewest.
-func (s status) healthy() int {
-	if len(s.Ports) == 0 {
-		return 0
-	}
-	fewest := len(s.targets)
-	for _, port := range s.Ports {
-		fewest = min(fewest, s.healthyOn(port))
-	}
-	return fewest
+func (s status) neededOn(port int) int { return max(s.MinTargets, s.Baselines[port].needed(s.targets)) }
+
+// shortPorts are those with fewer healthy targets than they need.
+func (s status) shortPorts() []int {
+	return slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool { return s.healthyOn(port) >= s.neededOn(port) })
 }
 
 func (s status) healthyOn(port int) int {
@@ -65,7 +63,7 @@ func (s status) deadPorts() []int {
 func (s status) awaitedServers() []spec.Target {
 	return slices.DeleteFunc(slices.Clone(s.Servers), func(server spec.Target) bool {
 		target, found := s.find(server)
-		return found && len(failures(target, s.Ports...)) == 0
+		return found && len(s.failures(target)) == 0
 	})
 }
 
@@ -82,7 +80,13 @@ func (s status) progress() string {
 	if awaited := len(s.awaitedServers()); awaited > 0 {
 		return fmt.Sprintf("%d of the %d servers awaited are healthy", len(s.Servers)-awaited, len(s.Servers))
 	}
-	return fmt.Sprintf("%d of the %d targets needed are healthy", s.healthy(), s.MinTargets)
+	healthy, needed := 0, s.MinTargets
+	if len(s.Ports) > 0 {
+		surplus := func(port int) int { return s.healthyOn(port) - s.neededOn(port) }
+		worst := slices.MinFunc(s.Ports, func(a, b int) int { return surplus(a) - surplus(b) })
+		healthy, needed = s.healthyOn(worst), s.neededOn(worst)
+	}
+	return fmt.Sprintf("%d of the %d targets needed are healthy", healthy, needed)
 }
 
 // explain has a line for each target that fails, and for each awaited server that is no target.
@@ -100,21 +104,21 @@ func (s status) explain(describe func(spec.Target) string) string {
 		}
 	}
 	for _, target := range s.targets {
-		if reasons := failures(target, s.Ports...); len(reasons) > 0 {
+		if reasons := s.failures(target); len(reasons) > 0 {
 			lines = append(lines, describe(spec.TargetOf(target))+": "+strings.Join(reasons, ", "))
 		}
 	}
 	return strings.Join(lines, "\n  - ")
 }
 
-// failures gives Hetzner's reason for each of ports on which target does not pass.
-func failures(target hcloud.LoadBalancerTarget, ports ...int) (reasons []string) {
-	for _, port := range ports {
+// failures gives Hetzner's reason for each port on which target does not pass.
+func (s status) failures(target hcloud.LoadBalancerTarget) (reasons []string) {
+	for _, port := range s.Ports {
 		if passes(target, port) {
 			continue
 		}
 		probe := healthOf(target, port)
-		reason := fmt.Sprintf("port %d is %s", port, probe.Status)
+		reason := fmt.Sprintf("port %d is %s", cmp.Or(s.probedPort, port), probe.Status)
 		if probe.Detail != nil {
 			reason += fmt.Sprintf(" (%s)", *probe.Detail)
 		}

@@ -48,7 +48,7 @@ type Standing struct {
 func Standings(lb *hcloud.LoadBalancer, ports []int, without spec.Parts) []Standing {
 	s := Condition{Ports: ports}.on(lb, without)
 	return slice.Map(s.targets, func(target hcloud.LoadBalancerTarget) Standing {
-		reasons := failures(target, s.Ports...)
+		reasons := s.failures(target)
 		return Standing{spec.TargetOf(target), len(reasons) < len(s.Ports), strings.Join(reasons, ", ")}
 	})
 }
@@ -59,15 +59,19 @@ func Explain(err error, served []int, change cloud.Change) error {
 	if !timedOut {
 		return err
 	}
-	broken := slices.DeleteFunc(slices.Clone(served), func(port int) bool { return !slices.Contains(timeout.Dead, port) })
-	if len(broken) == 0 {
+	isShort := func(port int) bool { return slices.Contains(timeout.Short, port) }
+	if !slices.ContainsFunc(served, isShort) {
 		return fmt.Errorf("waitForHealthy: %w\nNothing is torn down, and the next `pulumi up` waits again", err)
+	}
+	short := slices.DeleteFunc(slices.Clone(served), func(port int) bool { return !isShort(port) })
+	has, otherwise := "too few healthy targets", "If fewer are enough, set waitForHealthy.minTargets to their number"
+	if slices.ContainsFunc(short, func(port int) bool { return slices.Contains(timeout.Dead, port) }) {
+		has, otherwise = "no healthy target", "If you mean to stop the traffic, set waitForHealthy to {minTargets: 0}"
 	}
 	stays := "The run removes nothing more"
 	if len(change.Leaving) > 0 {
 		stays = "Kept, and not removed: " + change.Redactor.Redact(input.Enumerate(change.Leaving))
 	}
-	return fmt.Errorf("port %s served before this run, and has no healthy target with this change: %w\n%s. "+
-		"Revert the change or fix the servers, and run `pulumi up` again. If you mean to stop the traffic, set waitForHealthy to {minTargets: 0}",
-		input.Enumerate(broken), err, stays)
+	return fmt.Errorf("port %s served before this run, and has %s with this change: %w\n%s. "+
+		"Revert the change or fix the servers, and run `pulumi up` again. %s", input.Enumerate(short), has, err, stays, otherwise)
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
@@ -40,13 +38,8 @@ func (Wait) Apply(ctx context.Context, step step) (struct{}, error) {
 	if step.Preview {
 		return struct{}{}, nil
 	}
-	gate, before := step.Inputs, step.OldInputs
+	gate := step.Inputs
 	condition := Condition{Ports: input.Flatten(gate.Ports).Value, MinTargets: gate.MinTargets.Value, Timeout: gate.Timeout, Servers: servers(gate)}
-	triggered := !slices.Equal(input.Flatten(gate.Triggers).Value, input.Flatten(before.Triggers).Value)
-	if before.LoadBalancerID.Set && triggered || gate.Machines.Changed(before.Machines) {
-		condition.ChangedAt = time.Now()
-		condition.NewServers = slices.DeleteFunc(servers(gate), func(server spec.Target) bool { return server.In(servers(before)) })
-	}
 	err := condition.Await(ctx, step.Project, spec.ID(gate.LoadBalancerID.Value), step.Report.Redactor)
 	if _, timedOut := errors.AsType[TimeoutError](err); timedOut {
 		err = fmt.Errorf("%w\nNothing is torn down, and the next `pulumi up` waits again", err)

@@ -148,7 +148,7 @@ func (m Member) preview(ctx context.Context, step step) error {
 
 // join returns the route of the healthy target.
 func (m Member) join(ctx context.Context, step step, here spec.Place) (private bool, err error) {
-	in, before := step.Inputs, step.OldInputs
+	in := step.Inputs
 	lb, err := step.Project.Current(ctx, here.LoadBalancerID)
 	if err != nil {
 		return false, err
@@ -165,15 +165,13 @@ func (m Member) join(ctx context.Context, step step, here spec.Place) (private b
 		if err == nil {
 			err = add(ctx, step.Project, lb.ID, target)
 		}
-	} else if before.LoadBalancerID.Set && (in.Machines.Changed(before.Machines) || slices.Contains(input.Differences(in, before), "triggers")) {
-		condition.ChangedAt = time.Now()
 	}
 	if err == nil {
 		err = condition.Await(ctx, step.Project, lb.ID, step.Report.Redactor)
 	}
 	if timeout, timedOut := errors.AsType[health.TimeoutError](err); timedOut {
 		err = fmt.Errorf("%w\nThe roll stops here, and the next `pulumi up` waits again", err)
-		if len(timeout.Dead) > 0 && len(timeout.Dead) < len(lb.Services) && !in.Ports.Set {
+		if len(timeout.Dead) > 0 && len(timeout.Dead) < len(spec.ServicesOf(lb)) && !in.Ports.Set {
 			err = fmt.Errorf("%w. If no server is meant to answer on port %s yet, set ports to the others", err, input.Enumerate(timeout.Dead))
 		}
 	}

@@ -32,6 +32,9 @@ func (c check) adoptionChanges() {
 	c.openedPorts()
 	c.addedRoutes()
 	c.Note(s.Adopt.Meta, "taking over %s.", cloud.DescribeLoadBalancer(lb))
+	if spec.Is(s.DeleteProtection, true) && !lb.Protection.Delete {
+		c.Note(s.DeleteProtection.Meta, "adopting turns on Hetzner's protection against deletion.")
+	}
 }
 
 // openedPorts names each port that the adoption opens, or sends elsewhere.

@@ -84,7 +84,7 @@ func (c check) capacity(ctx context.Context) error {
 		lbType, limits = lb.LoadBalancerType, limitsOf(lb.LoadBalancerType)
 	}
 	if need.fits(limits) {
-		return c.makeRoom(ctx, need, limits)
+		return cmp.Or(c.makeRoom(ctx, need, limits), c.roomForTrial(ctx, need, lbType))
 	}
 
 	remedy := noTypeFits

@@ -129,6 +129,10 @@ func (c check) hostname(ctx context.Context, host input.Field[string], zone *hcl
 		return set.Type != hcloud.ZoneRRSetTypeA && (set.Type != hcloud.ZoneRRSetTypeAAAA || unneeded)
 	})
 	dns.Declare(c.project, host.Value, c.Memory.Owner)
+	holders, err := c.holdersElsewhere(ctx, slices.DeleteFunc(slices.Clone(sets), func(set *hcloud.ZoneRRSet) bool { return !foreign(set) }))
+	if err != nil {
+		return err
+	}
 
 	switch {
 	case slices.ContainsFunc(all, func(set *hcloud.ZoneRRSet) bool { return set.Type == hcloud.ZoneRRSetTypeCNAME }):
@@ -140,6 +144,9 @@ func (c check) hostname(ctx context.Context, host input.Field[string], zone *hcl
 	case !c.project.Claims.Exclusive("records "+host.Value, c.request.Claimant):
 		c.Refuse(host.Meta, "another ClusterLoadBalancer in this stack keeps records for %s too. Change one of them. To pass the name on, "+
 			"remove it from the old one and set overwriteDns on the new one, in the same run.", host.Value)
+	case len(holders) > 0 && !c.consentsToTakeFrom(holders):
+		c.Refuse(host.Meta, "%s belongs to a component of another stack, which would lose its traffic. If this stack is a copy of that "+
+			"one, give it a name of its own. To take the name all the same, set overwriteDns to true and adoptFrom to %q.", host.Value, holders[0])
 	case isNew && len(all) == 0:
 		return c.wildcard(ctx, host, zone)
 	default:

@@ -76,6 +76,9 @@ func (c check) retirements() {
 			c.Note(input.Meta{}, "this run removes %s.", target)
 		}
 	}
+	if c.HasLeftoverTrial() {
+		c.Note(input.Meta{}, "this run removes the temporary service that an earlier run has left.")
+	}
 	for _, part := range c.Leftovers {
 		if part.Standalone() && c.request.BlockingOption() == "" {
 			c.Warn(input.Meta{}, "%s was made by a run that did not finish, and is deleted since it is no longer declared.", part)

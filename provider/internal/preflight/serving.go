@@ -22,6 +22,25 @@ func (p *Plan) portsLostWithout(targets spec.Parts, servers ...int64) []int {
 	return slices.DeleteFunc(health.Serving(lb, retiredServices), func(port int) bool { return slices.Contains(remaining, port) })
 }
 
+// portsWeakenedWithout returns the ports that serve and stay, and would have too few healthy servers if some targets
+// went before any new one is healthy.
+func (p *Plan) portsWeakenedWithout(targets spec.Parts, addsTargets bool) []int {
+	lb := p.Own.LoadBalancer
+	needed := func(port int) int {
+		switch {
+		case !p.Spec.KeepsBaseline:
+			return min(max(1, p.Spec.WaitForHealthy.Value.MinTargets.Value), health.HealthyOn(lb, port, nil))
+		case addsTargets:
+			return health.HealthyOn(lb, port, nil)
+		default:
+			return health.NeededOn(lb, port, targets)
+		}
+	}
+	return slices.DeleteFunc(health.Serving(lb, p.Retired.Where(spec.Part.IsService)), func(port int) bool {
+		return len(targets) == 0 || health.HealthyOn(lb, port, targets) >= needed(port)
+	})
+}
+
 // successors speaks up if the old targets are to go, and no server is there to take their place.
 func (c check) successors(ctx context.Context) error {
 	s, retired, replaced := c.Spec, c.Retired, c.Replacing.Has(spec.TheLoadBalancer)
@@ -58,13 +77,18 @@ func (c check) successors(ctx context.Context) error {
 // targetsGoFirst judges old targets that cannot stay until the new ones are healthy. both is the load of old and new together.
 func (c check) targetsGoFirst(ctx context.Context, crowded bool, both load) error {
 	s, first := c.Spec, c.Obstacles.Where(spec.Part.IsTarget)
-	lost, refuse := c.portsLostWithout(first), s.KeepsServing() && !s.WaitForHealthy.Value.MinTargets.Unknown
+	ports, effect, otherwise := c.portsLostWithout(first), "interrupts traffic", toStopTraffic
+	if len(ports) == 0 {
+		ports, effect = c.portsWeakenedWithout(first, c.addsTargets()), "leaves fewer healthy targets"
+		otherwise = "If fewer are enough, set waitForHealthy.minTargets to their number."
+	}
+	refuse := s.KeepsServing() && !s.WaitForHealthy.Value.MinTargets.Unknown
 	switch {
-	case len(lost) == 0:
+	case len(ports) == 0:
 		return nil
 	case !crowded:
-		c.refuseIf(refuse, s.PublicInterface.Meta, "false removes %s before any new target is healthy, which interrupts traffic on port %s. "+
-			"Change the targets in a run before this one. "+toStopTraffic, input.Enumerate(first), input.Enumerate(lost))
+		c.refuseIf(refuse, s.PublicInterface.Meta, "false removes %s before any new target is healthy, which "+effect+" on port %s. "+
+			"Change the targets in a run before this one. "+otherwise, input.Enumerate(first), input.Enumerate(ports))
 		return nil
 	}
 	remedy := "No type has room for both, so change a few targets in each run."
@@ -73,7 +97,7 @@ func (c check) targetsGoFirst(ctx context.Context, crowded bool, both load) erro
 		remedy = c.setTypeTo(larger) + " for this run."
 	}
 	c.refuseIf(refuse, s.Type.Meta, "%s has no room for the old and the new targets together, so the old ones would go first, "+
-		"which interrupts traffic on port %s. "+remedy+" "+toStopTraffic, s.Type.Value, input.Enumerate(lost))
+		"which "+effect+" on port %s. "+remedy+" "+otherwise, s.Type.Value, input.Enumerate(ports))
 	return err
 }
 

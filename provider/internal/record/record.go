@@ -65,7 +65,7 @@ func (r Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 func mustStore(old memory.Memory, plan preflight.Plan) bool {
 	next, declared := plan.Memory, plan.Declared.Value
 	makesSomething := len(declared.Without(plan.Live))+len(plan.Replacing) > 0
-	return old.Owner == "" || makesSomething || len(declared.Without(old.Parts)) > 0 ||
+	return old.Owner == "" || makesSomething || plan.HasLeftoverTrial() || len(declared.Without(old.Parts)) > 0 ||
 		next.Location != old.Location || next.Network != old.Network || next.SubnetID != old.SubnetID ||
 		next.Adopt != old.Adopt || (next.Adopted == nil) != (old.Adopted == nil)
 }
@@ -95,12 +95,18 @@ func (r Resource) Apply(ctx context.Context, step step) (State, error) {
 
 // prepare makes sure that the run can do what it sets out to.
 func prepare(ctx context.Context, step step, plan preflight.Plan, owner string) error {
+	if plan.HasLeftoverTrial() {
+		// It may take up room that the run needs, so it goes first.
+		if err := step.Project.RemoveTrials(ctx, plan.Own.Labels[spec.OwnerLabel], plan.Own.ID); err != nil {
+			return err
+		}
+	}
 	switch own := plan.Own; {
 	case own.Proof == memory.Absent:
 		return step.Project.CheckWritable(ctx)
 	case own.Proof == memory.Adopting:
-		// The engine deletes whatever it has imported, so the load balancer must be ours by then.
-		return step.Project.Adopt(ctx, owner, own.LoadBalancer)
+		// The engine deletes whatever it has imported, so the load balancer must be ours and protected by then.
+		return step.Project.Adopt(ctx, owner, own.LoadBalancer, plan.Spec.DeleteProtection.Value)
 	case len(plan.Replacing)+len(plan.Obstacles) > 0:
 		return step.Project.WaitForRequests(ctx, requestsToReplace+3*len(plan.Declared.Value))
 	}

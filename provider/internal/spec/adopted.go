@@ -35,7 +35,7 @@ func Unseen() *Adopted {
 	unknown := input.Mark{Unknown: true}
 	return &Adopted{
 		Name: input.Of("", unknown), Type: input.Of("", unknown), Algorithm: input.Of(Algorithm(""), unknown),
-		SubnetID: input.Of("", unknown), PublicInterface: input.Of(false, unknown), unseen: true,
+		SubnetID: input.Of("", unknown), PublicInterface: input.Of(false, unknown), DeleteProtection: input.Of(true), unseen: true,
 	}
 }
 
@@ -47,18 +47,16 @@ func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 		Type:            input.Of(lb.LoadBalancerType.Name),
 		Algorithm:       input.Of(Algorithm(lb.Algorithm.Type)),
 		PublicInterface: input.Of(lb.PublicNet.Enabled),
-		Labels:          maps.Clone(lb.Labels),
-		Services:        ServicesOf(lb),
-		Targets:         TargetsOf(lb),
+		// Adopting protects. An adoption by an earlier release has stored this only if the protection was on already.
+		DeleteProtection: input.Of(true),
+		Labels:           maps.Clone(lb.Labels),
+		Services:         ServicesOf(lb),
+		Targets:          TargetsOf(lb),
 	}
 	delete(adopted.Labels, OwnerLabel)
 	delete(adopted.Labels, ControllerLabel)
 	if subnetID != "" {
 		adopted.SubnetID = input.Of(subnetID)
-	}
-	// No protection is not inherited, or a hand-over to the cloud controller would go without it.
-	if lb.Protection.Delete {
-		adopted.DeleteProtection = input.Of(true)
 	}
 	return adopted
 }
@@ -70,7 +68,7 @@ func (a *Adopted) reachedPublicly() bool {
 }
 
 // ServicesOf describes a live load balancer's services.
-func ServicesOf(lb *hcloud.LoadBalancer) []Service { return slice.Map(lb.Services, adoptService) }
+func ServicesOf(lb *hcloud.LoadBalancer) []Service { return slice.Map(withoutTrials(lb), adoptService) }
 
 func adoptService(live hcloud.LoadBalancerService) Service {
 	service := Service{

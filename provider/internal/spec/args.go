@@ -43,7 +43,8 @@ type Args struct {
 	PrimaryIPv6ID input.Field[string] `pulumi:"primaryIpv6Id" pool:"no"`
 	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
 	Labels input.Field[map[string]input.Field[string]] `pulumi:"labels"`
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or
+	// `cloudControllerManaged`, and otherwise to false.
 	DeleteProtection input.Field[bool] `pulumi:"deleteProtection"`
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services input.List[Service] `pulumi:"services"`
@@ -82,13 +83,13 @@ type Args struct {
 	// deleted that much later, even if your DNS is elsewhere.
 	DNSTTL input.Field[int] `pulumi:"dnsTtl"`
 	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses
-	// such a name.
+	// such a name. One that another stack's component holds needs `adoptFrom` too.
 	OverwriteDNS input.Field[bool] `pulumi:"overwriteDns"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt input.Field[string] `pulumi:"adopt" pool:"no"`
-	// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name
-	// of this stack's hcloud resource for it. The refusal gives the value.
-	AdoptFrom input.Field[string] `pulumi:"adoptFrom" pool:"no"`
+	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another
+	// component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	AdoptFrom input.Field[string] `pulumi:"adoptFrom"`
 	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served
 	// before. The outputs do not wait, so servers can boot from them.
 	WaitForHealthy input.Field[WaitForHealthy] `pulumi:"waitForHealthy"`
@@ -121,9 +122,9 @@ type HealthCheck struct {
 	Protocol input.Field[Protocol] `pulumi:"protocol"`
 	// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
 	Port input.Field[int] `pulumi:"port"`
-	// Seconds between probes, from 3 to 60. Defaults to 15.
+	// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
 	Interval input.Field[int] `pulumi:"interval"`
-	// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+	// Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
 	Timeout input.Field[int] `pulumi:"timeout"`
 	// How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
 	Retries input.Field[int] `pulumi:"retries"`
@@ -156,8 +157,9 @@ type HTTPSettings struct {
 
 // WaitForHealthy is the condition that `pulumi up` waits for.
 type WaitForHealthy struct {
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is
-	// waited for, and a change may stop the traffic.
+	// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except
+	// that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0
+	// nothing is waited for or tried first, and a change may stop the traffic.
 	MinTargets input.Field[int] `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`

@@ -8,6 +8,13 @@ import (
 
 const maxStatusCodes = 20
 
+// The default check takes a dead server's traffic away within 15 seconds. Hetzner's own needs 45.
+const (
+	defaultInterval     = 5
+	defaultProbeTimeout = 5
+	defaultRetries      = 3
+)
+
 var (
 	checkPath   = matching(`^/\S{0,255}$`, "is not a path. Start with '/', and use up to 256 characters and no spaces.")
 	checkDomain = matching(`^[^\s%\\]{1,128}$`, `is not a Host header. Use up to 128 characters and no spaces, '%' or '\'.`)
@@ -63,9 +70,10 @@ func (h HealthCheck) over(base HealthCheck, service Service) HealthCheck {
 	}
 
 	h.Port = h.Port.Else(base.Port).Else(service.DestinationPort)
-	h.Interval = h.Interval.Else(base.Interval).Or(15)
-	h.Timeout = h.Timeout.Else(input.Of(min(base.Timeout.Or(10).Value, h.Interval.Value), h.Interval.Mark))
-	h.Retries = h.Retries.Else(base.Retries).Or(3)
+	// Hetzner refuses a timeout above the interval, so whichever is left out gives way to the other.
+	h.Interval = h.Interval.Else(input.Of(max(base.Interval.Or(defaultInterval).Value, h.Timeout.Value), h.Timeout.Mark))
+	h.Timeout = h.Timeout.Else(input.Of(min(base.Timeout.Or(defaultProbeTimeout).Value, h.Interval.Value), h.Interval.Mark))
+	h.Retries = h.Retries.Else(base.Retries).Or(defaultRetries)
 	h.Path = h.Path.Else(base.Path).Or("/")
 	h.Domain = h.Domain.Else(base.Domain).Or("")
 	h.Response = h.Response.Else(base.Response).Or("")

@@ -98,12 +98,12 @@ func (ps Parts) Where(matches func(Part) bool) Parts {
 // Without returns the parts that are not among others.
 func (ps Parts) Without(others Parts) Parts { return slices.DeleteFunc(slices.Clone(ps), others.Has) }
 
-// ServicesAndTargetsOf lists those of a live load balancer, which may be nil.
+// ServicesAndTargetsOf lists those of a live load balancer, which may be nil. It leaves out trials.
 func ServicesAndTargetsOf(lb *hcloud.LoadBalancer) (parts Parts) {
 	if lb == nil {
 		return nil
 	}
-	for _, service := range lb.Services {
+	for _, service := range withoutTrials(lb) {
 		parts = append(parts, ServiceOn(service.ListenPort))
 	}
 	return append(parts, slice.Map(TargetsOf(lb), Target.Part)...)

@@ -111,7 +111,7 @@ func (a *PoolArgs) OnStandby(location string) bool {
 // Member returns the inputs of the load balancer in one location. The pool keeps the DNS records to itself.
 func (p *Pool) Member(location input.Field[string]) property.Map {
 	member := input.Encode(Args{Location: location, Name: input.Of(p.Name.Value+"-"+location.Value, p.Name.Mark, location.Mark)})
-	for name, value := range p.common.Delete("name", "dnsZone", "dnsTtl", "overwriteDns").All {
+	for name, value := range p.common.Delete("name", "dnsZone", "dnsTtl", "overwriteDns", "adoptFrom").All {
 		member = member.Set(name, value)
 	}
 	if p.OnStandby(location.Value) {

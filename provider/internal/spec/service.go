@@ -99,6 +99,7 @@ func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
 	for i, service := range declared {
 		services[i] = service.over(s.baseFor(service, declared))
 		service.checkAgainst(services[i], report)
+		services[i].refuseTrialPorts(report)
 	}
 	if !s.DefaultServices.Unknown && !s.CloudControllerManaged.Unknown && !adopted.unseen {
 		checkRedirects(services, report)
@@ -135,7 +136,7 @@ func (s *Spec) controlPlanePorts() []int {
 	return append([]int{APIPort}, extraPorts[s.Distribution.Value]...)
 }
 
-// baseFor returns what the fields of one of the declared services default to, before Hetzner's own defaults.
+// baseFor returns what the fields of one of the declared services default to, before the general defaults.
 func (s *Spec) baseFor(service Service, declared []Service) Service {
 	base, wasAdopted := onPort(s.adopted.Services, service.ListenPort)
 	switch plain, check := service.over(base), &base.HealthCheck.Value; {
@@ -175,7 +176,7 @@ func (s *Spec) apiProbe(declared []Service) HealthCheck {
 	return check
 }
 
-// over completes s: what it leaves unset comes from base, and otherwise is Hetzner's default.
+// over completes s: what it leaves unset comes from base, and otherwise is the default.
 // Nothing is left to the hcloud provider, which would keep a removed field's old value.
 func (s Service) over(base Service) Service {
 	s.DestinationPort = s.DestinationPort.Else(base.DestinationPort).Else(s.ListenPort)

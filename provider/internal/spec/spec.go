@@ -20,6 +20,8 @@ type Spec struct {
 	Targets []input.Field[Target]
 	// Undeclared are the services that an adopted load balancer keeps beside Listeners. Preflight sets them.
 	Undeclared []Service
+	// KeepsBaseline is true if a change must leave a port as well served as it was. A minTargets of the user's replaces that rule.
+	KeepsBaseline bool
 
 	adopted *Adopted
 }

@@ -59,7 +59,7 @@ func TestEachMistakeIsRefusedOnceByItsPath(t *testing.T) {
 		service(`"protocol": "https"`):                              `services[0].protocol: "https" needs a certificate`,
 		service(`"certificateIds": ["1"]`):                          "services[0].certificateIds: has no meaning",
 		service(`"http": {"stickySessions": true}`):                 "services[0].http: has no meaning",
-		service(`"healthCheck": {"timeout": 20}`):                   "services[0].healthCheck.timeout: 20 is above the interval of 15",
+		service(`"healthCheck": {"timeout": 20, "interval": 15}`):   "services[0].healthCheck.timeout: 20 is above the interval of 15",
 		service(`"healthCheck": {"interval": 0, "timeout": 5}`):     "services[0].healthCheck.interval: 0 is out of range",
 		service(`"healthCheck": {"protocol": "tcp", "path": "/x"}`): "services[0].healthCheck.path: has no meaning",
 		service(`"healthCheck": {"statusCodes": ["20"]}`):           "is not a status code",
@@ -89,12 +89,12 @@ func TestValuesAsTypedEqualTheCleanOnes(t *testing.T) {
 
 func TestTheHealthCheckKeepsTheDefaultsThatAreNotOverridden(t *testing.T) {
 	for members, want := range map[string]string{
-		`"listenPort": 6443`: "http 6443 10/15 /readyz [200 401] tls=true",
-		`"listenPort": 6443, "destinationPort": 7443, "healthCheck": {"path": "/livez"}`: "http 7443 10/15 /livez [200 401] tls=true",
+		`"listenPort": 6443`: "http 6443 5/5 /readyz [200 401] tls=true",
+		`"listenPort": 6443, "destinationPort": 7443, "healthCheck": {"path": "/livez"}`: "http 7443 5/5 /livez [200 401] tls=true",
 		`"listenPort": 7000, "healthCheck": {"interval": 5}`:                             "tcp 7000 5/5 / [2?? 3??] tls=false",
-		`"listenPort": 7000, "healthCheck": {"path": "/up"}`:                             "http 7000 10/15 /up [2?? 3??] tls=false",
-		`"listenPort": 7000, "healthCheck": {"protocol": "https"}`:                       "http 7000 10/15 / [2?? 3??] tls=true",
-		`"listenPort": 7000, "protocol": "https", "certificateIds": ["1"]`:               "http 7000 10/15 / [2?? 3??] tls=false",
+		`"listenPort": 7000, "healthCheck": {"path": "/up"}`:                             "http 7000 5/5 /up [2?? 3??] tls=false",
+		`"listenPort": 7000, "healthCheck": {"protocol": "https"}`:                       "http 7000 5/5 / [2?? 3??] tls=true",
+		`"listenPort": 7000, "protocol": "https", "certificateIds": ["1"]`:               "http 7000 5/5 / [2?? 3??] tls=false",
 	} {
 		listeners := valid(t, `"services": [{`+members+`}]`).Listeners
 		h := listeners[len(listeners)-1].HealthCheck.Value

@@ -24,6 +24,7 @@ func (w WaitForHealthy) withDefaults() WaitForHealthy {
 // applyWaitDefaults completes waitForHealthy's value whether it is set or not, since a serving port is waited for either way.
 func (s *Spec) applyWaitDefaults(c cleaner) {
 	wait := &s.WaitForHealthy.Value
+	s.KeepsBaseline = !wait.MinTargets.Set
 	if !s.WaitForHealthy.Set {
 		wait.Timeout = input.Of(os.Getenv(timeoutVariable))
 		wait.Timeout.Path = timeoutVariable

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/providers"
@@ -37,10 +39,9 @@ func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error)
 	if state := r.Last(); state != nil {
 		return state, nil
 	}
-	name := ctx.Organization() + "/" + ctx.Project() + "/" + ctx.Stack()
-	reply, err := invoke(ctx.Context(), monitorAddress, "readStackResourceOutputs", "stackName", name)
+	reply, err := askForState(ctx.Context(), monitorAddress, ctx.Organization()+"/"+ctx.Project()+"/"+ctx.Stack())
 	if err != nil {
-		return nil, fmt.Errorf("asking Pulumi what the stack's state holds: %w", err)
+		return nil, err
 	}
 	state, entries := State{}, fields(reply["outputs"])
 	for _, urn := range slices.Sorted(maps.Keys(entries)) {
@@ -57,6 +58,24 @@ func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error)
 	}
 	r.state.Store(&state)
 	return state, nil
+}
+
+// askForState asks again after a failure, since a file backend cannot be read while the engine writes a checkpoint to it.
+func askForState(ctx context.Context, monitorAddress, stackName string) (map[string]*structpb.Value, error) {
+	const function, firstPause, longestPause = "readStackResourceOutputs", 50 * time.Millisecond, 2 * time.Second
+	for pause := firstPause; ; pause *= 2 {
+		reply, err := invoke(ctx, monitorAddress, function, "stackName", stackName)
+		switch {
+		case err == nil:
+			return reply, nil
+		case strings.Contains(err.Error(), "unrecognized function name"):
+			return nil, fmt.Errorf("this version of Pulumi lacks the function %s, by which hcloudx learns what the stack's state holds: "+
+				"upgrade hcloudx, or go back to the version of Pulumi that you used before", function)
+		case pause > longestPause || ctx.Err() != nil:
+			return nil, fmt.Errorf("asking Pulumi what the stack's state holds: %w. Check that the backend can be read, and run again", err)
+		}
+		time.Sleep(pause)
+	}
 }
 
 // Last returns what has been read, if anything. It is for a resource's step, which the engine may be too busy to answer.

@@ -23,6 +23,21 @@ type Resource struct {
 	Type     string        `pulumi:"loadBalancerType"`
 	Protocol spec.Protocol `pulumi:"protocol"`
 	Zone     string        `pulumi:"zone"`
+	// These are a service's too. See [Resource.Service].
+	DestinationPort input.Field[int]  `pulumi:"destinationPort"`
+	ProxyProtocol   input.Field[bool] `pulumi:"proxyprotocol"`
+	HealthCheck     struct {
+		Protocol input.Field[spec.Protocol] `pulumi:"protocol"`
+		Port     input.Field[int]           `pulumi:"port"`
+		HTTP     spec.HealthCheck           `pulumi:"http"`
+	} `pulumi:"healthCheck"`
+	// SubnetID is an attachment's, if it was given one.
+	SubnetID string `pulumi:"subnetId"`
+	// Owner is a pool identity's, and Memory a record's. See [State.HasOwner].
+	Owner  string `pulumi:"owner"`
+	Memory struct {
+		Owner string `pulumi:"owner"`
+	} `pulumi:"memory"`
 	// Settings are a lock's.
 	Settings spec.Settings `pulumi:"settings"`
 	// Node is a NodeTarget's claim's, and Places are its member's.
@@ -76,6 +91,11 @@ func (s State) Of(loadBalancerID int64) State {
 	})
 }
 
+// HasOwner reports whether an owner label is that of one of the stack's components.
+func (s State) HasOwner(label string) bool {
+	return slices.ContainsFunc(s, func(r Resource) bool { return r.Owner == label || r.Memory.Owner == label })
+}
+
 // NodesOn returns the claims of a load balancer's NodeTargets.
 func (s State) NodesOn(loadBalancerID int64) []spec.Claim {
 	claims := s.Where(func(r Resource) bool { return spec.ID(r.Node.LoadBalancerID.Value) == loadBalancerID })
@@ -90,6 +110,14 @@ func (r Resource) String() string { return "hcloud." + r.Kind() + ` "` + r.URN.N
 // IsOurs reports whether r is a child of a ClusterLoadBalancer or of a pool.
 func (r Resource) IsOurs() bool {
 	return IsChildOf(r.URN, "ClusterLoadBalancer") || IsChildOf(r.URN, "ClusterLoadBalancerPool")
+}
+
+// IsUsers reports whether r is a child of none of this package's components.
+func (r Resource) IsUsers() bool { return !r.IsOurs() && !IsChildOf(r.URN, "NodeTarget") }
+
+// OfKind returns a filter for [State.Where].
+func OfKind(kind string) func(Resource) bool {
+	return func(r Resource) bool { return r.Kind() == kind }
 }
 
 // IsChildOf reports whether a resource's parent is one of this package's components, given the last word of its type.
@@ -109,6 +137,13 @@ func (r Resource) Is(loadBalancerID int64, part spec.Part) bool {
 	default:
 		return strings.HasSuffix(r.ID, fmt.Sprintf("-tgt-%x-%d", digest, loadBalancerID))
 	}
+}
+
+// Service returns where one of hcloud's service resources forwards to, and what it probes.
+func (r Resource) Service() spec.Service {
+	check := r.HealthCheck.HTTP
+	check.Protocol, check.Port = r.HealthCheck.Protocol, r.HealthCheck.Port
+	return spec.Service{DestinationPort: r.DestinationPort, ProxyProtocol: r.ProxyProtocol, HealthCheck: input.Of(check)}
 }
 
 // RecordSet returns what one of hcloud's ZoneRrset resources stands for. Its zone may be an ID.

@@ -23,7 +23,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         public Input<string>? Domain { get; set; }
 
         /// <summary>
-        /// Seconds between probes, from 3 to 60. Defaults to 15.
+        /// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
         /// </summary>
         [Input("interval")]
         public Input<int>? Interval { get; set; }
@@ -71,7 +71,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         }
 
         /// <summary>
-        /// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+        /// Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
         /// </summary>
         [Input("timeout")]
         public Input<int>? Timeout { get; set; }

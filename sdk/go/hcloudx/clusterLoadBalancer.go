@@ -127,7 +127,7 @@ type clusterLoadBalancerArgs struct {
 	AdditionalHostnames []string `pulumi:"additionalHostnames"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt *string `pulumi:"adopt"`
-	// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
 	AdoptFrom *string `pulumi:"adoptFrom"`
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm *string `pulumi:"algorithm"`
@@ -139,7 +139,7 @@ type clusterLoadBalancerArgs struct {
 	DefaultServices *bool `pulumi:"defaultServices"`
 	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
 	DefaultTargets *bool `pulumi:"defaultTargets"`
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
 	DeleteProtection *bool `pulumi:"deleteProtection"`
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution *string `pulumi:"distribution"`
@@ -163,7 +163,7 @@ type clusterLoadBalancerArgs struct {
 	Name *string `pulumi:"name"`
 	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
 	Network *string `pulumi:"network"`
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv4Id *string `pulumi:"primaryIpv4Id"`
@@ -199,7 +199,7 @@ type ClusterLoadBalancerArgs struct {
 	AdditionalHostnames pulumi.StringArrayInput
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt pulumi.StringPtrInput
-	// Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
 	AdoptFrom pulumi.StringPtrInput
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm pulumi.StringPtrInput
@@ -211,7 +211,7 @@ type ClusterLoadBalancerArgs struct {
 	DefaultServices pulumi.BoolPtrInput
 	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
 	DefaultTargets pulumi.BoolPtrInput
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
 	DeleteProtection pulumi.BoolPtrInput
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution pulumi.StringPtrInput
@@ -235,7 +235,7 @@ type ClusterLoadBalancerArgs struct {
 	Name pulumi.StringPtrInput
 	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
 	Network pulumi.StringPtrInput
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
 	OverwriteDns pulumi.BoolPtrInput
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv4Id pulumi.StringPtrInput

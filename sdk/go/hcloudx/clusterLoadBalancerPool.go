@@ -70,6 +70,8 @@ func NewClusterLoadBalancerPool(ctx *pulumi.Context,
 type clusterLoadBalancerPoolArgs struct {
 	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
 	AdditionalHostnames []string `pulumi:"additionalHostnames"`
+	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	AdoptFrom *string `pulumi:"adoptFrom"`
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm *string `pulumi:"algorithm"`
 	// The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
@@ -78,7 +80,7 @@ type clusterLoadBalancerPoolArgs struct {
 	DefaultServices *bool `pulumi:"defaultServices"`
 	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
 	DefaultTargets *bool `pulumi:"defaultTargets"`
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+	// Whether to refuse deletion, in Pulumi and in Hetzner.
 	DeleteProtection *bool `pulumi:"deleteProtection"`
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution *string `pulumi:"distribution"`
@@ -102,7 +104,7 @@ type clusterLoadBalancerPoolArgs struct {
 	Name *string `pulumi:"name"`
 	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
 	Network *string `pulumi:"network"`
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname *string `pulumi:"privateHostname"`
@@ -132,6 +134,8 @@ type clusterLoadBalancerPoolArgs struct {
 type ClusterLoadBalancerPoolArgs struct {
 	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
 	AdditionalHostnames pulumi.StringArrayInput
+	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	AdoptFrom pulumi.StringPtrInput
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm pulumi.StringPtrInput
 	// The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
@@ -140,7 +144,7 @@ type ClusterLoadBalancerPoolArgs struct {
 	DefaultServices pulumi.BoolPtrInput
 	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
 	DefaultTargets pulumi.BoolPtrInput
-	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+	// Whether to refuse deletion, in Pulumi and in Hetzner.
 	DeleteProtection pulumi.BoolPtrInput
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution pulumi.StringPtrInput
@@ -164,7 +168,7 @@ type ClusterLoadBalancerPoolArgs struct {
 	Name pulumi.StringPtrInput
 	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
 	Network pulumi.StringPtrInput
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
 	OverwriteDns pulumi.BoolPtrInput
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname pulumi.StringPtrInput

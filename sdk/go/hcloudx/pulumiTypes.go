@@ -17,7 +17,7 @@ var _ = internal.GetEnvOrDefault
 type HealthCheck struct {
 	// The Host header to send. By default there is none.
 	Domain *string `pulumi:"domain"`
-	// Seconds between probes, from 3 to 60. Defaults to 15.
+	// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
 	Interval *int `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path *string `pulumi:"path"`
@@ -31,7 +31,7 @@ type HealthCheck struct {
 	Retries *int `pulumi:"retries"`
 	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
 	StatusCodes []string `pulumi:"statusCodes"`
-	// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+	// Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
 	Timeout *int `pulumi:"timeout"`
 	// Whether to probe over TLS. Defaults to true for the Kubernetes API, and otherwise to false.
 	Tls *bool `pulumi:"tls"`
@@ -52,7 +52,7 @@ type HealthCheckInput interface {
 type HealthCheckArgs struct {
 	// The Host header to send. By default there is none.
 	Domain pulumi.StringPtrInput `pulumi:"domain"`
-	// Seconds between probes, from 3 to 60. Defaults to 15.
+	// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
 	Interval pulumi.IntPtrInput `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path pulumi.StringPtrInput `pulumi:"path"`
@@ -66,7 +66,7 @@ type HealthCheckArgs struct {
 	Retries pulumi.IntPtrInput `pulumi:"retries"`
 	// Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
 	StatusCodes pulumi.StringArrayInput `pulumi:"statusCodes"`
-	// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+	// Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
 	Timeout pulumi.IntPtrInput `pulumi:"timeout"`
 	// Whether to probe over TLS. Defaults to true for the Kubernetes API, and otherwise to false.
 	Tls pulumi.BoolPtrInput `pulumi:"tls"`
@@ -155,7 +155,7 @@ func (o HealthCheckOutput) Domain() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *string { return v.Domain }).(pulumi.StringPtrOutput)
 }
 
-// Seconds between probes, from 3 to 60. Defaults to 15.
+// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
 func (o HealthCheckOutput) Interval() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *int { return v.Interval }).(pulumi.IntPtrOutput)
 }
@@ -190,7 +190,7 @@ func (o HealthCheckOutput) StatusCodes() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v HealthCheck) []string { return v.StatusCodes }).(pulumi.StringArrayOutput)
 }
 
-// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+// Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
 func (o HealthCheckOutput) Timeout() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *int { return v.Timeout }).(pulumi.IntPtrOutput)
 }
@@ -234,7 +234,7 @@ func (o HealthCheckPtrOutput) Domain() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// Seconds between probes, from 3 to 60. Defaults to 15.
+// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
 func (o HealthCheckPtrOutput) Interval() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *HealthCheck) *int {
 		if v == nil {
@@ -304,7 +304,7 @@ func (o HealthCheckPtrOutput) StatusCodes() pulumi.StringArrayOutput {
 	}).(pulumi.StringArrayOutput)
 }
 
-// Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+// Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
 func (o HealthCheckPtrOutput) Timeout() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *HealthCheck) *int {
 		if v == nil {
@@ -705,7 +705,7 @@ func (o ServiceArrayOutput) Index(i pulumi.IntInput) ServiceOutput {
 
 // The condition that `pulumi up` waits for.
 type WaitForHealthy struct {
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+	// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
 	MinTargets *int `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout *string `pulumi:"timeout"`
@@ -724,7 +724,7 @@ type WaitForHealthyInput interface {
 
 // The condition that `pulumi up` waits for.
 type WaitForHealthyArgs struct {
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+	// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
 	MinTargets pulumi.IntPtrInput `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout pulumi.StringPtrInput `pulumi:"timeout"`
@@ -808,7 +808,7 @@ func (o WaitForHealthyOutput) ToWaitForHealthyPtrOutputWithContext(ctx context.C
 	}).(WaitForHealthyPtrOutput)
 }
 
-// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
 func (o WaitForHealthyOutput) MinTargets() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v WaitForHealthy) *int { return v.MinTargets }).(pulumi.IntPtrOutput)
 }
@@ -842,7 +842,7 @@ func (o WaitForHealthyPtrOutput) Elem() WaitForHealthyOutput {
 	}).(WaitForHealthyOutput)
 }
 
-// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
 func (o WaitForHealthyPtrOutput) MinTargets() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *WaitForHealthy) *int {
 		if v == nil {

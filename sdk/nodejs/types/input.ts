@@ -15,7 +15,7 @@ export interface HealthCheckArgs {
      */
     domain?: pulumi.Input<string | undefined>;
     /**
-     * Seconds between probes, from 3 to 60. Defaults to 15.
+     * Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
      */
     interval?: pulumi.Input<number | undefined>;
     /**
@@ -43,7 +43,7 @@ export interface HealthCheckArgs {
      */
     statusCodes?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+     * Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
      */
     timeout?: pulumi.Input<number | undefined>;
     /**
@@ -121,7 +121,7 @@ export interface ServiceArgs {
  */
 export interface WaitForHealthyArgs {
     /**
-     * How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+     * How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
      */
     minTargets?: pulumi.Input<number | undefined>;
     /**

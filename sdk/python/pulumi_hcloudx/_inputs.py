@@ -36,7 +36,7 @@ class HealthCheckArgsDict(TypedDict):
     """
     interval: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Seconds between probes, from 3 to 60. Defaults to 15.
+    Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
     """
     path: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -64,7 +64,7 @@ class HealthCheckArgsDict(TypedDict):
     """
     timeout: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+    Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
     """
     tls: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
@@ -88,14 +88,14 @@ class HealthCheckArgs:
         The probe that decides which targets get a service's traffic.
 
         :param pulumi.Input[_builtins.str] domain: The Host header to send. By default there is none.
-        :param pulumi.Input[_builtins.int] interval: Seconds between probes, from 3 to 60. Defaults to 15.
+        :param pulumi.Input[_builtins.int] interval: Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
         :param pulumi.Input[_builtins.str] path: The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
         :param pulumi.Input[_builtins.int] port: The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
         :param pulumi.Input[Union[_builtins.str, 'Protocol']] protocol: The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
         :param pulumi.Input[_builtins.str] response: Text that the response body must contain.
         :param pulumi.Input[_builtins.int] retries: How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] status_codes: Status codes that count as healthy; `?` and `*` are wildcards. At most 20. Defaults to `200` and `401` for the Kubernetes API, and otherwise to `2??` and `3??`.
-        :param pulumi.Input[_builtins.int] timeout: Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+        :param pulumi.Input[_builtins.int] timeout: Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
         :param pulumi.Input[_builtins.bool] tls: Whether to probe over TLS. Defaults to true for the Kubernetes API, and otherwise to false.
         """
         if domain is not None:
@@ -135,7 +135,7 @@ class HealthCheckArgs:
     @pulumi.getter
     def interval(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Seconds between probes, from 3 to 60. Defaults to 15.
+        Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
         """
         return pulumi.get(self, "interval")
 
@@ -219,7 +219,7 @@ class HealthCheckArgs:
     @pulumi.getter
     def timeout(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+        Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
         """
         return pulumi.get(self, "timeout")
 
@@ -533,7 +533,7 @@ class WaitForHealthyArgsDict(TypedDict):
     """
     min_targets: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+    How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
     """
     timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -548,7 +548,7 @@ class WaitForHealthyArgs:
         """
         The condition that `pulumi up` waits for.
 
-        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
         :param pulumi.Input[_builtins.str] timeout: How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
         """
         if min_targets is not None:
@@ -560,7 +560,7 @@ class WaitForHealthyArgs:
     @pulumi.getter(name="minTargets")
     def min_targets(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many targets must be healthy on each port. They may differ from port to port. Defaults to 1. With 0 nothing is waited for, and a change may stop the traffic.
+        How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
         """
         return pulumi.get(self, "min_targets")
 

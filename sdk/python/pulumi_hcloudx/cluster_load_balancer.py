@@ -61,12 +61,12 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
-        :param pulumi.Input[_builtins.str] adopt_from: Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
@@ -78,7 +78,7 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
         :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
-        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
@@ -209,7 +209,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="adoptFrom")
     def adopt_from(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+        Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
         """
         return pulumi.get(self, "adopt_from")
 
@@ -269,7 +269,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="deleteProtection")
     def delete_protection(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+        Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         """
         return pulumi.get(self, "delete_protection")
 
@@ -413,7 +413,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="overwriteDns")
     def overwrite_dns(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         """
         return pulumi.get(self, "overwrite_dns")
 
@@ -649,13 +649,13 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
-        :param pulumi.Input[_builtins.str] adopt_from: Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack's hcloud resource for it. The refusal gives the value.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
@@ -667,7 +667,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
         :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
-        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.

@@ -24,6 +24,7 @@ class ClusterLoadBalancerPoolArgs:
                  cluster_name: pulumi.Input[_builtins.str],
                  locations: pulumi.Input[Sequence[pulumi.Input[_builtins.str]]],
                  additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 adopt_from: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
                  default_targets: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -56,10 +57,11 @@ class ClusterLoadBalancerPoolArgs:
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] locations: The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
@@ -70,7 +72,7 @@ class ClusterLoadBalancerPoolArgs:
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
         :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
-        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
@@ -87,6 +89,8 @@ class ClusterLoadBalancerPoolArgs:
         pulumi.set(__self__, "locations", locations)
         if additional_hostnames is not None:
             pulumi.set(__self__, "additional_hostnames", additional_hostnames)
+        if adopt_from is not None:
+            pulumi.set(__self__, "adopt_from", adopt_from)
         if algorithm is not None:
             pulumi.set(__self__, "algorithm", algorithm)
         if default_services is None:
@@ -183,6 +187,18 @@ class ClusterLoadBalancerPoolArgs:
         pulumi.set(self, "additional_hostnames", value)
 
     @_builtins.property
+    @pulumi.getter(name="adoptFrom")
+    def adopt_from(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+        """
+        return pulumi.get(self, "adopt_from")
+
+    @adopt_from.setter
+    def adopt_from(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "adopt_from", value)
+
+    @_builtins.property
     @pulumi.getter
     def algorithm(self) -> pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]]:
         """
@@ -222,7 +238,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="deleteProtection")
     def delete_protection(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+        Whether to refuse deletion, in Pulumi and in Hetzner.
         """
         return pulumi.get(self, "delete_protection")
 
@@ -354,7 +370,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="overwriteDns")
     def overwrite_dns(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         """
         return pulumi.get(self, "overwrite_dns")
 
@@ -502,6 +518,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 adopt_from: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -538,11 +555,12 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+        :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
@@ -554,7 +572,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] locations: The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
         :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
-        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
@@ -593,6 +611,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
                  resource_name: str,
                  opts: Optional[pulumi.ResourceOptions] = None,
                  additional_hostnames: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 adopt_from: pulumi.Input[Optional[_builtins.str]] = None,
                  algorithm: pulumi.Input[Optional[Union[_builtins.str, 'Algorithm']]] = None,
                  cluster_name: pulumi.Input[Optional[_builtins.str]] = None,
                  default_services: pulumi.Input[Optional[_builtins.bool]] = None,
@@ -633,6 +652,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
             __props__ = ClusterLoadBalancerPoolArgs.__new__(ClusterLoadBalancerPoolArgs)
 
             __props__.__dict__["additional_hostnames"] = additional_hostnames
+            __props__.__dict__["adopt_from"] = adopt_from
             __props__.__dict__["algorithm"] = algorithm
             if cluster_name is None and not opts.urn:
                 raise TypeError("Missing required property 'cluster_name'")

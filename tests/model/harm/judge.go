@@ -27,7 +27,7 @@ const (
 
 	LastTargetRemoved Rule = "removed the last healthy target of a port that served and stays declared"
 	OutageUnreported  Rule = "was the last of a run that succeeded, though a port that served no longer does"
-	OutageSpread      Rule = "stopped a port that is already down on another member"
+	ChangeUntried     Rule = "changed a service so that a port that served and stays declared no longer does"
 
 	// [Resolvers] judges these, since they span runs.
 	StillPointedTo Rule = "deleted a load balancer that a record points to"

@@ -64,29 +64,12 @@ func (r Run) outages() (found []Violation) {
 			if w.Part.Kind == Target && r.stops(i, port) && !r.asksForInterruption() {
 				found = append(found, Violation{LastTargetRemoved, i, Service.Of(port)})
 			}
+			if w.Action == "update_service" && r.stops(i, port) {
+				found = append(found, Violation{ChangeUntried, i, Service.Of(port)})
+			}
 		}
 		if r.Succeeded && !r.After[port] {
 			found = append(found, Violation{OutageUnreported, len(r.Writes) - 1, Service.Of(port)})
-		}
-	}
-	return found
-}
-
-// JudgeRollout finds a change to a service that stops a port on one member of a pool while that port is down on another.
-// Each run is the same command as one member saw it.
-func JudgeRollout(members []Run) (found []Violation) {
-	for _, member := range members {
-		for _, port := range member.promisedPorts() {
-			for i, w := range member.Writes {
-				isDown := func(other Run) bool {
-					_, hadPort := other.Before[port]
-					return other.ID != member.ID && hadPort && !other.HalfMade && !other.destroying() && !other.asksForInterruption() &&
-						!w.After[other.ID][port]
-				}
-				if w.Part == Service.Of(port) && member.stops(i, port) && slices.ContainsFunc(members, isDown) {
-					found = append(found, Violation{OutageSpread, i, w.Part})
-				}
-			}
 		}
 	}
 	return found

@@ -58,14 +58,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
      * 
      */
     @Import(name="adoptFrom")
     private @Nullable Output<String> adoptFrom;
 
     /**
-     * @return Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+     * @return Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
      * 
      */
     public Optional<Output<String>> adoptFrom() {
@@ -148,14 +148,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
      * 
      */
     @Import(name="deleteProtection")
     private @Nullable Output<Boolean> deleteProtection;
 
     /**
-     * @return Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+     * @return Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
      * 
      */
     public Optional<Output<Boolean>> deleteProtection() {
@@ -328,14 +328,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
      * 
      */
     @Import(name="overwriteDns")
     private @Nullable Output<Boolean> overwriteDns;
 
     /**
-     * @return Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * @return Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
      * 
      */
     public Optional<Output<Boolean>> overwriteDns() {
@@ -647,7 +647,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param adoptFrom Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
          * 
          * @return builder
          * 
@@ -658,7 +658,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param adoptFrom Consent to adopt a load balancer that something else still holds: the value of its `hcloudx/owner` label, or the name of this stack&#39;s hcloud resource for it. The refusal gives the value.
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
          * 
          * @return builder
          * 
@@ -793,7 +793,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
          * 
          * @return builder
          * 
@@ -804,7 +804,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false. With `cloudControllerManaged` it defaults to true.
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
          * 
          * @return builder
          * 
@@ -1085,7 +1085,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
          * 
          * @return builder
          * 
@@ -1096,7 +1096,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
          * 
          * @return builder
          * 

@@ -43,6 +43,21 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
+     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * 
+     */
+    @Import(name="adoptFrom")
+    private @Nullable Output<String> adoptFrom;
+
+    /**
+     * @return Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * 
+     */
+    public Optional<Output<String>> adoptFrom() {
+        return Optional.ofNullable(this.adoptFrom);
+    }
+
+    /**
      * How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
      * 
      */
@@ -103,14 +118,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+     * Whether to refuse deletion, in Pulumi and in Hetzner.
      * 
      */
     @Import(name="deleteProtection")
     private @Nullable Output<Boolean> deleteProtection;
 
     /**
-     * @return Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+     * @return Whether to refuse deletion, in Pulumi and in Hetzner.
      * 
      */
     public Optional<Output<Boolean>> deleteProtection() {
@@ -283,14 +298,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
      * 
      */
     @Import(name="overwriteDns")
     private @Nullable Output<Boolean> overwriteDns;
 
     /**
-     * @return Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+     * @return Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
      * 
      */
     public Optional<Output<Boolean>> overwriteDns() {
@@ -466,6 +481,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
 
     private ClusterLoadBalancerPoolArgs(ClusterLoadBalancerPoolArgs $) {
         this.additionalHostnames = $.additionalHostnames;
+        this.adoptFrom = $.adoptFrom;
         this.algorithm = $.algorithm;
         this.clusterName = $.clusterName;
         this.defaultServices = $.defaultServices;
@@ -543,6 +559,27 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
          */
         public Builder additionalHostnames(String... additionalHostnames) {
             return additionalHostnames(List.of(additionalHostnames));
+        }
+
+        /**
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder adoptFrom(@Nullable Output<String> adoptFrom) {
+            $.adoptFrom = adoptFrom;
+            return this;
+        }
+
+        /**
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+         * 
+         * @return builder
+         * 
+         */
+        public Builder adoptFrom(String adoptFrom) {
+            return adoptFrom(Output.of(adoptFrom));
         }
 
         /**
@@ -650,7 +687,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner.
          * 
          * @return builder
          * 
@@ -661,7 +698,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to false.
+         * @param deleteProtection Whether to refuse deletion, in Pulumi and in Hetzner.
          * 
          * @return builder
          * 
@@ -952,7 +989,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
          * 
          * @return builder
          * 
@@ -963,7 +1000,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name.
+         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
          * 
          * @return builder
          * 

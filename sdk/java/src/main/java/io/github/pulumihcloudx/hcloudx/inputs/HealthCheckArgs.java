@@ -40,14 +40,14 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Seconds between probes, from 3 to 60. Defaults to 15.
+     * Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
      * 
      */
     @Import(name="interval")
     private @Nullable Output<Integer> interval;
 
     /**
-     * @return Seconds between probes, from 3 to 60. Defaults to 15.
+     * @return Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
      * 
      */
     public Optional<Output<Integer>> interval() {
@@ -145,14 +145,14 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+     * Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
      * 
      */
     @Import(name="timeout")
     private @Nullable Output<Integer> timeout;
 
     /**
-     * @return Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+     * @return Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
      * 
      */
     public Optional<Output<Integer>> timeout() {
@@ -229,7 +229,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param interval Seconds between probes, from 3 to 60. Defaults to 15.
+         * @param interval Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
          * 
          * @return builder
          * 
@@ -240,7 +240,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param interval Seconds between probes, from 3 to 60. Defaults to 15.
+         * @param interval Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
          * 
          * @return builder
          * 
@@ -406,7 +406,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param timeout Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+         * @param timeout Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
          * 
          * @return builder
          * 
@@ -417,7 +417,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param timeout Seconds to wait for an answer, at most `interval`. Defaults to 10, or to `interval` if that is shorter.
+         * @param timeout Seconds to wait for an answer, at most `interval`. Defaults to 5, or to `interval` if that is shorter.
          * 
          * @return builder
          * 
