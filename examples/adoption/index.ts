@@ -1,6 +1,6 @@
 import * as hcloudx from "@pulumihcloudx/hcloudx";
 
-// From the first `pulumi up` on, the load balancer is this stack's, and `pulumi destroy` deletes it.
+// From the first `pulumi up` on, the load balancer is this stack's. It is protected until you set deleteProtection to false.
 const api = new hcloudx.ClusterLoadBalancer("api", {
     clusterName: "prod",
     adopt: "prod-lb",

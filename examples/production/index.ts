@@ -35,7 +35,7 @@ const api = new hcloudx.ClusterLoadBalancer("api", {
     publicInterface: false,
     defaultTargets: false,
     // The default also accepts 401, which a control plane can answer before it is ready.
-    services: [{ listenPort: 6443, healthCheck: { statusCodes: ["200"], interval: 5 } }],
+    services: [{ listenPort: 6443, healthCheck: { statusCodes: ["200"] } }],
 });
 
 // TLS ends here, with a certificate that Hetzner renews. Traefik gets plain HTTP on each worker's port 80.
@@ -56,7 +56,7 @@ const ingress = new hcloudx.ClusterLoadBalancer("ingress", {
             managedCertificateDomains: [hostname],
             http: { redirectHttp: true },
             // Traefik answers 404 until you deploy an Ingress, which an HTTP check would count as unhealthy.
-            healthCheck: { protocol: hcloudx.Protocol.TCP, interval: 5 },
+            healthCheck: { protocol: hcloudx.Protocol.TCP },
         },
     ],
 });

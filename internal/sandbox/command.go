@@ -31,6 +31,7 @@ type Command struct {
 	args     []string
 	cmd      *exec.Cmd
 	output   lockedBuffer
+	stack    *Stack
 	eventLog string // Empty for a command that does not run the engine.
 }
 
@@ -45,7 +46,7 @@ func (s *Stack) Run(ctx context.Context, args ...string) Result {
 
 // Start starts a Pulumi command, which is killed if ctx ends. The caller must [Command.Wait] for it.
 func (s *Stack) Start(ctx context.Context, args ...string) (*Command, error) {
-	c := &Command{args: args}
+	c := &Command{args: args, stack: s}
 	args = slices.Concat([]string{"--non-interactive", "--color=never"}, args)
 	if len(c.args) > 0 && slices.Contains(engineCommands, c.args[0]) {
 		dir, err := os.MkdirTemp(s.tempDir(), c.args[0])
@@ -70,6 +71,9 @@ func (s *Stack) Start(ctx context.Context, args ...string) (*Command, error) {
 // Wait waits for the command to end.
 func (c *Command) Wait() Result {
 	err := c.cmd.Wait()
+	if !c.cmd.ProcessState.Exited() {
+		c.stack.repairBackend()
+	}
 	result := Result{Output: c.Output()}
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		result.Err = fmt.Errorf("pulumi %s: %w\n%s", strings.Join(c.args, " "), err, result.Output)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -24,6 +25,17 @@ func (s *Stack) initBackend() error {
 		writeFile(filepath.Join(s.backendDir(), ".pulumi", "meta.yaml"), []byte("version: 1\n")),
 		writeFile(s.StateFile(), checkpoint),
 	)
+}
+
+// repairBackend does what docs/recovery.md advises after a kill. A file backend empties the attributes of a file
+// before it writes them, and cannot read that file while they are empty.
+func (s *Stack) repairBackend() {
+	_ = filepath.Walk(s.backendDir(), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && filepath.Ext(path) == ".attrs" && info.Size() == 0 {
+			return os.Remove(path)
+		}
+		return nil
+	})
 }
 
 // State returns what `pulumi stack export` would print. Secrets stay encrypted.

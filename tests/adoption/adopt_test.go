@@ -42,6 +42,7 @@ func TestAnAdoptedLoadBalancerKeepsWhatIsLeftUnset(t *testing.T) {
 	assert.Contains(t, warnings, "the service on port 22")
 	assert.Contains(t, warnings, fmt.Sprint("server ", c.ControlPlanes[0]))
 	assert.NotContains(t, warnings, "selector")
+	assert.True(t, c.LoadBalancer("kube1-traefik").Protection.Delete, "adopting protects")
 
 	// From here on, adopt names nothing that exists.
 	want := c.LoadBalancer("kube1-traefik")

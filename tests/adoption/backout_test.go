@@ -48,7 +48,7 @@ func TestAnAdoptionThatIsTakenOutOfTheProgramAgainLeavesTheLoadBalancerWhole(t *
 					s.DeclareAll(nil)
 					if tc.refusal != "" {
 						s.AssertFailed(s.TryUp(), tc.refusal, backOut)
-						s.Forget(APIComponentURN, "--force")
+						s.Forget(APIComponentURN)
 					}
 					s.Up()
 				}))

@@ -51,12 +51,12 @@ func TestChangingOneServiceLeavesItsNeighboursAlone(t *testing.T) {
 
 	https := Inputs{"listenPort": 443, "protocol": "https", "certificateIds": IDTexts(c.AddCertificate("web"))}
 	declare(Inputs{"listenPort": 8080}, https, tuned)
-	assert.ElementsMatch(t, []string{"delete_service", "add_service", "update_service"}, s.Change("port 443", "interrupts"))
+	assert.ElementsMatch(t, append(trials(3), "delete_service", "add_service", "update_service"), s.Change("port 443", "interrupts"))
 	assert.Equal(t, "https", c.LoadBalancer(APIName).ServiceOn(443).Protocol)
 	assert.Equal(t, 30443, c.LoadBalancer(APIName).ServiceOn(8443).DestinationPort)
 
 	declare(Inputs{"listenPort": 8080}, https, plain)
-	assert.Equal(t, []string{"update_service"}, s.Change())
+	assert.Equal(t, TriedUpdate, s.Change())
 	assert.Equal(t, original.ServiceOn(8443), c.LoadBalancer(APIName).ServiceOn(8443), "removed fields return to their defaults")
 	assert.Equal(t, original.ServiceOn(6443), c.LoadBalancer(APIName).ServiceOn(6443))
 }

@@ -1,6 +1,7 @@
 package changes_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -20,6 +21,9 @@ const (
 	slowProbes = 450 * time.Millisecond
 	privateAPI = "http://10.0.1.254:6443"
 )
+
+// trials are the effects of so many. A service has two if its check and its destination get different new ports.
+func trials(count int) []string { return slices.Repeat([]string{TrialBegins, TrialEnds}, count) }
 
 func TestTrafficContinuesWhileSettingsChange(t *testing.T) {
 	t.Parallel()
@@ -116,9 +120,9 @@ func TestTrafficContinuesWhileAServiceIsUpdated(t *testing.T) {
 			"destinationPort": 30080, "proxyProtocol": true, "healthCheck": check, "certificateIds": second,
 			"http": Inputs{"stickySessions": true, "cookieName": "route", "cookieLifetime": 600, "timeoutIdle": 120},
 		},
-	), "update_service", "update_service")
+	), slices.Concat(trials(4), []string{"update_service", "update_service"})...)
 	s.Continues(services(Inputs{}, Inputs{"managedCertificateDomains": []string{"a.example.com"}}),
-		"POST certificates", "update_service", "update_service")
+		slices.Concat(trials(2), []string{"POST certificates", "update_service", "update_service"})...)
 	s.Continues(services(Inputs{}, Inputs{"managedCertificateDomains": []string{"b.example.com"}, "http": Inputs{"redirectHttp": true}}),
 		"POST certificates", "update_service", "DELETE certificates")
 
@@ -138,7 +142,7 @@ func TestTrafficContinuesThroughAnAdoption(t *testing.T) {
 	})
 	s := &LiveStack{Stack: c.NewStack(), In: Inputs{}, URLs: []string{"http://10.0.1.77:6443", c.PublicURL("legacy", 6443)}}
 
-	s.Continues(Inputs{"adopt": "legacy"}, "PUT load_balancers", "PUT load_balancers")
+	s.Continues(Inputs{"adopt": "legacy"}, "change_protection", "PUT load_balancers", "PUT load_balancers")
 	s.Continues(Inputs{"adopt": nil})
 }
 
@@ -150,7 +154,7 @@ func TestTrafficContinuesWhenTheCloudControllerIsRelieved(t *testing.T) {
 	c.ServeAsController(IngressName, "service")
 
 	kept := []Inputs{{"listenPort": 80, "destinationPort": 30080}}
-	s.Continues(Inputs{"cloudControllerManaged": nil, "services": kept}, "change_protection", "add_target", "add_service")
+	s.Continues(Inputs{"cloudControllerManaged": nil, "services": kept}, "change_protection", "add_target", "add_service", "update_service")
 }
 
 func TestDefaultsDoNotRedirectAPortThatSomeoneElseOpened(t *testing.T) {
@@ -186,7 +190,7 @@ func TestAChangeThatInterruptsOrEndsTrafficSparesTheRest(t *testing.T) {
 	s := c.Serve(Inputs{"services": ListeningOn(8000), "hostname": "old.example.com", "dnsZone": "example.com"}, privateAPI)
 
 	s.Breaks("http://10.0.1.254:8000", Inputs{"services": []Inputs{{"listenPort": 8000, "protocol": "http"}}}, "interrupts its traffic",
-		"delete_service", "add_service")
+		TrialBegins, TrialEnds, "delete_service", "add_service")
 	c.AwaitAnswers("http://10.0.1.254:8000")
 
 	port := s.Breaks("http://10.0.1.254:8000", Inputs{"services": ListeningOn(9000)}, "port 8000 is no longer served", "add_service", "delete_service")

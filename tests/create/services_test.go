@@ -77,7 +77,7 @@ func TestPartialHealthChecksAreCompleted(t *testing.T) {
 	assert.Equal(t, DefaultHTTPCheck(2002, "/livez", false), lb.ServiceOn(1002).HealthCheck)
 	assert.Equal(t, &HealthCheck{Protocol: "tcp", Port: 1003, Interval: 5, Timeout: 5, Retries: 3}, lb.ServiceOn(1003).HealthCheck)
 	assert.Equal(t, &HealthCheck{
-		Protocol: "http", Port: 6443, Interval: 15, Timeout: 10, Retries: 5,
+		Protocol: "http", Port: 6443, Interval: 5, Timeout: 5, Retries: 5,
 		HTTP: &HTTPCheck{Path: "/readyz", StatusCodes: []string{"200", "401"}, TLS: true},
 	}, lb.ServiceOn(6443).HealthCheck, "the rest of the role's default stays")
 	s.AssertSettled("--refresh")
@@ -119,6 +119,6 @@ func TestAManagedCertificateIsSharedAndFollowsItsDomains(t *testing.T) {
 func plainTCP(port int) liveService {
 	return liveService{
 		Protocol: "tcp", ListenPort: port, DestinationPort: port,
-		HealthCheck: &HealthCheck{Protocol: "tcp", Port: port, Interval: 15, Timeout: 10, Retries: 3},
+		HealthCheck: &HealthCheck{Protocol: "tcp", Port: port, Interval: 5, Timeout: 5, Retries: 3},
 	}
 }

@@ -254,7 +254,7 @@ func TestARecordThatPointsAtAnAdoptedLoadBalancerIsTakenOverUnasked(t *testing.T
 	s.Declare(Inputs{"adopt": "old", "hostname": "shared.example.com", "dnsZone": "example.com"})
 	s.AssertRefused("shared.example.com already has a record of type A", "192.0.2.1")
 
-	s.Declare(Merged(HasWWW, Inputs{"adopt": "old"}))
+	s.Declare(Merged(HasWWW, Inputs{"adopt": "old", "deleteProtection": false}))
 	s.Up("--skip-preview=false")
 	s.AssertSettled("--refresh")
 	assert.Subset(t, c.Records(zone), PointingTo(www, old))

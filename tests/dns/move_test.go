@@ -89,7 +89,7 @@ func TestADeadPortKeepsALocationThatIsToLeaveInDNS(t *testing.T) {
 	for name, zone := range map[string]any{"at Hetzner": "example.com", "elsewhere": nil} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := NewCluster(t, WithNodes(0, 1)) // Its checks keep their own pace, so the old health shows for some seconds.
+			c := NewCluster(t, WithNodes(0, 1), WithProbesEvery(QuickProbes))
 			c.ListenOn(80)
 			zoneID, s := c.AddZone("example.com"), c.NewStack()
 			declare := func(port int, locations ...string) {
@@ -104,7 +104,7 @@ func TestADeadPortKeepsALocationThatIsToLeaveInDNS(t *testing.T) {
 
 			declare(8080, "nbg1")
 			for range 2 {
-				s.AssertFailed(s.TryUp(), "port 80 is unhealthy")
+				s.AssertFailed(s.TryUp(), "port 8080 is unhealthy")
 			}
 
 			if zone != nil {

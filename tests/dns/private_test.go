@@ -73,7 +73,7 @@ func TestASecondStackAtTheSamePrivateAddressCannotTakeThePrivateName(t *testing.
 	staging.Up()
 
 	staging.Declare(Merged(own, innerName))
-	staging.AssertRefused("privateHostname: inner.example.com already has a record", "where another ClusterLoadBalancer keeps it")
+	staging.AssertRefused("privateHostname: inner.example.com belongs to a component of another stack")
 
 	staging.Destroy()
 	assert.Equal(t, records, c.Records(zone))

@@ -188,3 +188,35 @@ func TestOnlyThePortsThatServeHoldUpANewLocationAndTheLastThatServesStaysInDNS(t
 	s.AssertFailed(s.TryUp(), "keeps its old addresses until", "in nbg1 is healthy")
 	assert.Equal(t, both, c.Records(zone))
 }
+
+func TestALocationThatServesLeavesDNSOnlyOnceAnotherHasLastingHealth(t *testing.T) {
+	t.Parallel()
+	UnderBothReadings(t, func(t *testing.T, reading SceneOption) {
+		c := NewCluster(t, WithNodes(0, 2), reading, WithRealPace())
+		zone, s := c.AddZone("example.com"), c.NewStack()
+		declare := func(standby ...string) {
+			check := []Inputs{{"listenPort": 80, "healthCheck": Inputs{"interval": 3, "timeout": 1, "retries": 2}}}
+			s.DeclarePool(Inputs{"serverIds": IDTexts(c.Workers[0]), "defaultServices": false, "services": check, "standbyLocations": standby})
+		}
+		declare()
+		s.Up()
+		records := c.Records(zone)
+
+		// Only fsn1 gets a target that answers. The one in nbg1 is taken off, so that the next run adds it anew.
+		api, dead, sound := c.Client().LoadBalancer, &hcloud.Server{ID: c.Workers[0]}, &hcloud.Server{ID: c.Workers[1]}
+		member := func(location string) *hcloud.LoadBalancer {
+			return &hcloud.LoadBalancer{ID: c.LoadBalancer("prod-ingress-" + location).ID}
+		}
+		_, _, err := api.AddServerTarget(t.Context(), member("fsn1"), hcloud.LoadBalancerAddServerTargetOpts{Server: sound})
+		require.NoError(t, err)
+		_, _, err = api.RemoveServerTarget(t.Context(), member("nbg1"), dead)
+		require.NoError(t, err)
+		c.SetHealthOf("unhealthy", dead.ID)
+		s.Setenv(HealthTimeout, "1s")
+
+		declare("fsn1")
+		s.AssertFailed(s.TryUp(), "keeps its old addresses until", "in nbg1 is healthy")
+
+		assert.Equal(t, records, c.Records(zone))
+	})
+}

@@ -35,7 +35,9 @@ func newStack(t *testing.T, p program) *stack {
 	t.Helper()
 	cloud := simulator.Start(simulator.Options{ProbeInterval: 100 * time.Millisecond})
 	t.Cleanup(cloud.Close)
-	box, err := sandbox.New(t.TempDir(), sandbox.Options{Bin: binDir, Env: sandbox.Project(cloud.Endpoint(), simulator.Token)})
+	env := sandbox.Project(cloud.Endpoint(), simulator.Token)
+	env["HCLOUDX_HEALTH_PERIOD"] = "1s"
+	box, err := sandbox.New(t.TempDir(), sandbox.Options{Bin: binDir, Env: env})
 	require.NoError(t, err)
 	t.Cleanup(box.Close)
 

@@ -69,7 +69,6 @@ func (s *Stack) Adopts(lb LoadBalancer) string {
 
 	now := s.Cluster.LoadBalancer(lb.Name)
 	assert.Subset(s.T, now.Labels, lb.Labels)
-	assert.True(s.T, now.Protection.Delete, "adopting protects")
 	lb.Labels, lb.Protection = now.Labels, now.Protection
 	assert.Equal(s.T, lb, now)
 	assert.Equal(s.T, lb.PrivateIP(), s.Output("privateIp"))

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
 // The effects of a trial, which adds and deletes a service on the highest port.
@@ -18,6 +19,8 @@ const (
 	TrialBegins = "add_service for a trial"
 	TrialEnds   = "delete_service for a trial"
 )
+
+func IsForATrial(r simulator.Request) bool { return strings.Contains(r.Body, `"listen_port":65535`) }
 
 // TriedUpdate is what changing a port that serves does.
 var TriedUpdate = []string{TrialBegins, TrialEnds, "update_service"}
@@ -31,7 +34,7 @@ func (c *Cluster) EffectsOf(f func()) []string {
 	for _, r := range c.Writes()[before:] {
 		switch {
 		case r.Status >= http.StatusBadRequest:
-		case strings.Contains(r.Body, `"listen_port":65535`):
+		case IsForATrial(r):
 			effects = append(effects, path.Base(r.Path)+" for a trial")
 		case strings.Contains(r.Path, "/actions/"):
 			effects = append(effects, path.Base(r.Path))

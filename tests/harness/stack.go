@@ -191,9 +191,9 @@ func (s *Stack) failOnRaces() {
 }
 
 // Forget takes a resource and what depends on it out of the state.
-func (s *Stack) Forget(urn string, flags ...string) {
+func (s *Stack) Forget(urn string) {
 	s.T.Helper()
-	s.Succeeded(s.Run(s.T.Context(), append([]string{"state", "delete", "--yes", "--target-dependents", urn}, flags...)...))
+	s.Succeeded(s.Run(s.T.Context(), "state", "delete", "--yes", "--force", "--target-dependents", urn))
 }
 
 func (s *Stack) AssertOutputs(want map[string]any) {

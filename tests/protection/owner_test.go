@@ -18,7 +18,7 @@ import (
 
 const (
 	adoptedElsewhere = "has been adopted by another ClusterLoadBalancer"
-	forgetAdvice     = "pulumi state delete --target-dependents"
+	forgetAdvice     = "pulumi state delete --force --target-dependents"
 )
 
 // waysToLeave are the runs that take the component out of its stack.
@@ -152,7 +152,7 @@ func TestALoadBalancerThatTheStateHasLostIsTakenBack(t *testing.T) {
 			s.Declare(declared)
 			s.Up()
 			before := c.LoadBalancer("kept")
-			s.Forget(APIURN, "--force")
+			s.Forget(APIURN)
 
 			effects := c.EffectsOf(func() { s.Up("--skip-preview=false") })
 

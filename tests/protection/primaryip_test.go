@@ -20,9 +20,9 @@ func TestAReplacementThatWouldDeleteADeclaredPrimaryIPIsRefused(t *testing.T) {
 			c := NewCluster(t)
 			ip := c.AddLoadBalancerOnPrimaryIP()
 			s := c.NewStack()
-			s.Up(s.Transformed(Inputs{"adopt": APIName, "primaryIpv4Id": IDText(ip.ID)}, HidePrimaryIPs))
+			s.Up(s.Transformed(Inputs{"adopt": APIName, "deleteProtection": false, "primaryIpv4Id": IDText(ip.ID)}, HidePrimaryIPs))
 			c.SetAutoDelete(ip, true)
-			declared := Inputs{"primaryIpv4Id": IDText(ip.ID)}
+			declared := Inputs{"deleteProtection": false, "primaryIpv4Id": IDText(ip.ID)}
 			var flags []string
 			if byFlag {
 				flags = []string{"--replace", APIURN}
@@ -54,7 +54,7 @@ func TestReverseDNSDoesNotStayOnAPrimaryIPAfterADestroy(t *testing.T) {
 	}
 	original := pointers()
 	s := c.NewStack()
-	s.Up(s.Transformed(Inputs{"adopt": APIName, "primaryIpv4Id": IDText(ip.ID), "hostname": "api.example.com"}, HidePrimaryIPs))
+	s.Up(s.Transformed(Inputs{"adopt": APIName, "deleteProtection": false, "primaryIpv4Id": IDText(ip.ID), "hostname": "api.example.com"}, HidePrimaryIPs))
 	require.NotEqual(t, original, pointers())
 
 	s.Destroy()

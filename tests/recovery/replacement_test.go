@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,7 +107,7 @@ func TestAFailedNeighbourDoesNotCutAChangeOfProtocolInTwo(t *testing.T) {
 			s.AssertFailed(s.TryUp(), "forbidden")
 
 			assert.Contains(t, c.LoadBalancer(APIName).Ports(), 8080)
-			actions := slice.Map(c.Writes(), func(r simulator.Request) string { return path.Base(r.Path) })
+			actions := slice.Map(slices.DeleteFunc(c.Writes(), IsForATrial), func(r simulator.Request) string { return path.Base(r.Path) })
 			assert.NotContains(t, strings.Join(actions, " "), "delete_service update_service", "the neighbour ran between the two steps")
 			s.Up()
 			s.AssertSettled()

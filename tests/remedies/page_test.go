@@ -35,9 +35,18 @@ var remediesFollowedElsewhere = map[string][]string{
 	"would leave no target":                                {"TestARouteThatReachesNoServerIsRefused"},
 	"is missing in Hetzner, so no target can be healthy":   {"TestAWaitOnADeletedServiceFailsAtOnce"},
 
-	"whose stack would lose it":          {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
-	"is not who holds it now":            {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
-	"is held by resources of this stack": {"TestTheStacksOwnLoadBalancerIsAdoptedOnlyWithConsent"},
+	"whose stack would lose it":               {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
+	"is not who holds it now":                 {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
+	"is held by resources of this stack":      {"TestTheStacksOwnLoadBalancerIsAdoptedInOneRunWithConsent"},
+	"these are not declared here":             {"TestAdoptingDoesNotDropTheOwnTargetsThatServeUnasked"},
+	"belongs to a component of another stack": {"TestACopyOfAProgramCannotTakeItsName"},
+
+	"hcloudx needs Pulumi":                                 {"TestAnEngineThatWillNotDoIsRefusedBeforeAnyWrite"},
+	"by which hcloudx learns what the stack's state holds": {"TestAnEngineThatWillNotDoIsRefusedBeforeAnyWrite"},
+	"asking Pulumi what the stack's state holds":           {"TestTheStateIsAskedForAgainIfItCannotBeRead"},
+
+	"has failed its trial":                  {"TestAMistypedDestinationPortFailsTheRunAndNoRequest", "TestEveryKindOfMistakeInAServiceFailsItsTrial"},
+	"has no room for the temporary service": {"TestAChangeWithNoRoomForItsTrialIsRefused"},
 
 	"other targets must be healthy":          {"TestARollIsRefusedWhileAnotherNodeIsDown", "TestNodesThatAreNotChainedNeverLeaveTogether"},
 	"is a target of load balancer … already": {"TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite", "TestNodeTargetsAndServerIDsTakeEachOthersPlace"},
@@ -49,7 +58,7 @@ var remediesFollowedElsewhere = map[string][]string{
 	"your own resources have imported": {"TestLeavingThatFailsHalfwayCanGoOnOrBeTakenBack"},
 
 	"and would be deleted, though":    {"TestANameThatTheUsersRecordHoldsWithOurLabelIsNotDropped"},
-	"the run that adopted it failed":  {"TestRevertingAnAdoptionThatFailedItsWaitKeepsTheLoadBalancer"},
+	"the run that adopted it failed":  {"TestAnAdoptionThatIsTakenOutOfTheProgramAgainLeavesTheLoadBalancerWhole"},
 	"has lost its owner label":        {"TestLeavingWithoutTheRetainingRunDeletesNothing", "TestALoadBalancerThatLostItsLabelIsDeletedOnceItHasItAgain"},
 	"was opened by someone else":      {"TestDefaultsDoNotRedirectAPortThatSomeoneElseOpened"},
 	"with no target, so your records": {"TestAPoolOfNodeTargetsWhoseDNSIsElsewhereMovesByWayOfStandby"},

@@ -44,10 +44,10 @@ var remediesForState = []remedyCase{
 		name: "turn auto_delete off", quotes: []string{"has auto_delete"},
 		follow: func(r *remedyRun) {
 			ip := r.c.AddLoadBalancerOnPrimaryIP()
-			r.Up(r.Transformed(Inputs{"adopt": APIName, "primaryIpv4Id": IDText(ip.ID)}, HidePrimaryIPs))
+			r.Up(r.Transformed(Inputs{"adopt": APIName, "deleteProtection": false, "primaryIpv4Id": IDText(ip.ID)}, HidePrimaryIPs))
 			old := r.api()
 			r.c.SetAutoDelete(ip, true)
-			replace := []string{"--replace", APIURN, r.Transformed(Inputs{"primaryIpv4Id": IDText(ip.ID)}, HidePrimaryIPs)}
+			replace := []string{"--replace", APIURN, r.Transformed(Inputs{"deleteProtection": false, "primaryIpv4Id": IDText(ip.ID)}, HidePrimaryIPs)}
 			r.failsWith(r.TryPreview(replace...))
 
 			r.c.SetAutoDelete(ip, false)

@@ -29,8 +29,8 @@ resource "hcloud_load_balancer_service" "api" {
   health_check {
     protocol = "http"
     port     = 6443
-    interval = 15
-    timeout  = 10
+    interval = 5
+    timeout  = 5
     retries  = 3
 
     http {

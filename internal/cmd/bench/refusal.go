@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
+	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
 // printRefusal counts the requests of a run with more selectors than any type can hold.
 func printRefusal(ctx context.Context) error {
-	p := newProject(0, threeNodes)
+	p := newProject(simulator.Options{}, threeNodes)
 	defer p.Close()
 	selectors := make([]string, 400)
 	for i := range selectors {

@@ -18,7 +18,7 @@ var ErrGone = errors.New("the load balancer no longer exists: run `pulumi up --r
 func CheckOwner(owner string, lb *hcloud.LoadBalancer) error {
 	if other := lb.Labels[spec.OwnerLabel]; other != "" && other != owner {
 		return fmt.Errorf("load balancer %d has been adopted by another ClusterLoadBalancer (%s=%s), so this one leaves it alone: "+
-			"forget this one with `pulumi state delete --target-dependents <its URN>`", lb.ID, spec.OwnerLabel, other)
+			"forget this one with `pulumi state delete --force --target-dependents <its URN>`", lb.ID, spec.OwnerLabel, other)
 	}
 	return nil
 }

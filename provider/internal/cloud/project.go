@@ -5,7 +5,9 @@ package cloud
 import (
 	"cmp"
 	"errors"
+	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"sync"
 	"time"
@@ -41,6 +43,12 @@ type Project struct {
 	changes   *sync.Map
 	secrets   input.Redactor
 	rateLimit *rateLimit
+}
+
+// OnLoopback reports whether the project's API is on this machine, as the simulator is.
+func (p *Project) OnLoopback() bool {
+	endpoint, err := url.Parse(p.endpoint)
+	return err == nil && (endpoint.Hostname() == "localhost" || net.ParseIP(endpoint.Hostname()).IsLoopback())
 }
 
 // Projects gives every resource of a run the same [Project] for the same connection.

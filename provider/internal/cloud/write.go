@@ -44,7 +44,8 @@ func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.L
 func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalancer, protect bool) error {
 	defer p.lookups.Delete(allLoadBalancers)
 	ctx = context.WithoutCancel(ctx) // The owner is stored only if this succeeds, so Ctrl-C must not hide that it has.
-	err := p.Edit(ctx, lb.Labels[spec.OwnerLabel], lb.ID, func(e *Editor) error {
+	holder, addsProtection := lb.Labels[spec.OwnerLabel], protect && !lb.Protection.Delete
+	err := p.Edit(ctx, holder, lb.ID, func(e *Editor) error {
 		if protect && !e.Protection.Delete {
 			if err := e.Set(ctx, spec.ProtectionSetting, "true"); err != nil {
 				return err
@@ -52,13 +53,18 @@ func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalanc
 		}
 		return e.Set(ctx, spec.LabelsSetting, spec.FormatLabels(e.Labels)+","+spec.OwnerLabel+"="+owner)
 	})
-	if err != nil {
-		// After a lost reply, the second try meets the label of the first.
-		if now, _ := p.Current(ctx, lb.ID); now == nil || !spec.Owns(owner, now.Labels) {
-			return fmt.Errorf("adopt: load balancer %d was not taken over: %w", lb.ID, err)
-		}
+	if err == nil {
+		return nil
 	}
-	return nil
+	now, _ := p.Current(ctx, lb.ID)
+	switch {
+	case now == nil:
+	case spec.Owns(owner, now.Labels): // After a lost reply, the second try meets the label of the first.
+		return nil
+	case addsProtection && now.Protection.Delete:
+		err = errors.Join(err, p.Edit(ctx, holder, lb.ID, func(e *Editor) error { return e.Set(ctx, spec.ProtectionSetting, "false") }))
+	}
+	return fmt.Errorf("adopt: load balancer %d was not taken over: %w", lb.ID, err)
 }
 
 // RemoveTrials takes every temporary service off the owner's load balancer. See [spec.IsTrial].

@@ -20,13 +20,15 @@ import (
 type Cloud struct {
 	*simulator.Cloud
 	Network int64
-	t       *testing.T
+	// Endpoint is what the provider takes for the API's address. No request goes there.
+	Endpoint string
+	t        *testing.T
 }
 
 // New returns a project with no server and no load balancer.
 func New(t *testing.T, options simulator.Options) *Cloud {
 	t.Helper()
-	c := &Cloud{Cloud: simulator.New(options), t: t}
+	c := &Cloud{Cloud: simulator.New(options), Endpoint: "http://127.0.0.1/v1", t: t}
 	t.Cleanup(c.Close)
 	c.Network = c.AddNetwork(simulator.Network{
 		Name: "prod", IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: "10.0.1.0/24"}},
@@ -38,7 +40,7 @@ func New(t *testing.T, options simulator.Options) *Cloud {
 func (c *Cloud) Open() *cloud.Project {
 	c.t.Helper()
 	projects := &cloud.Projects{Transport: c}
-	project, err := projects.Open(cloud.Connection{Token: input.Of(simulator.Token), Endpoint: input.Of("http://127.0.0.1/v1")})
+	project, err := projects.Open(cloud.Connection{Token: input.Of(simulator.Token), Endpoint: input.Of(c.Endpoint)})
 	require.NoError(c.t, err)
 	return project
 }

@@ -129,7 +129,7 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	return step.Project.WaitForRateLimit(ctx) // No hook comes before the deletions that follow.
 }
 
-const forget = "forget the component with `pulumi state delete --target-dependents <its URN>`"
+const forget = "forget the component with `pulumi state delete --force --target-dependents <its URN>`"
 
 // checkHandover fails if lb is halfway into the component's hands, or out of them.
 func checkHandover(step step, lb *hcloud.LoadBalancer) error {

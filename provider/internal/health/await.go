@@ -65,7 +65,7 @@ func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, 
 			return err
 		}
 		reading := c.on(lb, slices.Concat(change.Leaving, c.Without))
-		healthy = healthy.continued(reading, lb, !timedOut)
+		healthy = healthy.continued(reading, lb, project, !timedOut)
 		timedOut = !readAt.Before(deadline)
 
 		end, progress, wait := deadline, reading.progress(), pause(polls, project.NearRateLimit())

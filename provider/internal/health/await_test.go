@@ -80,6 +80,22 @@ func TestHealthCountsOnlyWhenItHasLasted(t *testing.T) {
 	}
 }
 
+func TestThePeriodIsShortenedOnlyForASimulator(t *testing.T) {
+	t.Setenv("HCLOUDX_HEALTH_PERIOD", "1s")
+	for endpoint, want := range map[string]time.Duration{"http://127.0.0.1:4280/v1": time.Second, "https://api.example/v1": 20 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			site := newSite(t, false, 80)
+			site.Endpoint = endpoint
+			site.AddTargets(site.lb, site.AddNodes("web", "a")...)
+
+			took, err := site.await(t, health.Condition{MinTargets: 1, Timeout: input.Of("5m")})
+
+			require.NoError(t, err)
+			assert.Equal(t, want, took, endpoint)
+		})
+	}
+}
+
 func TestTargetsThatTakeTurnsAtBeingHealthyNeverCount(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := newSite(t, false, 80)

@@ -15,13 +15,14 @@ import (
 // Hetzner may report a new target as healthy before it has probed it, and goes on reporting a dead one as healthy until
 // `retries` probes have failed. So health counts only when it has lasted for as long as the check needs to fail.
 
-// periodVariable shortens that period. It is for runs against a simulator that probes more often than Hetzner does.
+// periodVariable shortens that period for a simulator that probes more often than Hetzner does.
 const periodVariable = "HCLOUDX_HEALTH_PERIOD"
 
 // period returns how long a target must be reported healthy on a service before that is believed.
-func period(service hcloud.LoadBalancerService) time.Duration {
+func period(service hcloud.LoadBalancerService, project *cloud.Project) time.Duration {
 	full := timeToRecover(service) + service.HealthCheck.Timeout
-	if shortened, err := time.ParseDuration(os.Getenv(periodVariable)); err == nil {
+	// A variable that was left set in a shell must not weaken a run against Hetzner.
+	if shortened, err := time.ParseDuration(os.Getenv(periodVariable)); err == nil && project.OnLoopback() {
 		return min(full, shortened)
 	}
 	return full
@@ -42,7 +43,7 @@ type probe struct {
 type streaks map[probe]time.Time
 
 // continued returns the streaks that go on in a new reading of lb. If mayBegin is true, each other healthy probe begins one.
-func (s streaks) continued(reading status, lb *hcloud.LoadBalancer, mayBegin bool) streaks {
+func (s streaks) continued(reading status, lb *hcloud.LoadBalancer, project *cloud.Project, mayBegin bool) streaks {
 	next, now := streaks{}, time.Now()
 	for _, port := range reading.Ports {
 		service := cloud.ServiceOn(lb, port)
@@ -53,7 +54,7 @@ func (s streaks) continued(reading status, lb *hcloud.LoadBalancer, mayBegin boo
 			case ongoing:
 				next[key] = lastsAt
 			case mayBegin:
-				next[key] = now.Add(period(*service))
+				next[key] = now.Add(period(*service, project))
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func (c check) consent() {
 			"remove adopt and give it a name of its own. If you have renamed this component, give it an alias for its old name. "+
 			"To take the load balancer all the same, or to finish an adoption that was killed,", cloud.DescribeLoadBalancer(lb)) {
 			c.Warn(c.Spec.Adopt.Meta, "%s was made by another ClusterLoadBalancer. If that one is still in a stack, its runs fail "+
-				"until you forget it there with `pulumi state delete --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
+				"until you forget it there with `pulumi state delete --force --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
 		}
 	case len(holders) > 0:
 		if c.requireConsent(holders[0].URN.Name(), "%s is held by resources of this stack: %s. For the component to take their place, "+

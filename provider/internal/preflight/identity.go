@@ -34,7 +34,7 @@ func (c check) name() {
 		remedy = "If you have renamed or moved this component, give it an alias for its old name. Otherwise: " + remedy
 	case owner != "":
 		remedy = "If it was this component's, it has been adopted by another ClusterLoadBalancer (" + spec.OwnerLabel + "=" + owner +
-			"): forget this one with `pulumi state delete --target-dependents <its URN>`. Otherwise: " + remedy
+			"): forget this one with `pulumi state delete --force --target-dependents <its URN>`. Otherwise: " + remedy
 	case c.Own.Proof == memory.Absent && c.Recorded.ID != "":
 		remedy += " This component's own no longer exists, so then run `pulumi up --refresh`."
 	}
