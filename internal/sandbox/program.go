@@ -20,6 +20,8 @@ type Resource struct {
 	Type       string         `json:"type"`
 	Properties map[string]any `json:"properties,omitempty"`
 	Options    map[string]any `json:"options,omitempty"`
+	// Get has the ID of a resource that is only read.
+	Get map[string]any `json:"get,omitempty"`
 }
 
 // ComponentType is the type of the component under test.

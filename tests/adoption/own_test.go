@@ -91,6 +91,9 @@ func TestAnAdoptionOfTheStacksOwnLoadBalancerThatFailsHalfwayGoesOn(t *testing.T
 	report := c.VisitDuring(func() {
 		AssertNothingTakenOff(t, c.EffectsOf(func() {
 			s.UpRefusedAt(simulator.Fault{Method: http.MethodPut, Path: OneLoadBalancer, Skip: 1})
+			s.Declare(Merged(adoptingMine, Inputs{"labelSelectors": []string{"role=wroker"}}))
+			s.AssertRefused("these are not declared here")
+			s.Declare(adoptingMine)
 			s.Up("--skip-preview=false")
 		}))
 	}, ownURL)[0]
@@ -114,4 +117,34 @@ func TestAdoptingDoesNotDropTheOwnTargetsThatServeUnasked(t *testing.T) {
 	s.DeclareAll(all)
 	AssertNothingTakenOff(t, c.EffectsOf(func() { s.Up() }))
 	assert.Equal(t, c.ControlPlanes, c.LoadBalancer("mine").Servers())
+}
+
+func TestALoadBalancerThatIsBothManagedAndReadIsNotTakenOver(t *testing.T) {
+	t.Parallel()
+	s := deployHandWritten(t, func(c *Cluster) sandbox.Program {
+		program := bySubnet(c)
+		program.Resources["seen"] = sandbox.Resource{Type: LoadBalancerType, Get: Inputs{"id": "${mine.id}"}}
+		return program
+	})
+
+	s.Declare(Merged(adoptingMine, Inputs{"deleteProtection": false}))
+	s.AssertRefused("several resources stand for the same thing", `"mine"`, `"seen"`)
+
+	s.DeclareProgram(bySubnet(s.Cluster))
+	s.Up()
+	s.Declare(adoptingMine)
+	assert.Contains(t, s.Preview().Messages("info"), `must have left the program: hcloud.LoadBalancer "mine"`)
+}
+
+func TestAPreviewThatCannotSeeTheOwnResourcesSaysSo(t *testing.T) {
+	t.Parallel()
+	s := deployHandWritten(t, func(c *Cluster) sandbox.Program {
+		program := bySubnet(c)
+		program.Outputs = nil
+		return program
+	})
+	s.Declare(adoptingMine)
+
+	assert.Contains(t, WarningsOf(s.Preview()), "this preview cannot read the stack's state")
+	AssertNothingTakenOff(t, s.Cluster.EffectsOf(func() { s.Up() }))
 }

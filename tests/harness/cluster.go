@@ -40,6 +40,7 @@ type Cluster struct {
 
 	// healthPeriod is that of the cluster's stacks. It is empty for the real one.
 	healthPeriod string
+	hopeful      bool
 }
 
 // scene is what [NewCluster] starts with. Its options change it.
@@ -101,7 +102,7 @@ func NewCluster(t *testing.T, options ...SceneOption) *Cluster {
 	}
 
 	s.options.HopefulHealth = s.hopeful || *allHopeful
-	c := &Cluster{T: t, Token: simulator.Token}
+	c := &Cluster{T: t, Token: simulator.Token, hopeful: s.options.HopefulHealth}
 	if !s.realPace {
 		c.healthPeriod = s.shortenChecks().String()
 	}

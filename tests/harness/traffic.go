@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -139,6 +140,15 @@ func AssertNoneFailed(t *testing.T, v *visitor.Visitor) {
 	t.Helper()
 	t.Log(v.Stop())
 	assert.Empty(t, v.Stop().Failures)
+}
+
+// AssertNoneFailedButOn allows for the requests that a sick newcomer gets under hopeful health until its check has failed.
+// No client can prevent those. Under cautious health it allows for nothing.
+func (c *Cluster) AssertNoneFailedButOn(newcomer string, report visitor.Report) {
+	c.T.Helper()
+	assert.Empty(c.T, slices.DeleteFunc(slices.Clone(report.Failures), func(failure visitor.Failure) bool {
+		return c.hopeful && strings.Contains(failure.Err.Error(), newcomer)
+	}), report)
 }
 
 var StoppingTraffic = Inputs{"waitForHealthy": Inputs{"minTargets": 0}}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
@@ -56,6 +57,30 @@ func TestFiveHealthyServersAreNotTradedForOne(t *testing.T) {
 
 		s.Continues(Inputs{"waitForHealthy": Inputs{"minTargets": 1}}, "remove_target")
 		assert.Contains(t, c.LoadBalancer(IngressName).Servers(), sound)
+	})
+}
+
+func TestNodeTargetsAreNotTradedForASelectorOfServersThatDoNotAnswer(t *testing.T) {
+	t.Parallel()
+	UnderBothReadings(t, func(t *testing.T, reading SceneOption) {
+		c := newWebCluster(t, 2, reading, WithProbesEvery(time.Second))
+		addSilentPool(c, "new", 1)
+		c.AddServer(simulator.Server{Name: "sound", Network: c.Network, Labels: map[string]string{"pool": "new", "sound": ""}})
+		c.AddBackend(simulator.Backend{Selector: "sound", Port: 80})
+		s, program := c.NewStack(), Resources{"api": c.Component(web(Inputs{"defaultTargets": false}))}
+		for i, id := range c.Workers {
+			program[fmt.Sprint("node-", i)] = sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: Inputs{
+				"loadBalancerId": "${api.loadBalancerId}", "serverId": IDText(id), "drainTime": "0s",
+			}}
+		}
+		s.DeclareAll(program)
+		s.Up()
+		s.Setenv(HealthTimeout, "2s")
+
+		s.Declare(web(Inputs{"labelSelectors": []string{"pool=new"}}))
+		s.AssertFailed(s.TryUp(), "1 of the 2 targets", `server "new-1"`)
+
+		assert.Subset(t, c.LoadBalancer(IngressName).Servers(), c.Workers)
 	})
 }
 
@@ -125,7 +150,7 @@ func TestAGateDoesNotOpenOnTargetsThatTheRunRemoves(t *testing.T) {
 
 	report := c.VisitDuring(func() { s.AssertFailed(s.TryUp(), "0 of the 1 targets", `server "sick-1"`) }, webURL)[0]
 
-	assert.Empty(t, report.Failures)
+	c.AssertNoneFailedButOn("sick-1", report)
 	assert.Len(t, c.Servers(), 2, "the release is not made")
 }
 

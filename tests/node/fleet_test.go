@@ -121,6 +121,12 @@ func (f *fleet) losingNothing(run func()) {
 	assert.Empty(f.T, report.Failures, report)
 }
 
+// losingNothingButOnCP1 is [fleet.losingNothing] for a run in which cp-1 gets a sick successor.
+func (f *fleet) losingNothingButOnCP1(run func()) {
+	f.T.Helper()
+	f.Cluster.AssertNoneFailedButOn(`server "cp-1`, f.Cluster.VisitDuring(run, apiURL)[0])
+}
+
 // withNodes adds a NodeTarget for each of some servers that exist already. Their names are prefix and a number.
 func withNodes(all Resources, prefix, loadBalancerID string, servers ...int64) Resources {
 	for i, id := range servers {

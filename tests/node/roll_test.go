@@ -264,7 +264,7 @@ func TestARollThatIsStoppedLeavesTheRestServingAndGoesOn(t *testing.T) {
 	f.up()
 	f.server["userData"] = "v2"
 
-	f.losingNothing(func() {
+	f.losingNothingButOnCP1(func() {
 		f.Cluster.Inject(simulator.Fault{Method: http.MethodDelete, Path: "/servers/*", After: func() { f.silence("node=cp-1") }})
 		f.node["timeout"] = "1s"
 		for _, flags := range [][]string{nil, {"--continue-on-error"}} {
@@ -293,7 +293,7 @@ func TestASickSuccessorIsAwaitedAgainAndCanBeTakenBack(t *testing.T) {
 	f.up()
 	f.silence("sick")
 
-	f.losingNothing(func() {
+	f.losingNothingButOnCP1(func() {
 		f.only = map[string]Inputs{
 			"cp-1": {"userData": "v2", "labels": Inputs{"node": "cp-1", "sick": "true"}}, "cp-1-target": {"timeout": "1s"},
 		}

@@ -35,11 +35,12 @@ var remediesFollowedElsewhere = map[string][]string{
 	"would leave no target":                                {"TestARouteThatReachesNoServerIsRefused"},
 	"is missing in Hetzner, so no target can be healthy":   {"TestAWaitOnADeletedServiceFailsAtOnce"},
 
-	"whose stack would lose it":               {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
-	"is not who holds it now":                 {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
-	"is held by resources of this stack":      {"TestTheStacksOwnLoadBalancerIsAdoptedInOneRunWithConsent"},
-	"these are not declared here":             {"TestAdoptingDoesNotDropTheOwnTargetsThatServeUnasked"},
-	"belongs to a component of another stack": {"TestACopyOfAProgramCannotTakeItsName"},
+	"whose stack would lose it":                  {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
+	"is not who holds it now":                    {"TestACopyOfAProgramCannotTakeItsLoadBalancer"},
+	"is held by resources of this stack":         {"TestTheStacksOwnLoadBalancerIsAdoptedInOneRunWithConsent"},
+	"several resources stand for the same thing": {"TestALoadBalancerThatIsBothManagedAndReadIsNotTakenOver"},
+	"these are not declared here":                {"TestAdoptingDoesNotDropTheOwnTargetsThatServeUnasked"},
+	"belongs to a component of another stack":    {"TestACopyOfAProgramCannotTakeItsName"},
 
 	"hcloudx needs Pulumi":                                 {"TestAnEngineThatWillNotDoIsRefusedBeforeAnyWrite"},
 	"by which hcloudx learns what the stack's state holds": {"TestAnEngineThatWillNotDoIsRefusedBeforeAnyWrite"},

@@ -51,6 +51,7 @@ func (b *builder) makePlan() error {
 
 	b.record, b.secretMemory = c.resource, stored.Secret
 	request.Memory, request.SecretMemory, request.State, request.Claimant = stored.Value.Memory, stored.Secret, b.state, string(b.urnOf(b.record))
+	request.HadGuard = b.hadGuard()
 	if b.project == nil {
 		b.plan, b.report = preflight.PlanWithoutAPI(request)
 		b.report.Note(input.Meta{}, "the hcloud provider's token or endpoint is not known yet, so the live checks wait for `pulumi up`.")

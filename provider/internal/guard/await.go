@@ -2,7 +2,6 @@ package guard
 
 import (
 	"context"
-	"slices"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
@@ -24,22 +23,10 @@ func await(ctx context.Context, step step) error {
 		step.Report.Note(want.Wait.Meta, "the run does not wait for healthy targets, since the cloud controller starts once the old services are gone.")
 		return nil
 	}
-	condition := health.Condition{MinTargets: change.Wait.MinTargets.Value, Timeout: change.Wait.Timeout, Baselines: baselines(change)}
+	condition := health.Condition{MinTargets: change.Wait.MinTargets.Value, Timeout: change.Wait.Timeout, Baselines: health.BaselinesFor(change, change.MustServe)}
 	if !want.Wait.Set {
 		condition.Ports = change.MustServe
 	}
 	err := condition.Await(ctx, step.Project, spec.ID(want.LoadBalancerID.Value), step.Report.Redactor)
 	return health.Explain(err, change.MustServe, change)
-}
-
-// baselines keep the old targets until the others can replace them.
-func baselines(change cloud.Change) map[int]health.Baseline {
-	if !change.KeepsBaseline || !slices.ContainsFunc(change.Leaving, spec.Part.IsTarget) {
-		return nil
-	}
-	all := map[int]health.Baseline{}
-	for _, port := range change.MustServe {
-		all[port] = health.BaselineOf(change.Before, port, change.Leaving)
-	}
-	return all
 }

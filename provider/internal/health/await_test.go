@@ -130,6 +130,9 @@ func TestOldTargetsMayGoOnceAsManyAreHealthyOrAllThatStay(t *testing.T) {
 		"the same in the next run":   {[]string{"o1", "o2"}, []string{"n1", "n2"}, nil, deadPorts{"n2": {80}}, "1 of the 2"},
 		"the old were dead too":      {[]string{"o1", "o2"}, nil, []string{"n1", "n2"}, deadPorts{"o2": {80}, "n2": {80}}, ""},
 		"none stays":                 {[]string{"o1"}, nil, nil, nil, "0 of the 1"},
+		"a new port is no other job": {
+			[]string{"o1", "o2"}, []string{"n1", "n2"}, nil, deadPorts{"o1": {443}, "o2": {443}, "n2": {80}}, "1 of the 2",
+		},
 		"a server that does another job": {
 			[]string{"o1"}, []string{"worker", "cp"}, nil, deadPorts{"o1": {443}, "worker": {443}, "cp": {80}}, "",
 		},

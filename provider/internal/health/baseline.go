@@ -5,6 +5,7 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -21,15 +22,35 @@ type Baseline struct {
 // BaselineOf describes a port of lb before a run that removes some targets.
 func BaselineOf(lb *hcloud.LoadBalancer, port int, leaving spec.Parts) Baseline {
 	all := Condition{}.on(lb, nil)
-	servedByLeaving := Serving(lb, spec.PartsOf(lb).Where(spec.Part.IsTarget).Without(leaving))
+	// The job of this port's servers is every port on which one of them, or a target that leaves, is healthy.
+	job := Serving(lb, spec.PartsOf(lb).Where(spec.Part.IsTarget).Without(leaving))
+	for _, target := range all.targets {
+		for _, other := range all.Ports {
+			if passes(target, port) && passes(target, other) {
+				job = append(job, other)
+			}
+		}
+	}
 	baseline := Baseline{Healthy: all.healthyOn(port)}
 	for _, target := range all.targets {
-		isAnotherJob := func(other int) bool { return passes(target, other) && !slices.Contains(servedByLeaving, other) }
-		if !passes(target, port) && slices.ContainsFunc(all.Ports, isAnotherJob) {
+		isAnotherJob := func(other int) bool { return passes(target, other) && !slices.Contains(job, other) }
+		if slices.ContainsFunc(all.Ports, isAnotherJob) {
 			baseline.Bystanders = append(baseline.Bystanders, spec.TargetOf(target))
 		}
 	}
 	return baseline
+}
+
+// BaselinesFor describes the ports that must go on serving when some targets leave in a run that makes a change.
+func BaselinesFor(change cloud.Change, ports []int) map[int]Baseline {
+	if !change.KeepsBaseline || !slices.ContainsFunc(change.Leaving, spec.Part.IsTarget) {
+		return nil
+	}
+	all := map[int]Baseline{}
+	for _, port := range ports {
+		all[port] = BaselineOf(change.Before, port, change.Leaving)
+	}
+	return all
 }
 
 // needed returns how many of targets must be healthy.

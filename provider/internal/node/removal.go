@@ -65,18 +65,30 @@ func (m Member) awaitSuccessors(ctx context.Context, step step, lb *hcloud.LoadB
 		return part.IsTarget() && slices.ContainsFunc(nodes, isNode) && !m.Departures.declares(spec.Place{LoadBalancerID: lb.ID, Target: part})
 	})
 	served := health.Serving(lb, change.Leaving)
-	if len(health.Serving(lb, slices.Concat(change.Leaving, removed))) == len(served) {
+	servedByRemoved := health.Serving(lb, spec.PartsOf(lb).Where(spec.Part.IsTarget).Without(removed))
+	hasSuccessors := slices.ContainsFunc(change.Declared.Value, spec.Part.IsTarget)
+	losesPort := len(health.Serving(lb, slices.Concat(change.Leaving, removed))) < len(served)
+	switch {
+	case len(servedByRemoved) == 0, !hasSuccessors && !losesPort:
 		return nil
-	}
-	if len(removed) < 2 && !slices.ContainsFunc(change.Declared.Value, spec.Part.IsTarget) {
+	case !hasSuccessors && len(removed) < 2:
 		step.Report.Warn(input.Meta{}, "this was the last healthy target on a port of load balancer %d, so removing it interrupts traffic.", lb.ID)
 		return nil
 	}
-	condition := health.Condition{Ports: served, MinTargets: min(1, change.Wait.MinTargets.Value), Timeout: change.Wait.Timeout, Without: removed}
-	if err := condition.Await(ctx, step.Project, lb.ID, step.Report.Redactor); err != nil {
-		change.Leaving = removed
-		return fmt.Errorf("%w. If your own target resources take the NodeTargets' place, forget each NodeTarget with "+
-			"`pulumi state delete --target-dependents <its URN>`", health.Explain(err, served, change))
-	}
-	return nil
+	return m.Departures.onceFor(lb.ID, func() error {
+		change.Leaving = slices.Concat(change.Leaving, removed)
+		ports := slices.DeleteFunc(served, func(port int) bool { return !slices.Contains(servedByRemoved, port) })
+		condition := health.Condition{
+			Ports: ports, MinTargets: change.Wait.MinTargets.Value, Timeout: change.Wait.Timeout,
+			Without: removed, Baselines: health.BaselinesFor(change, ports),
+		}
+		if len(ports) == 0 {
+			return nil
+		}
+		if err := condition.Await(ctx, step.Project, lb.ID, step.Report.Redactor); err != nil {
+			return fmt.Errorf("%w. If your own target resources take the NodeTargets' place, forget each NodeTarget with "+
+				"`pulumi state delete --target-dependents <its URN>`", health.Explain(err, ports, change))
+		}
+		return nil
+	})
 }

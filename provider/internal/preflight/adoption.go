@@ -108,6 +108,7 @@ func (c check) adoption() {
 			c.consent()
 			c.adoptionChanges()
 		}
+		c.takeover()
 	}
 }
 

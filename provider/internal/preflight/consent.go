@@ -40,30 +40,10 @@ func (c check) consent() {
 				"until you forget it there with `pulumi state delete --force --target-dependents <its URN>`.", cloud.DescribeLoadBalancer(lb))
 		}
 	case len(holders) > 0:
-		if c.requireConsent(holders[0].URN.Name(), "%s is held by resources of this stack: %s. For the component to take their place, "+
-			"remove them from the program and", cloud.DescribeLoadBalancer(lb), input.Enumerate(holders)) {
-			c.partsLeftToHolders(holders)
-		}
+		c.requireConsent(holders[0].URN.Name(), "%s is held by resources of this stack: %s. For the component to take their place, "+
+			"remove them from the program (one that only reads it with `get` can become getLoadBalancer) and",
+			cloud.DescribeLoadBalancer(lb), input.Enumerate(holders))
 	}
-}
-
-// partsLeftToHolders speaks of the services and targets that the user's resources hold and the component does not declare.
-// The engine removes those if their resources have left the program, and shows nobody whether they have.
-func (c check) partsLeftToHolders(holders stack.State) {
-	left := c.undeclared().Where(func(part spec.Part) bool {
-		return slices.ContainsFunc(holders, func(r stack.Resource) bool { return r.IsUsers() && r.Is(c.Own.ID, part) })
-	})
-	if len(left) == 0 || c.Declared.Unknown {
-		return
-	}
-	const risk = "these are not declared here, so Pulumi removes them if their own resources leave the program without retainOnDelete: %s. "
-	weakened := c.portsWeakenedWithout(left.Where(spec.Part.IsTarget), true)
-	if len(weakened) == 0 || !c.Spec.KeepsServing() {
-		c.Warn(c.Spec.AdoptFrom.Meta, risk+"Declare them to keep them.", input.Enumerate(left))
-		return
-	}
-	c.Refuse(c.Spec.AdoptFrom.Meta, risk+"That would take healthy servers off port %s. Declare those targets here. If their resources stay "+
-		"in the program, set waitForHealthy to {minTargets: 0} for this run.", input.Enumerate(left), input.Enumerate(weakened))
 }
 
 // returnFromLeaving refuses the revert of a run that had begun to hand the load balancer to the user's own resources. Those have left

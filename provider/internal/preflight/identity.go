@@ -82,7 +82,7 @@ func (c check) retirements() {
 	for _, part := range c.Leftovers {
 		if part.Standalone() && c.request.BlockingOption() == "" {
 			c.Warn(input.Meta{}, "%s was made by a run that did not finish, and is deleted since it is no longer declared.", part)
-		} else {
+		} else if !c.isPredecessors(part) {
 			c.Warn(input.Meta{}, "%s is no longer declared, and is still there. Pulumi's state lacks it, so it stays: "+
 				"remove it by hand, or declare it again.", part)
 		}

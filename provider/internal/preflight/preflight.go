@@ -26,6 +26,8 @@ type Request struct {
 	Stack Stack
 	// State is empty in a preview that cannot ask for it.
 	State stack.State
+	// HadGuard is true if an earlier run got as far as the guard, the component's last child.
+	HadGuard bool
 	// Memory is as the record has stored it.
 	Memory memory.Memory
 	// SecretMemory is true if that may hold what is left of a secret input.
