@@ -84,6 +84,17 @@ func TestNodeTargetsAreNotTradedForASelectorOfServersThatDoNotAnswer(t *testing.
 	})
 }
 
+// The old target's resource is deleted by the options that it has in the state.
+func TestANewRetainOnDeleteDoesNotExcuseTheWait(t *testing.T) {
+	t.Parallel()
+	c := newWebCluster(t, 2, WithProbesEvery(QuickProbes))
+	s := serveWeb(c, "1s")
+	mistaken := c.Component(web(Inputs{"labelSelectors": []string{mistyped}}))
+	s.DeclareAll(Resources{"api": WithOptions(mistaken, Inputs{"retainOnDelete": true})})
+
+	failsLosingNothing(s, nil, brokenPort)
+}
+
 func TestFewerServersMayTakeOverIfAllThatDoTheJobAreHealthy(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithNodes(1, 3), WithProbesEvery(QuickProbes))

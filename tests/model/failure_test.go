@@ -126,7 +126,7 @@ func (w *world) refreshAllowance(c command) allowance {
 
 // outageMessage is how a run says that a port has no healthy target.
 func (w *world) outageMessage() string {
-	return "(served before this run|has failed its trial).*minTargets: 0" + onlyIf(w.declared.waiting, "|targets needed are healthy")
+	return "(served before this run|has failed its trial|no room for the temporary service).*minTargets: 0" + onlyIf(w.declared.waiting, "|targets needed are healthy")
 }
 
 func (w *world) mayBeProtected() bool {

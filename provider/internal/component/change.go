@@ -35,10 +35,8 @@ func (b *builder) describeChange() cloud.Change {
 }
 
 // leaving returns the services and targets that the engine removes when the run ends.
+// Under retainOnDelete too: a child has that option only if it was still declared when the option came.
 func (b *builder) leaving() spec.Parts {
-	if b.resourceOptions().Retained {
-		return nil
-	}
 	return b.plan.Retired.Where(spec.ServicesAndTargetsOf(b.plan.Own.LoadBalancer).Has)
 }
 
