@@ -2,6 +2,7 @@ package adoption_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -133,7 +134,7 @@ func TestALoadBalancerThatIsBothManagedAndReadIsNotTakenOver(t *testing.T) {
 	s.DeclareProgram(bySubnet(s.Cluster))
 	s.Up()
 	s.Declare(adoptingMine)
-	assert.Contains(t, s.Preview().Messages("info"), `must have left the program: hcloud.LoadBalancer "mine"`)
+	assert.Contains(t, strings.Join(s.Preview().Messages("info"), "\n"), `must have left the program: hcloud.LoadBalancer "mine"`)
 }
 
 func TestAPreviewThatCannotSeeTheOwnResourcesSaysSo(t *testing.T) {

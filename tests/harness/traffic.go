@@ -142,13 +142,12 @@ func AssertNoneFailed(t *testing.T, v *visitor.Visitor) {
 	assert.Empty(t, v.Stop().Failures)
 }
 
-// AssertNoneFailedButOn allows for the requests that a sick newcomer gets under hopeful health until its check has failed.
-// No client can prevent those. Under cautious health it allows for nothing.
-func (c *Cluster) AssertNoneFailedButOn(newcomer string, report visitor.Report) {
-	c.T.Helper()
-	assert.Empty(c.T, slices.DeleteFunc(slices.Clone(report.Failures), func(failure visitor.Failure) bool {
+// FailuresButOn leaves out the requests that a sick newcomer gets under hopeful health until its check has failed.
+// No client can prevent those. Under cautious health it leaves out nothing.
+func (c *Cluster) FailuresButOn(newcomer string, report visitor.Report) []visitor.Failure {
+	return slices.DeleteFunc(slices.Clone(report.Failures), func(failure visitor.Failure) bool {
 		return c.hopeful && strings.Contains(failure.Err.Error(), newcomer)
-	}), report)
+	})
 }
 
 var StoppingTraffic = Inputs{"waitForHealthy": Inputs{"minTargets": 0}}

@@ -161,7 +161,7 @@ func TestAGateDoesNotOpenOnTargetsThatTheRunRemoves(t *testing.T) {
 
 	report := c.VisitDuring(func() { s.AssertFailed(s.TryUp(), "0 of the 1 targets", `server "sick-1"`) }, webURL)[0]
 
-	c.AssertNoneFailedButOn("sick-1", report)
+	assert.Empty(t, c.FailuresButOn("sick-1", report))
 	assert.Len(t, c.Servers(), 2, "the release is not made")
 }
 

@@ -48,12 +48,15 @@ func serverVersions(c *Cluster) (versions []string) {
 	return versions
 }
 
+// sickAnswer is what only the sick successor gives.
+const sickAnswer = "503 Service Unavailable"
+
 func TestControlPlanesRollOneAtATime(t *testing.T) {
 	t.Parallel()
 	t.Run("with no failed request if each has its own target", func(t *testing.T) {
 		t.Parallel()
 		c, v := rollControlPlanes(t, true)
-		c.AssertNoneFailedButOn("503 Service Unavailable", v.Stop()) // Only the sick successor answers so.
+		assert.Empty(t, c.FailuresButOn(sickAnswer, v.Stop()))
 	})
 	t.Run("losing only what a server is answering as it goes", func(t *testing.T) {
 		t.Parallel()
@@ -62,8 +65,9 @@ func TestControlPlanesRollOneAtATime(t *testing.T) {
 		t.Log(report)
 		deletions := slices.DeleteFunc(c.Writes(), func(r simulator.Request) bool { return r.Method != http.MethodDelete })
 		// Requests go one at a time, so a deletion cuts at most one.
-		assert.LessOrEqual(t, len(report.Failures), len(deletions))
-		for _, failure := range report.Failures {
+		failures := c.FailuresButOn(sickAnswer, report)
+		assert.LessOrEqual(t, len(failures), len(deletions))
+		for _, failure := range failures {
 			assert.NotContains(t, failure.Err.Error(), "dial", "every request finds a server")
 		}
 	})

@@ -107,9 +107,9 @@ func TestSickSuccessorsFailTheRunUntilTheyAreWell(t *testing.T) {
 	s := serveWeb(c, "2s")
 	s.Edit(Inputs{"labelSelectors": []string{"pool=new"}})
 
-	c.AssertNoneFailedButOn("new-1", c.VisitDuring(func() {
+	assert.Empty(t, c.FailuresButOn("new-1", c.VisitDuring(func() {
 		s.AssertFailed(s.TryUp(), brokenPort, fmt.Sprintf(`server "new-1" (ID %d): port 80 is unhealthy (layer4_no_connection)`, pool[0]))
-	}, webURL)[0])
+	}, webURL)[0]))
 
 	c.AddBackend(simulator.Backend{Selector: "pool=new", Port: 80})
 	s.Setenv(HealthTimeout, "1m")

@@ -124,7 +124,7 @@ func (f *fleet) losingNothing(run func()) {
 // losingNothingButOnCP1 is [fleet.losingNothing] for a run in which cp-1 gets a sick successor.
 func (f *fleet) losingNothingButOnCP1(run func()) {
 	f.T.Helper()
-	f.Cluster.AssertNoneFailedButOn(`server "cp-1`, f.Cluster.VisitDuring(run, apiURL)[0])
+	assert.Empty(f.T, f.Cluster.FailuresButOn(`server "cp-1`, f.Cluster.VisitDuring(run, apiURL)[0]))
 }
 
 // withNodes adds a NodeTarget for each of some servers that exist already. Their names are prefix and a number.
