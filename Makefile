@@ -19,7 +19,7 @@ ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(call pulu
 # These packages hold the tests of every wait for health.
 WAIT_TESTS := $(addprefix ./tests/,health node dns)
 HARSH_TESTS := $(WAIT_TESTS) $(addprefix ./tests/,adoption create)
-NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade) $(WAIT_TESTS)
+NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade reliance) $(WAIT_TESTS)
 # The engine tests spend much of their time waiting, so more of them run at once than there are cores.
 SIDE_BY_SIDE := -p 3 -parallel 6
 

@@ -12,23 +12,26 @@ import (
 
 const (
 	hcloudPackage = "hcloud"
-	// echoToken is a component that registers nothing, and answers with the hcloud provider that it was given.
+	// echoToken is a component type that registers nothing and returns the hcloud provider that the engine passed to
+	// it. Constructing one under a parent shows which provider that parent passes down.
 	echoToken = Name + ":index:ProviderEcho"
 )
 
 // inheritedProvider returns the explicit hcloud provider that a component's parent passes down, if any.
 //
-// Some languages, YAML among them, leave that to the engine, which tells the children but not the
-// component. Its own requests would then go to another project than theirs.
+// Some languages, YAML among them, leave provider inheritance to the engine, which applies it to the component's
+// children but does not tell the component. The component's own API requests would then go to a different Hetzner
+// project than those of its children.
 func (s *server) inheritedProvider(ctx context.Context, req *pulumirpc.ConstructRequest) (string, error) {
-	connection, err := grpc.NewClient(req.GetMonitorEndpoint(), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	plaintext := grpc.WithTransportCredentials(insecure.NewCredentials())
+	connection, err := grpc.NewClient(req.GetMonitorEndpoint(), plaintext)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = connection.Close() }()
 	monitor := pulumirpc.NewResourceMonitorClient(connection)
 
-	// A component parent passes down its providers.
+	// If the parent is a component, it passes down its providers, and the echo component receives them.
 	echo, err := monitor.RegisterResource(ctx, &pulumirpc.RegisterResourceRequest{
 		Type: echoToken, Name: req.GetName(), Parent: req.GetParent(), Remote: true, Provider: s.reference,
 	})
@@ -36,7 +39,7 @@ func (s *server) inheritedProvider(ctx context.Context, req *pulumirpc.Construct
 		return reference, err
 	}
 
-	// Any other parent passes down its own.
+	// If the parent is a custom resource, it passes down its own provider.
 	parent, err := monitor.Invoke(ctx, &pulumirpc.ResourceInvokeRequest{
 		Tok: "pulumi:pulumi:getResource", Args: stringStruct("urn", req.GetParent()), AcceptResources: true,
 	})
@@ -48,6 +51,7 @@ func (s *server) inheritedProvider(ctx context.Context, req *pulumirpc.Construct
 	return "", err
 }
 
+// echo constructs the component [echoToken].
 func echo(req *pulumirpc.ConstructRequest) *pulumirpc.ConstructResponse {
 	return &pulumirpc.ConstructResponse{State: stringStruct(hcloudPackage, req.GetProviders()[hcloudPackage])}
 }

@@ -9,10 +9,11 @@ import (
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 )
 
-// server completes requests with what pulumi-go-provider does not pass on.
+// server wraps pulumi-go-provider's server, and adds to each request the providers and aliases that would otherwise be
+// lost.
 type server struct {
 	pulumirpc.ResourceProviderServer
-	// reference names this instance of the provider to the engine.
+	// reference is the engine's provider reference for this process, <URN>::<ID>.
 	reference string
 }
 
@@ -30,8 +31,8 @@ func (s *server) Construct(ctx context.Context, req *pulumirpc.ConstructRequest)
 	if req.Providers == nil {
 		req.Providers = map[string]string{}
 	}
-	// The internal children share look-ups and claims with their component, so they must be served
-	// by this very process, whichever version or provider the program asked for.
+	// The internal children share the API cache and run.Claims with their component, and both live in this process. So
+	// this process must serve the children, whichever version or provider the program asked for.
 	if s.reference != "" {
 		req.Providers[Name] = s.reference
 	}
@@ -52,7 +53,7 @@ func (s *server) Construct(ctx context.Context, req *pulumirpc.ConstructRequest)
 	return s.ResourceProviderServer.Construct(ctx, req)
 }
 
-// aliasURN spells out an alias such as {name: "old"}. pulumi-go-provider drops all but URNs.
+// aliasURN expands an alias such as {name: "old"} to a URN, because pulumi-go-provider drops every other kind of alias.
 func aliasURN(req *pulumirpc.ConstructRequest, alias *pulumirpc.Alias_Spec) resource.URN {
 	parent := resource.URN(cmp.Or(alias.GetParentUrn(), req.GetParent()))
 	if alias.GetNoParent() {
@@ -67,7 +68,7 @@ func aliasURN(req *pulumirpc.ConstructRequest, alias *pulumirpc.Alias_Spec) reso
 	)
 }
 
-// parentUnlessStack drops the stack, whose type is not part of its children's URNs.
+// parentUnlessStack returns parent, or "" if it is the root stack, whose type is not part of its children's URNs.
 func parentUnlessStack(parent resource.URN) resource.URN {
 	if parent != "" && parent.QualifiedType() == resource.RootStackType {
 		return ""

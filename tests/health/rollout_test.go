@@ -98,7 +98,7 @@ func rollControlPlanes(t *testing.T, ownTargets bool) (*Cluster, *visitor.Visito
 	s.Up("--skip-preview=false")
 	assert.Equal(t, []string{"cp-1 v2", "cp-2 v2", "cp-3 v2"}, serverVersions(c))
 
-	declare("v3", "2s")
+	declare("v3", "6s")
 	s.AssertFailed(s.TryUp(), `server "cp-1"`, "port 6443 is unhealthy")
 	assert.ElementsMatch(t, []string{"cp-1 v3", "cp-2 v2", "cp-3 v2"}, serverVersions(c), "a sick successor stops the roll")
 

@@ -94,7 +94,7 @@ func TestATrialThatIsStoppedLeavesThePortServingAndNoOther(t *testing.T) {
 		s.AssertFailed(s.RunStoppedAfter("up", firstLook, (*sandbox.Command).Interrupt))
 		assert.Equal(t, before, c.LoadBalancer(IngressName).Services, "after Ctrl-C")
 
-		s.UpKilledAfter(firstLook)
+		s.UpKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/add_service"})
 		require.Len(t, c.LoadBalancer(IngressName).Services, 2)
 		s.Edit(Inputs{"services": forwardingTo(80)})
 		preview := s.Preview()

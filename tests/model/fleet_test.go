@@ -28,11 +28,7 @@ func (n nodes) inService() (names []string) {
 func nodeName(i int) string { return fmt.Sprint("fleet-", i) }
 
 // A fleet is a world whose program also makes the servers. Its faults strike targets, since servers are hcloud's affair.
-type fleet struct {
-	*world
-	// interrupted is what the last run that took a target out was to bring about.
-	interrupted nodes
-}
+type fleet struct{ *world }
 
 var fleetEdits = []edit{
 	{"version", func(_ *world, d *declaration) { d.fleet.version++ }},
@@ -57,7 +53,7 @@ func (f *fleet) declare() {
 		name := nodeName(i)
 		program.Resources[name] = sandbox.Resource{Type: "hcloud:Server", Properties: withoutZeros(map[string]any{
 			"name": onlyIf(!n.autoNamed, name), "serverType": "cx23", "image": "debian-13", "location": defaultLocation,
-			"userData": fmt.Sprint("v", n.version), "labels": map[string]string{"node": name, "behind": "${api.name}"},
+			"userData": fmt.Sprint("v", n.version), "labels": map[string]string{"node": name},
 			"networks": []map[string]any{{"networkId": f.declared.subnet.network}},
 		}), Options: withoutZeros(map[string]any{
 			"ignoreChanges": []string{"networks"}, "dependsOn": onlyIf(i > 1, []string{"${" + nodeName(i-1) + "-target}"}),
@@ -102,7 +98,6 @@ func (f *fleet) run(c command, under fault) outcome {
 			targets[write.Part] = harm.Private
 		case write.Action == "remove_target":
 			delete(targets, write.Part)
-			f.interrupted = f.declared.fleet
 			require.True(f.t, c.has("destroy") || len(targets) >= max(1, fewest), "write %d leaves %d targets", i+1, len(targets))
 		}
 	}
@@ -110,20 +105,7 @@ func (f *fleet) run(c command, under fault) outcome {
 	return o
 }
 
-func (f *fleet) allowances(c command) []allowance {
-	return []allowance{
-		{"bring back the missing node first", f.unfinished && c.has("up"), "has no target, since an earlier run stopped halfway", func() command {
-			wanted := f.declared.clone()
-			f.declared.fleet = f.interrupted
-			f.declare()
-			f.insist(up.with(f.refreshIfOwed()...))
-			f.declared = wanted
-			f.declare()
-			return c
-		}},
-		f.refreshAllowance(c),
-	}
-}
+func (f *fleet) allowances(c command) []allowance { return []allowance{f.refreshAllowance(c)} }
 
 // settle requires the declared servers, and those in service as the only targets.
 func (f *fleet) settle() {

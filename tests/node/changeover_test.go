@@ -15,7 +15,7 @@ func TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 0)
 	f.up()
-	f.size = 2
+	f.size, f.node["minOthers"] = 2, 1
 	all := f.resources()
 	for _, name := range []string{"cp-1", "cp-2"} {
 		all[name+"-target"] = sandbox.Resource{Type: TargetType, Properties: Inputs{
@@ -28,12 +28,6 @@ func TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite(t *testing.T) {
 	f.Setenv(HealthTimeout, "1s")
 
 	f.losingNothing(func() {
-		misnamed := f.resources()
-		misnamed["second"] = misnamed["cp-2-target"]
-		delete(misnamed, "cp-2-target")
-		f.DeclareAll(misnamed)
-		f.AssertFailed(f.TryPreview(), "give it that resource's name")
-
 		f.declare()
 		assert.Empty(t, f.Change())
 
@@ -41,9 +35,9 @@ func TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite(t *testing.T) {
 		f.DeclareAll(all)
 		f.UpRefusedAt(simulator.Fault{Path: "/load_balancers/*/actions/add_target", Skip: 1})
 		f.declare()
-		f.AssertFailed(f.TryPreview(), "Forget one of the two")
+		f.AssertFailed(f.TryPreview(), "Forget that resource")
 		f.DeclareAll(all)
-		f.AssertFailed(f.TryUp(), "served before this run", "forget each NodeTarget")
+		f.AssertFailed(f.TryUp(), "with no healthy target", "forget each NodeTarget")
 		for _, urn := range f.URNs() {
 			if strings.Contains(urn, "::hcloudx:index:NodeTarget::") {
 				f.Forget(urn)
@@ -111,34 +105,45 @@ func TestNodeTargetsAndServerIDsTakeEachOthersPlace(t *testing.T) {
 		AssertNothingTakenOff(t, s.Change())
 
 		s.DeclareAll(behindAPI(c, nil, c.ControlPlanes...))
-		s.AssertFailed(s.TryPreview(), "go one server at a time")
-		for _, program := range []Resources{
-			behindAPI(c, Inputs{"serverIds": IDTexts(c.ControlPlanes[1])}),
-			behindAPI(c, Inputs{"serverIds": IDTexts(c.ControlPlanes[1])}, c.ControlPlanes[0]),
-			behindAPI(c, nil, c.ControlPlanes[0]),
-			behindAPI(c, nil, c.ControlPlanes...),
-		} {
-			s.DeclareAll(program)
-			s.Up()
-		}
+		AssertNothingTakenOff(t, s.Change())
+		s.AssertSettled()
 	}, apiURL)[0]
 
 	assert.Empty(t, report.Failures, report)
 	assert.Equal(t, c.ControlPlanes, c.LoadBalancer(APIName).Servers())
 }
 
-func TestANodeTargetDoesNotTakeAnothersServer(t *testing.T) {
+func TestALoadBalancerWithATargetForEachServerIsAdoptedWithNodeTargetsInOneRun(t *testing.T) {
 	t.Parallel()
-	c := NewCluster(t, WithNodes(2, 0))
-	s, both := c.NewStack(), behindAPI(c, nil, c.ControlPlanes...)
-	s.DeclareAll(both)
+	c, _ := NewNamedCluster(t)
+	first := c.NewStack()
+	first.Declare(Inputs{"serverIds": IDTexts(c.ControlPlanes...)})
+	first.Up()
+	c.AwaitAnswers(apiURL, "cp-1", "cp-2", "cp-3")
+	s := c.NewStack()
+	s.DeclareAll(behindAPI(c, c.TakingOver(APIName, nil), c.ControlPlanes...))
+
+	report := c.VisitDuring(func() { AssertNothingTakenOff(t, s.Change()) }, apiURL)[0]
+
+	assert.Empty(t, report.Failures)
+	s.AssertSettled()
+	s.DeclareAll(behindAPI(c, c.TakingOver(APIName, nil), c.ControlPlanes[:2]...))
+	assert.Equal(t, []string{"remove_target"}, s.Change(), "the targets are the NodeTargets' now")
+}
+
+func TestNodeTargetsThatSwapOrPassOnTheirServersLoseNone(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(4, 0))
+	s, cp := c.NewStack(), c.ControlPlanes
+	s.DeclareAll(behindAPI(c, nil, cp...))
 	s.Up()
 
-	s.DeclareAll(behindAPI(c, nil, c.ControlPlanes[1]))
-	s.AssertFailed(s.TryPreview(), `through NodeTarget "node-1". Keep that name for it`)
+	s.DeclareAll(withNodes(behindAPI(c, nil), "renamed-", "${api.loadBalancerId}", cp...))
+	AssertNothingTakenOff(t, s.Change())
 
-	delete(both, "node-0")
-	s.DeclareAll(both)
+	// The first server has left a list from which the NodeTargets are numbered.
+	s.DeclareAll(withNodes(behindAPI(c, nil), "renamed-", "${api.loadBalancerId}", cp[1:]...))
 	s.Up()
-	assert.Equal(t, c.ControlPlanes[1:], c.LoadBalancer(APIName).Servers())
+	assert.ElementsMatch(t, cp[1:], c.LoadBalancer(APIName).Servers())
+	s.AssertSettled()
 }

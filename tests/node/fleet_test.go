@@ -55,7 +55,6 @@ func (f *fleet) resources() Resources {
 		server.Properties["labels"] = Inputs{"cluster": ClusterName, "node": name}
 		maps.Copy(server.Properties, Merged(f.server, f.only[name]))
 		maps.DeleteFunc(server.Properties, func(_ string, value any) bool { return value == nil })
-		server.Properties["labels"].(Inputs)["behind"] = "${api.name}" // As if it booted from an output.
 		if i > 1 && !f.unchained {
 			server = DependingOn(server, fmt.Sprint("cp-", i-1, "-target"))
 		}

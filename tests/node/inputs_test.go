@@ -19,12 +19,13 @@ func TestBadInputIsRefusedWithItsPath(t *testing.T) {
 	s.Up()
 
 	for refusal, in := range map[string]Inputs{
-		"ip: is given beside serverId":                {"serverId": second, "ip": "203.0.113.7"},
-		"serverId: is required":                       {},
-		`drainTime: "30"`:                             {"serverId": second, "drainTime": "30"},
-		"is outside network":                          {"serverId": IDText(outside)},
-		"ports[0]: ":                                  {"serverId": second, "ports": []int{80}},
-		"already, through hcloud.LoadBalancerTarget ": {"serverId": first},
+		"ip: is given beside serverId":                 {"serverId": second, "ip": "203.0.113.7"},
+		"serverId: is required":                        {},
+		`drainTime: "30"`:                              {"serverId": second, "drainTime": "30"},
+		"is longer than the limit of 24h":              {"serverId": second, "drainTime": "2562047h"},
+		"is outside network":                           {"serverId": IDText(outside)},
+		"ports[0]: ":                                   {"serverId": second, "ports": []int{80}},
+		"already, through that component's own inputs": {"serverId": first},
 	} {
 		s.DeclareAll(Resources{"api": api, "node": nodeTarget(in)})
 		s.AssertRefused(refusal)
@@ -70,9 +71,13 @@ func TestAWaitOnAPortThatNothingAnswersNamesPorts(t *testing.T) {
 	s, all := c.NewStack(), behindAPI(c, Inputs{"services": ListeningOn(8132)}, c.ControlPlanes...)
 	all["node-0"].Properties["timeout"] = "5s"
 	s.DeclareAll(all)
-	s.AssertFailed(s.TryUp(), "If no server is meant to answer on port 8132 yet, set ports to the others")
+	s.AssertFailed(s.TryUp(), "If no server is meant to answer on port 8132 yet, set ports to the others", `timeout to "0s"`)
 
-	all["node-0"].Properties["ports"] = []int{6443}
+	all["node-0"].Properties["timeout"] = "0s"
+	s.DeclareAll(all)
+	assert.NotContains(t, s.Up().Output, "waiting: ")
+
+	all["node-0"].Properties["ports"], all["node-0"].Properties["timeout"] = []int{6443}, nil
 	s.DeclareAll(all)
 	s.Up()
 }
@@ -84,7 +89,7 @@ func TestANodeBehindASelectorCannotRest(t *testing.T) {
 	declare := func(api Inputs, inService bool) {
 		s.DeclareAll(Resources{
 			"api":   c.Component(api),
-			"first": nodeTarget(Inputs{"serverId": IDText(c.ControlPlanes[0]), "drainTime": "0s", "inService": inService}),
+			"first": nodeTarget(Inputs{"serverId": IDText(c.ControlPlanes[0]), "drainTime": "0s", "inService": inService, "minOthers": 1}),
 			"other": nodeTarget(Inputs{"serverId": IDText(c.ControlPlanes[1])}),
 		})
 	}
@@ -120,8 +125,24 @@ func TestASecretAddressShowsInNoMessageOfAnyComponent(t *testing.T) {
 
 	declare(false)
 	for _, run := range []sandbox.Result{s.TryPreview(), s.TryUp()} {
-		s.AssertFailed(run, "minOthers: ", "is healthy on no port")
+		s.AssertFailed(run, "minOthers: ", "a dedicated server")
 		s.AssertHidden(ofNode, run)
 		s.AssertHidden(ofComponent, run)
 	}
+}
+
+func TestAFailedWaitCancelsNoOtherComponent(t *testing.T) {
+	t.Parallel()
+	c := NewCluster(t, WithNodes(2, 0))
+	c.SetHealthOf("unhealthy", c.ControlPlanes[0])
+	s, all := c.NewStack(), behindAPI(c, nil, c.ControlPlanes...)
+	all["node-0"].Properties["timeout"], all["node-1"].Properties["ports"] = "2s", []int{6443}
+	all["other"] = c.Component(Inputs{"name": "other", "waitForHealthy": Inputs{"minTargets": 2, "timeout": "6s"}})
+	all["gate"] = Gate(Inputs{"minTargets": 2, "timeout": "4s"})
+	s.DeclareAll(all)
+
+	failed := s.TryUp()
+
+	s.AssertFailed(failed, "The roll stops here")
+	assert.NotContains(t, failed.Output, "code = Canceled")
 }

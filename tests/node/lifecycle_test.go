@@ -25,7 +25,7 @@ func TestANodeRestsAndComesBack(t *testing.T) {
 
 		f.server["userData"] = "v2"
 		f.declare()
-		f.AssertRefused("a control plane is resting: set its inService to true in a run of its own")
+		f.AssertRefused("2 other targets must be healthy and 1 are", "put a resting one back in service")
 		f.server["userData"] = "v1"
 
 		f.only = map[string]Inputs{"cp-1-target": resting, "cp-2-target": resting, "cp-3-target": resting}
@@ -43,6 +43,7 @@ func TestANodeRestsAndComesBack(t *testing.T) {
 func TestARestingServerIsReplacedAndStaysOut(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 2)
+	f.node["minOthers"] = 1
 	f.up()
 	f.only = map[string]Inputs{"cp-1-target": {"inService": false}}
 	f.up()
@@ -58,6 +59,7 @@ func TestARestingServerIsReplacedAndStaysOut(t *testing.T) {
 func TestNodesChangeTheirRouteOneAtATime(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 2)
+	f.node["minOthers"] = 1
 	f.up()
 	f.node["usePrivateIp"] = false
 
@@ -87,23 +89,14 @@ func TestCloudAndDedicatedServersJoinALoadBalancerThatIsNotOurs(t *testing.T) {
 	declare("203.0.113.8")
 	assert.Equal(t, []string{"add_target", "remove_target"}, s.Change())
 
-	second := c.NewStack()
-	second.DeclareAll(Resources{"metal": nodeTarget(on, Inputs{"ip": "203.0.113.8"})})
-	second.AssertFailed(second.TryUp(), "something outside this stack")
-	second.DeclareAll(Resources{"metal": nodeTarget(on, Inputs{"ip": "203.0.113.7"})})
-	second.Up()
-	second.DeclareAll(Resources{"metal": nodeTarget(on, Inputs{"ip": "203.0.113.8"})})
-	second.AssertRefused("something outside this stack")
-	second.Destroy()
-	assert.Contains(t, c.LoadBalancer("theirs").Routes(), "203.0.113.8")
-
 	s.Destroy()
 	assert.Equal(t, lb, c.LoadBalancer("theirs"))
 }
 
 func TestANodeTargetFollowsAnUpdatePlan(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, 2)
+	f := newFleet(t, 3)
+	f.node["drainTime"] = "0s"
 	for _, version := range []string{"v1", "v2"} {
 		f.server["userData"] = version
 		f.declare()
@@ -111,5 +104,5 @@ func TestANodeTargetFollowsAnUpdatePlan(t *testing.T) {
 		f.Preview("--save-plan", plan)
 		f.Up("--plan", plan)
 	}
-	assert.Equal(t, []string{"cp-1 v2", "cp-2 v2"}, f.versions())
+	assert.Equal(t, []string{"cp-1 v2", "cp-2 v2", "cp-3 v2"}, f.versions())
 }

@@ -11,38 +11,52 @@ import (
 	. "github.com/pulumihcloudx/pulumi-hcloudx/tests/harness"
 )
 
-func TestRemovingANodeAndDestroyingDrainAndAreNeverRefused(t *testing.T) {
+func TestControlPlanesLeaveOnlyWhileEtcdKeepsItsMajorityAndADestroyIsNotRefused(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, 3)
-	f.up()
-	f.silence("node=cp-1")
-	f.awaitHealthy(2)
+	c := NewCluster(t, WithNodes(5, 0))
+	s, cp := c.NewStack(), c.ControlPlanes
+	s.DeclareAll(behindAPI(c, nil, cp...))
+	s.Up()
 
-	f.size = 2
-	assert.Equal(t, []string{"remove_target", "DELETE servers"}, f.Cluster.EffectsOf(func() { f.up() }))
+	s.DeclareAll(behindAPI(c, nil, cp[:3]...))
+	s.Up()
+	assert.ElementsMatch(t, cp[:3], c.LoadBalancer(APIName).Servers(), "five to three")
 
-	f.Destroy()
-	assert.Empty(t, f.Cluster.Servers())
-	assert.Empty(t, f.Cluster.LoadBalancers())
+	c.SetHealthOf("unhealthy", cp[0])
+	s.DeclareAll(behindAPI(c, nil, cp[:2]...))
+	s.AssertFailed(s.TryUp(), "2 other targets must be healthy and 1 are", "Repair an unhealthy server first")
+	assert.ElementsMatch(t, cp[:3], c.LoadBalancer(APIName).Servers(), "one is off")
+
+	c.SetHealthOf("healthy", cp[0])
+	s.DeclareAll(behindAPI(c, nil, cp[0]))
+	s.AssertFailed(s.TryUp(), "2 other targets must be healthy and 1 are", "Keep this NodeTarget")
+	assert.Len(t, c.LoadBalancer(APIName).Servers(), 2, "three to one")
+
+	s.Destroy()
+	assert.Empty(t, c.LoadBalancers())
 }
 
-func TestRemovingTheLastHealthyNodeWarnsAndRemovingAllFails(t *testing.T) {
+func TestWorkersGoDownToOneAndTheLastGoesOnlyWithMinTargetsZero(t *testing.T) {
 	t.Parallel()
-	c := NewCluster(t)
-	s := c.NewStack()
-	s.DeclareAll(behindAPI(c, nil, c.ControlPlanes...))
+	c := NewCluster(t, WithNodes(0, 3))
+	s, ingress := c.NewStack(), Inputs{"role": "ingress"}
+	s.DeclareAll(behindAPI(c, ingress, c.Workers...))
 	s.Up()
-	s.Setenv(HealthTimeout, "1s")
-	c.SetHealthOf("unhealthy", c.ControlPlanes[0])
 
-	s.DeclareAll(behindAPI(c, nil, c.ControlPlanes[0]))
-	s.AssertFailed(s.TryUp(), "port 6443 served before this run")
-	assert.Equal(t, c.ControlPlanes, c.LoadBalancer(APIName).Servers())
+	// The wait has its five minutes here, so a refusal that waited would show.
+	s.DeclareAll(behindAPI(c, ingress))
+	refused := s.TryUp()
+	s.AssertFailed(refused, "with no healthy target on port 80", "{minTargets: 0}")
+	assert.NotContains(t, refused.Output, "waiting: ")
+	assert.ElementsMatch(t, c.Workers, c.LoadBalancer(IngressName).Servers())
 
-	s.DeclareAll(behindAPI(c, nil, c.ControlPlanes[:2]...))
-	assert.NotContains(t, WarningsOf(s.Up()), "last healthy target")
-	s.DeclareAll(behindAPI(c, nil, c.ControlPlanes[0]))
-	assert.Contains(t, WarningsOf(s.Up()), "this was the last healthy target")
+	s.DeclareAll(behindAPI(c, ingress, c.Workers[0]))
+	s.Up()
+	assert.Equal(t, c.Workers[:1], c.LoadBalancer(IngressName).Servers())
+
+	s.DeclareAll(behindAPI(c, Merged(ingress, StoppingTraffic)))
+	s.Up()
+	assert.Empty(t, c.LoadBalancer(IngressName).Servers())
 }
 
 func TestARefusedDestroyLeavesEveryNode(t *testing.T) {
@@ -74,17 +88,17 @@ func TestARefusedDestroyLeavesEveryNode(t *testing.T) {
 func TestANodeLeavesAProtectedLoadBalancerInTheRunThatChangesTheToken(t *testing.T) {
 	t.Parallel()
 	newToken := strings.Repeat("n", 64)
-	c := NewCluster(t, WithNodes(2, 0), WithSimulator(simulator.Options{Tokens: []string{simulator.Token, newToken}}))
+	c := NewCluster(t, WithSimulator(simulator.Options{Tokens: []string{simulator.Token, newToken}}))
 	s, protected := c.NewStack(), Inputs{"deleteProtection": true}
 	require.NoError(t, s.SetConfig(t.Context(), "hcloud:token", simulator.Token, "--secret"))
 	s.DeclareAll(behindAPI(c, protected, c.ControlPlanes...))
 	s.Up()
 
 	require.NoError(t, s.SetConfig(t.Context(), "hcloud:token", newToken, "--secret"))
-	s.DeclareAll(behindAPI(c, protected, c.ControlPlanes[0]))
+	s.DeclareAll(behindAPI(c, protected, c.ControlPlanes[:2]...))
 	s.Up()
 
-	assert.Equal(t, c.ControlPlanes[:1], c.LoadBalancer(APIName).Servers())
+	assert.ElementsMatch(t, c.ControlPlanes[:2], c.LoadBalancer(APIName).Servers())
 }
 
 func TestARetainedLoadBalancerKeepsItsNodesOnlyIfItIsAnothers(t *testing.T) {

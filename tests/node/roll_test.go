@@ -48,6 +48,7 @@ func TestARollCutsNoRequestOfFiveSeconds(t *testing.T) {
 			assert.Equal(t, []string{"cp-1 v2", "cp-2 v2", "cp-3 v2"}, f.versions())
 			assert.Equal(t, slices.Repeat([]int{tc.fewest}, 3), healthy)
 			assert.Contains(t, up.Output, "the server may still be answering requests, 8s left")
+			assert.NotRegexp(t, `(created|deleted|updated) .*waiting: `, up.Output, "a finished row is cleared")
 			assert.Len(t, f.targets(), 3)
 			f.AssertSettled()
 		})
@@ -108,7 +109,7 @@ func TestARevertIsRefusedWhileTheNodeThatARollDeletedIsMissing(t *testing.T) {
 
 	f.server["userData"] = "v1"
 	f.declare()
-	f.AssertRefused("a NodeTarget of this stack has no target")
+	f.AssertRefused("2 other targets must be healthy and 1 are", "etcd needs a majority")
 
 	f.losingNothing(func() {
 		f.only = map[string]Inputs{"cp-1": {"userData": "v2"}, "cp-2": {"userData": "v2"}}
@@ -124,7 +125,7 @@ func TestControlPlanesRollBesideTheWorkersOfACombinedLoadBalancer(t *testing.T) 
 	c := NewCluster(t, WithNodes(0, 1), WithProbesEvery(QuickProbes))
 	c.AddBackend(simulator.Backend{Selector: "node", Port: 6443})
 	c.AddBackend(simulator.Backend{Selector: "role=worker", Port: 80})
-	f := fleetIn(c, 2)
+	f := fleetIn(c, 3)
 	f.api, f.node["ports"] = Inputs{"role": "combined", "name": APIName, "labelSelectors": []string{WorkerSelector}}, []int{6443}
 	f.up()
 	c.AwaitAnswers("http://10.0.1.254")
@@ -132,23 +133,7 @@ func TestControlPlanesRollBesideTheWorkersOfACombinedLoadBalancer(t *testing.T) 
 	f.server["userData"] = "v2"
 	f.losingNothing(func() { f.up("--skip-preview=false") })
 
-	assert.Subset(t, f.versions(), []string{"cp-1 v2", "cp-2 v2"})
-}
-
-func TestMinOthersLetsARollPassASickNode(t *testing.T) {
-	t.Parallel()
-	f := newFleet(t, 3)
-	f.up()
-	f.silence("node=cp-3")
-	f.awaitHealthy(2)
-	f.node["minOthers"] = 1
-	f.up()
-	f.Cluster.Inject(simulator.Fault{Method: http.MethodDelete, Path: "/servers/*", Skip: 2, After: func() { f.revive("node=cp-3") }})
-
-	f.server["userData"] = "v2"
-	f.losingNothing(func() { f.up() })
-
-	assert.Equal(t, []string{"cp-1 v2", "cp-2 v2", "cp-3 v2"}, f.versions())
+	assert.Subset(t, f.versions(), []string{"cp-1 v2", "cp-2 v2", "cp-3 v2"})
 }
 
 func TestNodesThatAreNotChainedNeverLeaveTogether(t *testing.T) {
@@ -172,19 +157,47 @@ func TestNodesThatAreNotChainedNeverLeaveTogether(t *testing.T) {
 	assert.GreaterOrEqual(t, len(f.targets()), 2, "with no preview")
 }
 
-func TestAResizeOfNodesThatAreNotChainedIsRefused(t *testing.T) {
+func TestTheOnlyControlPlaneIsReplacedOnlyWithMinOthers(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, 3)
-	f.unchained = true
+	f := newFleet(t, 1)
+	f.node["drainTime"] = "0s"
 	f.up()
-	f.server["serverType"] = "cx33"
-
-	assert.Empty(t, f.Cluster.WritesDuring(func() { f.AssertFailed(f.tryUp("--skip-preview=false"), "Give each server dependsOn") }))
-
-	delete(f.server, "serverType")
-	f.only = map[string]Inputs{"cp-2": {"serverType": "cx33"}}
+	f.server["userData"] = "v2"
 	f.declare()
-	f.Preview()
+
+	f.AssertRefused("2 other targets must be healthy and 0 are", "Add another server first", "set minOthers to 0 in a `pulumi up` before")
+
+	f.server["userData"], f.node["minOthers"] = "v1", 0
+	f.up()
+	f.server["userData"] = "v2"
+	f.up()
+	assert.Equal(t, []string{"cp-1 v2"}, f.versions())
+}
+
+// Each stack has asked, and got its answer, before the other removes its target.
+func TestTheSecondOfTwoStacksThatRollAtOnceIsRefused(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 2)
+	c := f.Cluster
+	f.node["drainTime"] = "0s"
+	f.up()
+	other, third := c.NewStack(), c.AddServer(simulator.Server{Name: "cp-3", Network: c.Network, Labels: map[string]string{"node": "cp-3"}})
+	declareOther := func(inService bool) {
+		other.DeclareAll(Resources{"cp-3": nodeTarget(Inputs{
+			"loadBalancerId": IDText(c.LoadBalancer(APIName).ID), "serverId": IDText(third), "drainTime": "0s", "inService": inService,
+		})})
+	}
+	declareOther(true)
+	other.Up()
+	f.server["userData"] = "v2"
+	declareOther(false)
+	c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/remove_target", Before: func() { other.Up() }})
+
+	f.AssertFailed(f.tryUp(), `server "cp-1"`, "is put back", "when the other roll has ended")
+
+	assert.ElementsMatch(t, []int64{f.serverID("cp-1"), f.serverID("cp-2")}, f.targets())
+	f.awaitHealthy(2)
+	f.AssertRefused("2 other targets must be healthy and 1 are")
 }
 
 func TestANodeWaitsAgainForFreshHealth(t *testing.T) {
@@ -311,6 +324,7 @@ func TestASickSuccessorIsAwaitedAgainAndCanBeTakenBack(t *testing.T) {
 func TestCtrlCEndsADrainAndKeepsItsServer(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, 2)
+	f.node["minOthers"] = 1
 	f.node["drainTime"] = "2h" // The test would time out if the drain went on.
 	f.up()
 	f.server["userData"] = "v2"

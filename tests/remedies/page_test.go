@@ -50,6 +50,8 @@ var remediesFollowedElsewhere = map[string][]string{
 	"has no room for the temporary service": {"TestAChangeWithNoRoomForItsTrialIsRefused"},
 
 	"other targets must be healthy":          {"TestARollIsRefusedWhileAnotherNodeIsDown", "TestNodesThatAreNotChainedNeverLeaveTogether"},
+	"removing these NodeTargets would leave": {"TestWorkersGoDownToOneAndTheLastGoesOnlyWithMinTargetsZero"},
+	"when the other roll has ended":          {"TestTheSecondOfTwoStacksThatRollAtOnceIsRefused"},
 	"is a target of load balancer … already": {"TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite", "TestNodeTargetsAndServerIDsTakeEachOthersPlace"},
 	"has no room for …: … allows":            {"TestANodeWithNoRoomIsRefusedUntilTheTypeIsLarger"},
 	"so it cannot be drained":                {"TestANodeBehindASelectorCannotRest"},

@@ -43,6 +43,28 @@ func TestUpgradingFromAnyReleaseOnlyChangesChecksInPlace(t *testing.T) {
 	})
 }
 
+func TestProtectedNodeTargetsUpgradeAndCanLoseTheirProtection(t *testing.T) {
+	t.Parallel()
+	s, program := restoreStack(t, filepath.Join(releasesDir, "v0.2.0-nodes"), WithProbesEvery(QuickProbes))
+	s.Cluster.ListenOn(6443)
+	protect := func(on bool) {
+		for name, r := range program.Resources {
+			if r.Type == "hcloudx:index:NodeTarget" {
+				program.Resources[name] = WithOptions(r, Merged(r.Options, Inputs{"protect": on}))
+			}
+		}
+		s.DeclareProgram(program)
+	}
+	s.Succeeded(s.Run(t.Context(), "state", "protect", "--all", "--yes")) // As the option would have left the children.
+
+	protect(true)
+	AssertNothingTakenOff(t, s.Change())
+
+	protect(false)
+	AssertNothingTakenOff(t, s.Change())
+	assert.NotContains(t, strings.Join(s.URNs(), " "), "NodeClaim")
+}
+
 // upUpgrading asserts that a run gives the default timing to each service that was not adopted, and tries and corrects
 // some probes. Beside that it may only label records and write internal resources, and it must fail no request.
 func upUpgrading(s *Stack, corrected []probedPort) {
@@ -61,7 +83,8 @@ func upUpgrading(s *Stack, corrected []probedPort) {
 	assertSteps := func(run sandbox.Result) {
 		for _, step := range run.Changes() {
 			internal := strings.HasPrefix(step.Type, "hcloudx:") && (step.Op == "update" || step.Op == "create")
-			assert.True(s.T, internal || step.Type == ServiceType && step.Op == "update", "%s\n%s", step, run.Output)
+			oldClaim := step.Type == "hcloudx:index:NodeClaim" && step.Op == "delete" // It stood for nothing in Hetzner.
+			assert.True(s.T, internal || oldClaim || step.Type == ServiceType && step.Op == "update", "%s\n%s", step, run.Output)
 		}
 	}
 

@@ -1,7 +1,7 @@
 // Package address chooses a load balancer's private address. It is pure, and its cost grows with
 // the number of taken addresses and exclusions, never with the size of the subnet.
 //
-// The rule is part of the state format: a different answer would move real infrastructure.
+// The rule must never change: a different answer would give real load balancers different addresses.
 package address
 
 import (
@@ -17,20 +17,34 @@ var publicGateway = netip.AddrFrom4([4]byte{172, 31, 1, 1})
 // A Pool is a cloud subnet and everything that keeps its addresses from being chosen.
 type Pool struct {
 	Network, Subnet netip.Prefix
-	// Excluded addresses are avoided for good, so they lower the pool's top.
+	// Excluded addresses are never chosen, and do not count as the top address that [Pool.Choose] may spare.
 	Excluded []Range
-	// Taken addresses belong to members and route gateways, which come and go.
+	// Taken addresses are in use by network members and route gateways. They may be freed, so one of them can be the
+	// top address.
 	Taken []netip.Addr
 }
 
-// Assignable reports whether Hetzner would give addr to a member if nothing held it.
+// Assignable reports whether Hetzner would give addr to a network member if it were not taken.
 func (p Pool) Assignable(addr netip.Addr) bool {
 	return Hosts(p.Subnet).Contains(addr) && !slices.Contains(p.gateways(), addr)
 }
 
-// Choose returns the highest assignable address that is neither excluded nor taken, and false if
-// there is none. With spareTop, the pool's top address is the last resort instead of the first
-// choice, which leaves it to a load balancer that comes later.
+// Preferred returns the address that a load balancer in subnet should get if it is free: the pinned one, or else the
+// one that it had last, if that lies in the subnet. With neither, it returns the zero address.
+func Preferred(pin, last string, subnet netip.Prefix) netip.Addr {
+	if pinned, err := netip.ParseAddr(pin); err == nil {
+		return pinned
+	}
+	if addr, err := netip.ParseAddr(last); err == nil && subnet.Contains(addr) {
+		return addr
+	}
+	return netip.Addr{}
+}
+
+// Choose returns the highest assignable address that is neither excluded nor taken, and false if there is none.
+//
+// With spareTop, the top address (the highest that is assignable and not excluded) is chosen only if no other is free.
+// An ingress load balancer leaves it to the API's in this way, whichever is created first.
 func (p Pool) Choose(spareTop bool) (netip.Addr, bool) {
 	hosts := Hosts(p.Subnet)
 	blocked := slices.Concat(p.Excluded, slice.Map(p.gateways(), Single))
@@ -48,7 +62,8 @@ func (p Pool) Choose(spareTop bool) (netip.Addr, bool) {
 	return highestOutside(hosts, blocked)
 }
 
-// gateways are reserved. Only the network has one: the first host of other subnets is assignable.
+// gateways returns the addresses that Hetzner reserves. It reserves the first host of the network, but not the first
+// host of each subnet.
 func (p Pool) gateways() []netip.Addr {
 	return []netip.Addr{Hosts(p.Network).First, publicGateway}
 }

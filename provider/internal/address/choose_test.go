@@ -20,7 +20,10 @@ func TestFrozenAnswers(t *testing.T) {
 		taken, excluded       []string
 		api, ingress          string
 	}{
-		{"a /16 in a /8", "10.0.0.0/8", "10.255.0.0/16", []string{"10.255.0.1"}, nil, "10.255.255.254", "10.255.255.253"},
+		{
+			"a /16 in a /8", "10.0.0.0/8", "10.255.0.0/16", []string{"10.255.0.1"}, nil,
+			"10.255.255.254", "10.255.255.253",
+		},
 		{"a whole /8", "10.0.0.0/8", "10.0.0.0/8", nil, nil, "10.255.255.254", "10.255.255.253"},
 		{"the low half of a /24", "10.0.0.0/16", "10.0.1.0/25", nil, nil, "10.0.1.126", "10.0.1.125"},
 		{"a /28", "10.0.0.0/16", "10.0.1.16/28", nil, nil, "10.0.1.30", "10.0.1.29"},
@@ -29,8 +32,14 @@ func TestFrozenAnswers(t *testing.T) {
 		{"the top is taken", "10.0.0.0/16", "10.0.1.0/24", []string{"10.0.1.254"}, nil, "10.0.1.253", "10.0.1.253"},
 		{"the second is taken", "10.0.0.0/16", "10.0.1.0/24", []string{"10.0.1.253"}, nil, "10.0.1.254", "10.0.1.252"},
 		{"only the top is left", "10.0.0.0/16", "10.0.1.0/30", []string{"10.0.1.1"}, nil, "10.0.1.2", "10.0.1.2"},
-		{"an exclusion lowers the top", "10.0.0.0/16", "10.0.1.0/24", nil, []string{"10.0.1.101-10.0.1.254"}, "10.0.1.100", "10.0.1.99"},
-		{"inner .255 is assignable", "10.0.0.0/16", "10.0.2.0/23", nil, []string{"10.0.3.0/24"}, "10.0.2.255", "10.0.2.254"},
+		{
+			"an exclusion lowers the top", "10.0.0.0/16", "10.0.1.0/24", nil, []string{"10.0.1.101-10.0.1.254"},
+			"10.0.1.100", "10.0.1.99",
+		},
+		{
+			"inner .255 is assignable", "10.0.0.0/16", "10.0.2.0/23", nil, []string{"10.0.3.0/24"},
+			"10.0.2.255", "10.0.2.254",
+		},
 		{"the public gateway", "172.16.0.0/12", "172.31.1.0/30", []string{"172.31.1.2"}, nil, "", ""},
 		{"full", "10.0.0.0/16", "10.0.1.0/30", []string{"10.0.1.1", "10.0.1.2"}, nil, "", ""},
 		{"everything excluded", "10.0.0.0/8", "10.0.0.0/8", nil, []string{"0.0.0.0/0"}, "", ""},
@@ -55,15 +64,16 @@ func TestFrozenAnswers(t *testing.T) {
 	}
 }
 
-// slowChoose states the rule by visiting every address.
+// slowChoose is a reference implementation of Choose that visits every address.
 func slowChoose(p address.Pool, spareTop bool) (netip.Addr, bool) {
 	var all []netip.Addr
 	for addr := p.Subnet.Addr(); p.Subnet.Contains(addr); addr = addr.Next() {
 		all = append(all, addr)
 	}
 	candidates := slices.DeleteFunc(all[1:len(all)-1], func(addr netip.Addr) bool {
-		return addr == p.Network.Addr().Next() || addr.String() == "172.31.1.1" ||
-			slices.ContainsFunc(p.Excluded, func(r address.Range) bool { return !addr.Less(r.First) && !r.Last.Less(addr) })
+		excludes := func(r address.Range) bool { return !addr.Less(r.First) && !r.Last.Less(addr) }
+		isGateway := addr == p.Network.Addr().Next() || addr.String() == "172.31.1.1"
+		return isGateway || slices.ContainsFunc(p.Excluded, excludes)
 	})
 	slices.Reverse(candidates)
 	if spareTop && len(candidates) > 0 {
@@ -89,7 +99,8 @@ func drawPool(t *rapid.T) address.Pool {
 	start := offset(network.Addr(), rapid.SampledFrom([]int{0, 256, 1000}).Draw(t, "start"))
 	subnet := netip.PrefixFrom(start, bits).Masked()
 
-	// Counting down from just above the subnet crowds the end where the choice is made.
+	// rapid favours small numbers, so counting down from just above the subnet puts most addresses near the top, where
+	// they affect the choice.
 	size := 1 << (32 - bits)
 	nearby := rapid.Map(rapid.IntRange(0, size+3), func(n int) netip.Addr { return offset(subnet.Addr(), size+1-n) })
 	ranges := rapid.Custom(func(t *rapid.T) address.Range {
@@ -138,7 +149,7 @@ func TestAPIAndIngressGetTheSameAddressesInEitherOrder(t *testing.T) {
 	})
 }
 
-// The top of the subnet is blocked without a gap, in shuffled order, so the choice has to pass it all.
+// The top million addresses are blocked by ranges in shuffled order, so Choose has to step over every range.
 func BenchmarkChooseInCrowdedSlash8(b *testing.B) {
 	whole := netip.MustParsePrefix("10.0.0.0/8")
 	pool := address.Pool{Network: whole, Subnet: whole}

@@ -51,7 +51,7 @@ func (r Range) String() string {
 var errNotARange = errors.New("is not an IPv4 address, CIDR or range")
 
 // ParseRange reads an IPv4 address, a CIDR, or two addresses joined by a hyphen in either order.
-// Its errors complete a sentence that starts with text.
+// Its errors are written to follow the quoted text, as in `"x" is not an IPv4 address, CIDR or range`.
 func ParseRange(text string) (Range, error) {
 	text = strings.Join(strings.Fields(text), "")
 	if prefix, err := netip.ParsePrefix(text); err == nil && prefix.Addr().Is4() {

@@ -25,7 +25,9 @@ func TestParseRangeReadsWhatPeopleType(t *testing.T) {
 }
 
 func TestParseRangeRefusesWhatItWouldHaveToGuess(t *testing.T) {
-	for _, text := range []string{"", "10.0.1", "10.0.1.5-9", "10.0.1.0/33", "fd00::1", "fd00::/64", "10.0.1.1-10.0.1.2-10.0.1.3"} {
+	for _, text := range []string{
+		"", "10.0.1", "10.0.1.5-9", "10.0.1.0/33", "fd00::1", "fd00::/64", "10.0.1.1-10.0.1.2-10.0.1.3",
+	} {
 		_, err := address.ParseRange(text)
 		assert.ErrorContains(t, err, "is not an IPv4 address", text)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestTheNextLookFollowsProgressWithinBounds(t *testing.T) {
+func TestThePollDelayFollowsProgressWithinBounds(t *testing.T) {
 	const ms = time.Millisecond
 	for name, tc := range map[string]struct {
 		elapsed time.Duration
@@ -21,6 +21,6 @@ func TestTheNextLookFollowsProgressWithinBounds(t *testing.T) {
 		"about to end":          {250 * ms, 99, 125 * ms},
 		"a long way to the end": {time.Minute, 10, 5 * time.Second},
 	} {
-		assert.Equal(t, tc.want, nextLook(tc.elapsed, tc.percent), name)
+		assert.Equal(t, tc.want, nextPollDelay(tc.elapsed, tc.percent), name)
 	}
 }

@@ -11,21 +11,22 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// An Editor writes to a load balancer that [Project.Edit] has just seen to have no other owner.
-// Its methods wait for their actions, and leave LoadBalancer as it was read.
+// An Editor changes a load balancer whose owner [Project.Edit] has just checked. Its methods wait for their actions,
+// except StartTarget. They do not update LoadBalancer, except that Move clears PrivateNet.
 type Editor struct {
 	*hcloud.LoadBalancer
 	client *hcloud.Client
 	api    *hcloud.LoadBalancerClient
-	// running are the targets' actions that have not been waited for.
+	// running are the actions that StartTarget has started and AwaitTargets has not yet waited for.
 	running []*hcloud.Action
 }
 
-// Move takes the load balancer out of its network, which drops its private targets, and attaches it unless to is the zero address.
+// Move detaches the load balancer from its network, which makes Hetzner drop its private targets. It then attaches it
+// to networkID at the address to, unless that is the zero address.
 func (e *Editor) Move(ctx context.Context, networkID int64, to netip.Addr) error {
 	for _, attached := range e.PrivateNet {
 		from := hcloud.LoadBalancerDetachFromNetworkOpts{Network: attached.Network}
-		if err := finish(ctx, e.client)(e.api.DetachFromNetwork(ctx, e.LoadBalancer, from)); err != nil {
+		if err := waitFor(ctx, e.client)(e.api.DetachFromNetwork(ctx, e.LoadBalancer, from)); err != nil {
 			return fmt.Errorf("detaching from the network: %w", err)
 		}
 	}
@@ -33,7 +34,7 @@ func (e *Editor) Move(ctx context.Context, networkID int64, to netip.Addr) error
 		return nil
 	}
 	at := hcloud.LoadBalancerAttachToNetworkOpts{Network: &hcloud.Network{ID: networkID}, IP: to.AsSlice()}
-	if err := finish(ctx, e.client)(e.api.AttachToNetwork(ctx, e.LoadBalancer, at)); err != nil {
+	if err := waitFor(ctx, e.client)(e.api.AttachToNetwork(ctx, e.LoadBalancer, at)); err != nil {
 		return fmt.Errorf("attaching to the network: %w", err)
 	}
 	return nil
@@ -45,9 +46,9 @@ func (e *Editor) SetPublicInterface(ctx context.Context, on bool) error {
 	case on == e.PublicNet.Enabled:
 		return nil
 	case on:
-		return finish(ctx, e.client)(e.api.EnablePublicInterface(ctx, e.LoadBalancer))
+		return waitFor(ctx, e.client)(e.api.EnablePublicInterface(ctx, e.LoadBalancer))
 	default:
-		return finish(ctx, e.client)(e.api.DisablePublicInterface(ctx, e.LoadBalancer))
+		return waitFor(ctx, e.client)(e.api.DisablePublicInterface(ctx, e.LoadBalancer))
 	}
 }
 
@@ -56,10 +57,11 @@ func (e *Editor) AddService(ctx context.Context, service hcloud.LoadBalancerAddS
 	if ServiceOn(e.LoadBalancer, *service.ListenPort) != nil {
 		return nil
 	}
-	return finish(ctx, e.client)(e.api.AddService(ctx, e.LoadBalancer, service))
+	return waitFor(ctx, e.client)(e.api.AddService(ctx, e.LoadBalancer, service))
 }
 
-// StartTarget starts adding a target, beside the others if Hetzner allows that. [Editor.AwaitTargets] finishes.
+// StartTarget starts adding a target and does not wait, so that several can be added in parallel. If Hetzner has locked
+// the load balancer for the earlier ones, it waits for those first. Call [Editor.AwaitTargets] afterwards.
 func (e *Editor) StartTarget(ctx context.Context, target spec.Target) error {
 	switch action, _, err := e.addTarget(ctx, target); {
 	case err == nil:
@@ -86,21 +88,25 @@ func (e *Editor) AwaitTargets(ctx context.Context) error {
 func (e *Editor) addTarget(ctx context.Context, t spec.Target) (*hcloud.Action, *hcloud.Response, error) {
 	switch lb := e.LoadBalancer; t.Kind {
 	case spec.SelectorTarget:
-		return e.api.AddLabelSelectorTarget(ctx, lb, hcloud.LoadBalancerAddLabelSelectorTargetOpts{Selector: t.Value, UsePrivateIP: &t.Private})
+		opts := hcloud.LoadBalancerAddLabelSelectorTargetOpts{Selector: t.Value, UsePrivateIP: &t.Private}
+		return e.api.AddLabelSelectorTarget(ctx, lb, opts)
 	case spec.ServerTarget:
-		return e.api.AddServerTarget(ctx, lb, hcloud.LoadBalancerAddServerTargetOpts{Server: &hcloud.Server{ID: spec.ID(t.Value)}, UsePrivateIP: &t.Private})
+		server := &hcloud.Server{ID: spec.ID(t.Value)}
+		opts := hcloud.LoadBalancerAddServerTargetOpts{Server: server, UsePrivateIP: &t.Private}
+		return e.api.AddServerTarget(ctx, lb, opts)
 	default:
 		return e.api.AddIPTarget(ctx, lb, hcloud.LoadBalancerAddIPTargetOpts{IP: net.ParseIP(t.Value)})
 	}
 }
 
-// Remove takes services and targets off the load balancer if it has them. One of parts may be the load balancer itself.
+// Remove takes services and targets off the load balancer, and skips those that it does not have. The part
+// [spec.TheLoadBalancer] deletes the load balancer itself.
 func (e *Editor) Remove(ctx context.Context, parts ...spec.Part) error {
 	for _, part := range spec.Parts(parts).Where(spec.PartsOf(e.LoadBalancer).Has) {
 		if err := e.AwaitTargets(ctx); err != nil {
 			return err
 		}
-		if err := finish(ctx, e.client)(e.remove(ctx, part)); err != nil {
+		if err := waitFor(ctx, e.client)(e.remove(ctx, part)); err != nil {
 			return fmt.Errorf("removing %s: %w", part, err)
 		}
 	}
@@ -123,24 +129,27 @@ func (e *Editor) remove(ctx context.Context, part spec.Part) (*hcloud.Action, *h
 	}
 }
 
-// Set sends one of [spec.Settings].
+// Set changes one of the [spec.Settings].
 func (e *Editor) Set(ctx context.Context, setting, value string) (err error) {
-	switch lb, wait := e.LoadBalancer, finish(ctx, e.client); setting {
+	switch lb, wait := e.LoadBalancer, waitFor(ctx, e.client); setting {
 	case spec.NameSetting:
 		_, _, err = e.api.Update(ctx, lb, hcloud.LoadBalancerUpdateOpts{Name: value})
 	case spec.LabelsSetting:
 		labels := spec.ParseLabels(value)
-		// Hetzner replaces all labels at once.
+		// An update replaces all labels, so send the cloud controller's label too.
 		if uid := e.Labels[spec.ControllerLabel]; uid != "" {
 			labels[spec.ControllerLabel] = uid
 		}
 		_, _, err = e.api.Update(ctx, lb, hcloud.LoadBalancerUpdateOpts{Labels: labels})
 	case spec.TypeSetting:
-		err = wait(e.api.ChangeType(ctx, lb, hcloud.LoadBalancerChangeTypeOpts{LoadBalancerType: &hcloud.LoadBalancerType{Name: value}}))
+		opts := hcloud.LoadBalancerChangeTypeOpts{LoadBalancerType: &hcloud.LoadBalancerType{Name: value}}
+		err = wait(e.api.ChangeType(ctx, lb, opts))
 	case spec.AlgorithmSetting:
-		err = wait(e.api.ChangeAlgorithm(ctx, lb, hcloud.LoadBalancerChangeAlgorithmOpts{Type: hcloud.LoadBalancerAlgorithmType(value)}))
+		opts := hcloud.LoadBalancerChangeAlgorithmOpts{Type: hcloud.LoadBalancerAlgorithmType(value)}
+		err = wait(e.api.ChangeAlgorithm(ctx, lb, opts))
 	default:
-		err = wait(e.api.ChangeProtection(ctx, lb, hcloud.LoadBalancerChangeProtectionOpts{Delete: new(value == "true")}))
+		opts := hcloud.LoadBalancerChangeProtectionOpts{Delete: new(value == "true")}
+		err = wait(e.api.ChangeProtection(ctx, lb, opts))
 	}
 	return err
 }

@@ -11,19 +11,20 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// ErrGone is for a load balancer that the state has and the cloud does not.
+// ErrGone means that a load balancer is in the stack's state but no longer exists in the cloud.
 var ErrGone = errors.New("the load balancer no longer exists: run `pulumi up --refresh` to make it again")
 
-// CheckOwner fails if lb has passed to another component. It leaves out lb's name, which may be secret.
+// CheckOwner fails if lb has another component's owner label. The error leaves out lb's name, which may be secret.
 func CheckOwner(owner string, lb *hcloud.LoadBalancer) error {
 	if other := lb.Labels[spec.OwnerLabel]; other != "" && other != owner {
-		return fmt.Errorf("load balancer %d has been adopted by another ClusterLoadBalancer (%s=%s), so this one leaves it alone: "+
-			"forget this one with `pulumi state delete --force --target-dependents <its URN>`", lb.ID, spec.OwnerLabel, other)
+		return fmt.Errorf("load balancer %d has been adopted by another ClusterLoadBalancer (%s=%s), so this one "+
+			"leaves it alone: forget this one with `pulumi state delete --force --target-dependents <its URN>`",
+			lb.ID, spec.OwnerLabel, other)
 	}
 	return nil
 }
 
-// Current reads a load balancer as it is now. It fails with [ErrGone] if there is none.
+// Current reads a load balancer, bypassing the cache. It fails with [ErrGone] if there is none.
 func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalancer, err error) {
 	err = p.read(ctx, func() error {
 		lb, _, err = p.client.LoadBalancer.GetByID(ctx, id)
@@ -35,17 +36,18 @@ func (p *Project) Current(ctx context.Context, id int64) (lb *hcloud.LoadBalance
 	return lb, err
 }
 
-// A Remnant is a load balancer that is still there when the engine believes it gone.
-type Remnant struct {
+// An OrphanedLoadBalancer is a load balancer that still exists although the engine believes that it is gone.
+type OrphanedLoadBalancer struct {
 	*hcloud.LoadBalancer
-	// DeletionFailed is true if the last thing tried on it was to delete it.
+	// DeletionFailed is true if its latest action is a deletion that failed.
 	DeletionFailed bool
-	// NeverUsed is true if nothing has been done to it since it was created.
+	// NeverUsed is true if it is empty and unprotected, and its latest action is its creation or one that failed.
 	NeverUsed bool
 }
 
-// AfterDeletion waits for a deletion that may be under way, which the hcloud provider does not. It fails with [ErrGone] if that succeeds.
-func (p *Project) AfterDeletion(ctx context.Context, id int64) (remnant Remnant, err error) {
+// AfterDeletion waits for the load balancer's latest action, because the hcloud provider returns from a deletion
+// without waiting for it. It returns [ErrGone] if the load balancer is then gone, and otherwise describes it.
+func (p *Project) AfterDeletion(ctx context.Context, id int64) (orphan OrphanedLoadBalancer, err error) {
 	const creation, deletion = "create_load_balancer", "delete_load_balancer"
 	last := &hcloud.Action{Command: creation}
 	err = p.read(ctx, func() error {
@@ -56,17 +58,18 @@ func (p *Project) AfterDeletion(ctx context.Context, id int64) (remnant Remnant,
 		}
 		last, err = actions[0], awaitActions(ctx, p.client, actions[0])
 		if _, failed := errors.AsType[hcloud.ActionError](err); failed {
-			remnant.DeletionFailed, err = last.Command == deletion, nil
+			orphan.DeletionFailed, err = last.Command == deletion, nil
 		}
 		return err
 	})
 	if err == nil {
-		remnant.LoadBalancer, err = p.Current(ctx, id)
+		orphan.LoadBalancer, err = p.Current(ctx, id)
 	}
-	// A failed action, such as the first attach, leaves it unused.
-	remnant.NeverUsed = err == nil && spec.Bare(remnant.LoadBalancer) && !remnant.Protection.Delete &&
+	// If the first action after the creation failed, such as the attach to the network, the load balancer is still
+	// unused.
+	orphan.NeverUsed = err == nil && spec.Bare(orphan.LoadBalancer) && !orphan.Protection.Delete &&
 		(last.Command == creation || last.Status == hcloud.ActionStatusError)
-	return remnant, err
+	return orphan, err
 }
 
 // CheckPrimaryIP fails if deleting lb would delete the Primary IP with that ID too.
@@ -87,7 +90,8 @@ func ServiceOn(lb *hcloud.LoadBalancer, port int) *hcloud.LoadBalancerService {
 	if lb == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(lb.Services, func(s hcloud.LoadBalancerService) bool { return s.ListenPort == port }); i >= 0 {
+	onPort := func(s hcloud.LoadBalancerService) bool { return s.ListenPort == port }
+	if i := slices.IndexFunc(lb.Services, onPort); i >= 0 {
 		return &lb.Services[i]
 	}
 	return nil

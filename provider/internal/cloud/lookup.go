@@ -12,20 +12,22 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Look-ups are made once a run and shared by all components, since the rate limit is the whole
-// project's. An answer may therefore be old: call [Project.ClearCache] and look again before refusing.
-// Those for one thing return nil if it does not exist.
+// Every read through lookup is cached for the run and shared by all components, because the whole project shares one
+// rate limit. A result may therefore be stale: call [Project.ClearCache] and read again before refusing an input. The
+// methods that get a single resource return nil if it does not exist.
 
-type lookupKey struct {
+type cacheKey struct {
 	kind string
 	of   any
 }
 
-var allLoadBalancers = lookupKey{kind: "load balancers"}
+var allLoadBalancers = cacheKey{kind: "load balancers"}
 
-func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(context.Context) (T, error)) (T, error) {
+// lookup returns the cached result for key, and calls read if there is none. Concurrent callers share one call. Errors
+// are cached too, except for a cancellation.
+func lookup[T any](ctx context.Context, p *Project, key cacheKey, read func(context.Context) (T, error)) (T, error) {
 	for {
-		stored, _ := p.lookups.LoadOrStore(key, new(sync.OnceValues(func() (answer T, err error) {
+		stored, _ := p.cache.LoadOrStore(key, new(sync.OnceValues(func() (answer T, err error) {
 			err = p.read(ctx, func() error { answer, err = read(ctx); return err })
 			return answer, cmp.Or(ctx.Err(), err)
 		})))
@@ -33,37 +35,42 @@ func lookup[T any](ctx context.Context, p *Project, key lookupKey, read func(con
 		if !errors.Is(err, context.Canceled) {
 			return answer, err
 		}
-		// The first caller was cancelled, which is no answer for the others.
-		if p.lookups.CompareAndDelete(key, stored); ctx.Err() != nil {
+		// The caller that made the request was cancelled. Drop its result, and try again unless this caller is
+		// cancelled too.
+		if p.cache.CompareAndDelete(key, stored); ctx.Err() != nil {
 			return answer, err
 		}
 	}
 }
 
-// answered is a look-up that needs no request.
-func answered[T any](answer T) *func() (T, error) {
-	return new(func() (T, error) { return answer, nil }) //nolint:unparam // Every stored look-up has this signature.
+// cachedResult returns a cache entry for a result that is already known.
+func cachedResult[T any](answer T) *func() (T, error) {
+	//nolint:unparam // Every cache entry has this signature.
+	return new(func() (T, error) { return answer, nil })
 }
 
-// lookupBy looks one thing up by its ID or name.
+// lookupBy is lookup for a single resource, by its ID or name.
 func lookupBy[K, T any](
 	ctx context.Context, p *Project, kind string, id K, get func(context.Context, K) (T, *hcloud.Response, error),
 ) (T, error) {
-	return lookup(ctx, p, lookupKey{kind, id}, func(ctx context.Context) (T, error) {
+	return lookup(ctx, p, cacheKey{kind, id}, func(ctx context.Context) (T, error) {
 		answer, _, err := get(ctx, id)
 		return answer, err
 	})
 }
 
-// ClearCache makes every look-up ask again.
-func (p *Project) ClearCache() { p.lookups.Clear() }
+// ClearCache empties the cache, so that the next reads go to the API.
+func (p *Project) ClearCache() { p.cache.Clear() }
+
+// ClearLoadBalancersCache makes the next [Project.LoadBalancers] go to the API.
+func (p *Project) ClearLoadBalancersCache() { p.cache.Delete(allLoadBalancers) }
 
 // LoadBalancers lists the project's load balancers. There are few: Hetzner's default quota is 20.
 func (p *Project) LoadBalancers(ctx context.Context) ([]*hcloud.LoadBalancer, error) {
 	return lookup(ctx, p, allLoadBalancers, p.client.LoadBalancer.All)
 }
 
-// LoadBalancer picks one from [Project.LoadBalancers], which lacks those made since.
+// LoadBalancer finds a load balancer in the cached [Project.LoadBalancers], so it misses one that was created later.
 func (p *Project) LoadBalancer(ctx context.Context, id int64) (*hcloud.LoadBalancer, error) {
 	all, err := p.LoadBalancers(ctx)
 	return Find(all, func(lb *hcloud.LoadBalancer) bool { return lb.ID == id }), err
@@ -71,18 +78,19 @@ func (p *Project) LoadBalancer(ctx context.Context, id int64) (*hcloud.LoadBalan
 
 // Types lists the load balancer types.
 func (p *Project) Types(ctx context.Context) ([]*hcloud.LoadBalancerType, error) {
-	return lookup(ctx, p, lookupKey{kind: "types"}, p.client.LoadBalancerType.All)
+	return lookup(ctx, p, cacheKey{kind: "types"}, p.client.LoadBalancerType.All)
 }
 
 // Locations lists the locations in Hetzner's order.
 func (p *Project) Locations(ctx context.Context) ([]*hcloud.Location, error) {
-	return lookup(ctx, p, lookupKey{kind: "locations"}, p.client.Location.All)
+	return lookup(ctx, p, cacheKey{kind: "locations"}, p.client.Location.All)
 }
 
 // Servers lists the servers that a selector matches.
 func (p *Project) Servers(ctx context.Context, selector string) ([]*hcloud.Server, error) {
-	return lookup(ctx, p, lookupKey{"servers", selector}, func(ctx context.Context) ([]*hcloud.Server, error) {
-		return p.client.Server.AllWithOpts(ctx, hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{LabelSelector: selector, PerPage: 50}})
+	return lookup(ctx, p, cacheKey{"servers", selector}, func(ctx context.Context) ([]*hcloud.Server, error) {
+		opts := hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{LabelSelector: selector, PerPage: 50}}
+		return p.client.Server.AllWithOpts(ctx, opts)
 	})
 }
 
@@ -91,22 +99,24 @@ func (p *Project) Server(ctx context.Context, id int64) (*hcloud.Server, error) 
 	return lookupBy(ctx, p, "server", id, p.client.Server.GetByID)
 }
 
-// ExpectServers prepares [Project.Server] for many IDs. It pages through the project's servers while that is cheaper than asking for each.
+// ExpectServers fills the cache of [Project.Server] for many IDs. It lists the project's servers page by page, for as
+// long as that takes fewer requests than getting each remaining server.
 func (p *Project) ExpectServers(ctx context.Context, ids []int64) error {
-	const worthAPage = 5
-	known := func(id int64) bool { _, ok := p.lookups.Load(lookupKey{"server", id}); return ok }
+	const minIDsToList = 5
+	known := func(id int64) bool { _, ok := p.cache.Load(cacheKey{"server", id}); return ok }
 	for page, last := 1, 1; page <= last; page++ {
-		if ids = slices.DeleteFunc(ids, known); len(ids) < worthAPage+last-page {
+		if ids = slices.DeleteFunc(ids, known); len(ids) < minIDsToList+last-page {
 			break
 		}
 		err := p.read(ctx, func() error {
-			servers, response, err := p.client.Server.List(ctx, hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{Page: page, PerPage: 50}})
+			opts := hcloud.ServerListOpts{ListOpts: hcloud.ListOpts{Page: page, PerPage: 50}}
+			servers, response, err := p.client.Server.List(ctx, opts)
 			if err != nil {
 				return err
 			}
 			for _, server := range servers {
 				if slices.Contains(ids, server.ID) {
-					p.lookups.Store(lookupKey{"server", server.ID}, answered(server))
+					p.cache.Store(cacheKey{"server", server.ID}, cachedResult(server))
 				}
 			}
 			last = response.Meta.Pagination.LastPage
@@ -136,10 +146,10 @@ func (p *Project) PrimaryIP(ctx context.Context, id int64) (*hcloud.PrimaryIP, e
 
 // Zones lists the project's DNS zones.
 func (p *Project) Zones(ctx context.Context) ([]*hcloud.Zone, error) {
-	return lookup(ctx, p, lookupKey{kind: "zones"}, p.client.Zone.All)
+	return lookup(ctx, p, cacheKey{kind: "zones"}, p.client.Zone.All)
 }
 
-// Zone picks one from [Project.Zones].
+// Zone finds a zone in [Project.Zones].
 func (p *Project) Zone(ctx context.Context, nameOrID string) (*hcloud.Zone, error) {
 	all, err := p.Zones(ctx)
 	return Find(all, func(z *hcloud.Zone) bool { return z.Name == nameOrID || spec.FormatID(z.ID) == nameOrID }), err
@@ -147,21 +157,24 @@ func (p *Project) Zone(ctx context.Context, nameOrID string) (*hcloud.Zone, erro
 
 // RecordSets lists a zone's record sets of one name.
 func (p *Project) RecordSets(ctx context.Context, zone, name string) ([]*hcloud.ZoneRRSet, error) {
-	return lookup(ctx, p, lookupKey{"records of " + zone, name}, func(ctx context.Context) ([]*hcloud.ZoneRRSet, error) {
-		sets, err := p.client.Zone.AllRRSetsWithOpts(ctx, &hcloud.Zone{Name: zone}, hcloud.ZoneRRSetListOpts{Name: name})
+	return lookup(ctx, p, cacheKey{"records of " + zone, name}, func(ctx context.Context) ([]*hcloud.ZoneRRSet, error) {
+		opts := hcloud.ZoneRRSetListOpts{Name: name}
+		sets, err := p.client.Zone.AllRRSetsWithOpts(ctx, &hcloud.Zone{Name: zone}, opts)
 		return sets, unlessNotFound(err)
 	})
 }
 
-// RecordSet picks one from [Project.RecordSets].
+// RecordSet finds the record set for part in [Project.RecordSets].
 func (p *Project) RecordSet(ctx context.Context, part spec.Part) (*hcloud.ZoneRRSet, error) {
 	sets, err := p.RecordSets(ctx, part.Zone, part.Key)
 	return Find(sets, func(set *hcloud.ZoneRRSet) bool { return spec.PartKind(set.Type) == part.Kind }), err
 }
 
-// Existing returns those of parts that exist: on lb, which may be nil, or by themselves with the owner's label.
-// A certificate that could not be issued does not count.
-func (p *Project) Existing(ctx context.Context, owner string, lb *hcloud.LoadBalancer, parts spec.Parts) (spec.Parts, error) {
+// Existing returns the parts that exist. A certificate or a record set must have the owner's label, and any other part
+// must be on lb, which may be nil. A certificate that Hetzner failed to issue does not count.
+func (p *Project) Existing(
+	ctx context.Context, owner string, lb *hcloud.LoadBalancer, parts spec.Parts,
+) (spec.Parts, error) {
 	existing := parts.Where(spec.PartsOf(lb).Has)
 	if owner == "" {
 		return existing, nil

@@ -30,7 +30,8 @@ func Prefix(ipNet *net.IPNet) netip.Prefix {
 // AddressIn returns lb's private address if that lies in subnet, and otherwise the zero address.
 func AddressIn(lb *hcloud.LoadBalancer, subnet spec.Subnet) netip.Addr {
 	if lb != nil {
-		if attached := lb.PrivateNetFor(&hcloud.Network{ID: subnet.NetworkID}); attached != nil && subnet.Range.Contains(Addr(attached.IP)) {
+		attached := lb.PrivateNetFor(&hcloud.Network{ID: subnet.NetworkID})
+		if attached != nil && subnet.Range.Contains(Addr(attached.IP)) {
 			return Addr(attached.IP)
 		}
 	}
@@ -39,7 +40,7 @@ func AddressIn(lb *hcloud.LoadBalancer, subnet spec.Subnet) netip.Addr {
 
 // Networks lists the project's networks.
 func (p *Project) Networks(ctx context.Context) ([]*hcloud.Network, error) {
-	return lookup(ctx, p, lookupKey{kind: "networks"}, p.client.Network.All)
+	return lookup(ctx, p, cacheKey{kind: "networks"}, p.client.Network.All)
 }
 
 // Network gets one network.
@@ -47,8 +48,11 @@ func (p *Project) Network(ctx context.Context, id int64) (*hcloud.Network, error
 	return lookupBy(ctx, p, "network", id, p.client.Network.GetByID)
 }
 
-// Subnet gets a subnet and its network. It looks twice, as this run may have made the subnet since.
-func (p *Project) Subnet(ctx context.Context, id spec.Subnet) (network *hcloud.Network, subnet *hcloud.NetworkSubnet, err error) {
+// Subnet gets a subnet and its network. If the cached network lacks the subnet, it reads the network again, because
+// this run may have added the subnet since.
+func (p *Project) Subnet(
+	ctx context.Context, id spec.Subnet,
+) (network *hcloud.Network, subnet *hcloud.NetworkSubnet, err error) {
 	for range 2 {
 		if network, err = p.Network(ctx, id.NetworkID); network == nil {
 			return nil, nil, err
@@ -58,33 +62,34 @@ func (p *Project) Subnet(ctx context.Context, id spec.Subnet) (network *hcloud.N
 				return network, &candidate, nil
 			}
 		}
-		p.lookups.Delete(lookupKey{"network", id.NetworkID})
+		p.cache.Delete(cacheKey{"network", id.NetworkID})
 	}
 	return network, nil, nil
 }
 
 // ClearMembersCache makes the next [Project.Occupancy] of a network list its members again.
 func (p *Project) ClearMembersCache(networkID int64) {
-	p.lookups.Delete(lookupKey{"members", networkID})
+	p.cache.Delete(cacheKey{"members", networkID})
 }
 
-// An Occupancy is who holds which address of a subnet.
+// An Occupancy lists the addresses of a subnet that are in use, and what uses them.
 type Occupancy struct {
 	Pool address.Pool
-	// Members are those of the whole network.
+	// Members are the network members in all of the network's subnets.
 	Members []*hcloud.NetworkMember
 
 	project *Project
 	network *hcloud.Network
 }
 
-// Occupancy surveys a subnet of network as if the load balancers with the IDs in without were not there.
+// Occupancy returns the occupancy of a subnet of network. It ignores the load balancers whose IDs are in without.
 func (p *Project) Occupancy(
 	ctx context.Context, network *hcloud.Network, subnet netip.Prefix, excluded []address.Range, without ...int64,
 ) (*Occupancy, error) {
-	members, err := lookup(ctx, p, lookupKey{"members", network.ID}, func(ctx context.Context) ([]*hcloud.NetworkMember, error) {
+	listMembers := func(ctx context.Context) ([]*hcloud.NetworkMember, error) {
 		return p.client.Network.AllMembers(ctx, network)
-	})
+	}
+	members, err := lookup(ctx, p, cacheKey{"members", network.ID}, listMembers)
 	if err != nil {
 		return nil, err
 	}
@@ -107,12 +112,13 @@ func addressesOf(member *hcloud.NetworkMember) []netip.Addr {
 	return append([]netip.Addr{Addr(member.IP)}, slice.Map(member.AliasIPs, Addr)...)
 }
 
-// Free reports whether addr can be attached at. Exclusions do not count: they only steer a choice.
+// Free reports whether a load balancer can be attached at addr. An excluded address counts as free, since exclusions
+// apply only when an address is chosen automatically.
 func (o *Occupancy) Free(addr netip.Addr) bool {
 	return o.Pool.Assignable(addr) && !slices.Contains(o.Pool.Taken, addr)
 }
 
-// Holder names what keeps addr from being free.
+// Holder describes, for a message, what uses addr.
 func (o *Occupancy) Holder(ctx context.Context, addr netip.Addr) string {
 	for _, member := range o.Members {
 		switch i := slices.Index(addressesOf(member), addr); {
@@ -134,23 +140,26 @@ func (o *Occupancy) describe(ctx context.Context, member *hcloud.NetworkMember) 
 	if member.Type == hcloud.NetworkMemberTypeServer {
 		return o.project.DescribeServer(ctx, member.ID)
 	}
-	if lb, _ := lookupBy(ctx, o.project, "load balancer", member.ID, o.project.client.LoadBalancer.GetByID); lb != nil {
+	lb, _ := lookupBy(ctx, o.project, "load balancer", member.ID, o.project.client.LoadBalancer.GetByID)
+	if lb != nil {
 		return DescribeLoadBalancer(lb)
 	}
 	return fmt.Sprintf("load balancer %d", member.ID)
 }
 
-// RefusePin reports that pin is not free, with its holder and an address that is.
+// RefusePin reports that the pinned address is in use. The message names what uses it, and suggests a free address.
 func (o *Occupancy) RefusePin(ctx context.Context, report *input.Report, at input.Meta, pin netip.Addr, spareTop bool) {
 	const held = "%s is held by %s. "
 	free, ok := o.Pool.Choose(spareTop)
 	switch {
 	case !ok:
-		report.Refuse(at, held+"Subnet %s has no free address: free one, or use another subnet.", pin, o.Holder(ctx, pin), o.Pool.Subnet)
+		report.Refuse(at, held+"Subnet %s has no free address: free one, or use another subnet.",
+			pin, o.Holder(ctx, pin), o.Pool.Subnet)
 	case at.Secret:
 		report.Refuse(at, held+"Remove privateIp, or pin another free address.", pin, o.Holder(ctx, pin))
 	default:
-		report.Refuse(at, held+"Remove privateIp to take %s, or pin another free address in %s.", pin, o.Holder(ctx, pin), free, o.Pool.Subnet)
+		report.Refuse(at, held+"Remove privateIp to take %s, or pin another free address in %s.",
+			pin, o.Holder(ctx, pin), free, o.Pool.Subnet)
 	}
 }
 
@@ -158,7 +167,8 @@ func (o *Occupancy) RefusePin(ctx context.Context, report *input.Report, at inpu
 func (o *Occupancy) RefuseFull(ctx context.Context, report *input.Report, at input.Meta) {
 	const named = 8 // Each name costs a request.
 	var holders []string
-	taken := slices.DeleteFunc(slices.Clone(o.Pool.Taken), func(addr netip.Addr) bool { return !o.Pool.Subnet.Contains(addr) })
+	outsideSubnet := func(addr netip.Addr) bool { return !o.Pool.Subnet.Contains(addr) }
+	taken := slices.DeleteFunc(slices.Clone(o.Pool.Taken), outsideSubnet)
 	for _, addr := range taken[:min(len(taken), named)] {
 		holders = append(holders, o.Holder(ctx, addr))
 	}
@@ -168,6 +178,7 @@ func (o *Occupancy) RefuseFull(ctx context.Context, report *input.Report, at inp
 	if len(o.Pool.Excluded) > 0 {
 		holders = append(holders, "excludeIps ("+input.Enumerate(o.Pool.Excluded)+")")
 	}
+	// If an address looks free although the caller got none, other load balancers are competing for it.
 	if _, contested := o.Pool.Choose(false); contested {
 		holders = append(holders, "the other load balancers that are being made")
 	}

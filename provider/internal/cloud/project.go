@@ -1,5 +1,6 @@
-// Package cloud talks to a Hetzner project: shared look-ups, retries, and errors that users can act on.
-// Its client is private, so every write of this plugin starts here, and checks the owner first.
+// Package cloud is the plugin's client for a Hetzner project. It caches reads, retries failures, waits for the rate
+// limit, and turns errors into messages that users can act on. The hcloud-go client is unexported, so every write of
+// this plugin goes through this package, which checks the owner label first.
 package cloud
 
 import (
@@ -23,8 +24,8 @@ const (
 	tokenSources   = "the hcloud provider's token, the stack's hcloud:token or HCLOUD_TOKEN"
 )
 
-// A Connection is what the children's hcloud provider was configured with. What it leaves unset
-// comes from the environment, as it does for that provider, and so never reaches the state.
+// A Connection is the token and endpoint of the hcloud provider that the component's children use. An unset field is
+// read from the environment, as that provider does, and so is never stored in the state.
 type Connection struct {
 	Token    input.Field[string] `pulumi:"token"`
 	Endpoint input.Field[string] `pulumi:"endpoint"`
@@ -33,15 +34,11 @@ type Connection struct {
 // Unknown reports whether the provider is configured from outputs that a preview does not have.
 func (c Connection) Unknown() bool { return c.Token.Unknown || c.Endpoint.Unknown }
 
-// A Project is one Hetzner project as this run sees it.
+// A Project is one Hetzner project, with this run's cache and view of the rate limit.
 type Project struct {
-	Claims Claims
-
 	client    *hcloud.Client
 	endpoint  string
-	lookups   sync.Map
-	changes   *sync.Map
-	secrets   input.Redactor
+	cache     sync.Map
 	rateLimit *rateLimit
 }
 
@@ -59,34 +56,31 @@ type Projects struct {
 	Transport http.RoundTripper
 
 	open sync.Map
-	// changes are by endpoint, since a deletion has the token of an earlier run.
-	changes sync.Map
 }
 
-// Open returns the project behind a known connection. It makes no request.
+// Open returns the project for c, which must not be unknown. It makes no request.
 func (ps *Projects) Open(c Connection) (*Project, error) {
 	token := cmp.Or(c.Token.Value, os.Getenv("HCLOUD_TOKEN"))
 	endpoint := cmp.Or(c.Endpoint.Value, os.Getenv("HCLOUD_ENDPOINT"), hcloud.Endpoint)
 	switch {
 	case token == "":
-		return nil, errors.New("no Hetzner Cloud API token is configured: set " + tokenSources + ". A provider's envVarMappings are not followed")
+		return nil, errors.New("no Hetzner Cloud API token is configured: set " + tokenSources +
+			". A provider's envVarMappings are not followed")
 	case len(token) != tokenLength:
-		return nil, errors.New("the Hetzner Cloud API token is not 64 characters long: copy all of it into " + tokenSources)
+		return nil, errors.New("the Hetzner Cloud API token is not 64 characters long: copy all of it into " +
+			tokenSources)
 	}
 
-	transport := &rateLimit{next: cmp.Or(ps.Transport, http.DefaultTransport), turn: make(chan struct{}, 1)}
-	changes, _ := ps.changes.LoadOrStore(endpoint, &sync.Map{})
+	transport := &rateLimit{next: cmp.Or(ps.Transport, http.DefaultTransport), waiterSlot: make(chan struct{}, 1)}
 	project, _ := ps.open.LoadOrStore([2]string{token, endpoint}, &Project{
 		endpoint:  endpoint,
-		changes:   changes.(*sync.Map),
-		secrets:   input.NewRedactor(),
 		rateLimit: transport,
 		client: hcloud.NewClient(
 			hcloud.WithToken(token),
 			hcloud.WithEndpoint(endpoint),
 			hcloud.WithApplication("pulumi-hcloudx", ps.Version),
 			hcloud.WithHTTPClient(&http.Client{Timeout: requestTimeout, Transport: transport}),
-			// The client would repeat a write blindly; Retry repeats the reasoning that led to it.
+			// The client would resend a write that may have taken effect. [Project.Retry] reads the cloud again first.
 			hcloud.WithRetryOpts(hcloud.RetryOpts{MaxRetries: 0}),
 		),
 	})

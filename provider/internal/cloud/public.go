@@ -8,9 +8,9 @@ import (
 	"slices"
 )
 
-// PublicHolder names what has a public address in the project, and is empty if nothing does.
+// PublicHolder describes the resource in the project that has the public address addr. It returns "" if there is none.
 func (p *Project) PublicHolder(ctx context.Context, addr netip.Addr) (string, error) {
-	// An IPv6 one is a whole range.
+	// An IPv6 Primary IP or Floating IP is a whole range of addresses.
 	holds := func(ip net.IP, ipRange *net.IPNet) bool {
 		return Addr(ip) == addr || ipRange != nil && Prefix(ipRange).Contains(addr)
 	}
@@ -24,7 +24,7 @@ func (p *Project) PublicHolder(ctx context.Context, addr netip.Addr) (string, er
 			return DescribeLoadBalancer(lb), nil
 		}
 	}
-	primary, err := lookup(ctx, p, lookupKey{kind: "primary IPs"}, p.client.PrimaryIP.All)
+	primary, err := lookup(ctx, p, cacheKey{kind: "primary IPs"}, p.client.PrimaryIP.All)
 	if err != nil {
 		return "", err
 	}
@@ -37,7 +37,7 @@ func (p *Project) PublicHolder(ctx context.Context, addr netip.Addr) (string, er
 			return fmt.Sprintf("Primary IP %q (ID %d)", ip.Name, ip.ID), nil
 		}
 	}
-	floating, err := lookup(ctx, p, lookupKey{kind: "floating IPs"}, p.client.FloatingIP.All)
+	floating, err := lookup(ctx, p, cacheKey{kind: "floating IPs"}, p.client.FloatingIP.All)
 	for _, ip := range floating {
 		if holds(ip.IP, ip.Network) {
 			return fmt.Sprintf("Floating IP %q (ID %d)", ip.Name, ip.ID), nil

@@ -13,21 +13,23 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Records are what a record set is to hold.
+// Records are the desired contents of a record set.
 type Records struct {
-	// Owner is that of the component.
+	// Owner is the component's owner label, without [spec.PublisherSuffix].
 	Owner string
 	// Addresses are sorted.
 	Addresses []string
 	TTL       int
 }
 
-// AreIn reports whether set, which may be nil, is as r says.
+// AreIn reports whether set, which may be nil, already has the desired label, TTL and addresses.
 func (r Records) AreIn(set *hcloud.ZoneRRSet) bool {
-	return set != nil && set.Labels[spec.OwnerLabel] == r.labelFor(set) && r.hasTTLOf(set) && slices.Equal(AddressesIn(set), r.Addresses)
+	return set != nil && set.Labels[spec.OwnerLabel] == r.labelFor(set) && r.hasTTLOf(set) &&
+		slices.Equal(AddressesIn(set), r.Addresses)
 }
 
-// labelFor returns the owner label that set is to have. It marks what the component has made, so any other set has none.
+// labelFor returns the owner label that set should have. Only a set that the component creates is labelled, so that one
+// which it took over is not deleted with the component.
 func (r Records) labelFor(set *hcloud.ZoneRRSet) string {
 	if set == nil || MadeBy(r.Owner, set) {
 		return spec.Publisher(r.Owner)
@@ -35,7 +37,8 @@ func (r Records) labelFor(set *hcloud.ZoneRRSet) string {
 	return ""
 }
 
-// MadeBy reports whether set, which may be nil, has a component's label. Formats 1 and 2 used the owner itself as the label.
+// MadeBy reports whether set, which may be nil, has the owner's label. It also accepts the label without
+// [spec.PublisherSuffix], which state formats 1 and 2 used.
 func MadeBy(owner string, set *hcloud.ZoneRRSet) bool {
 	return set != nil && (spec.Owns(spec.Publisher(owner), set.Labels) || spec.Owns(owner, set.Labels))
 }
@@ -66,15 +69,18 @@ func AddressesOf(lbs ...*hcloud.LoadBalancer) (addresses []string) {
 	return addresses
 }
 
-// Publish makes a record set hold want, or deletes it if that has no address. seen is the set as the caller
-// judged it, or nil. If it has since passed to someone else, it is left alone.
+// Publish writes want to a record set, or deletes the set if want has no addresses. seen is the set as the caller
+// checked it, or nil if there was none. Publish fails without writing if someone else has created or relabelled the set
+// since.
 func (p *Project) Publish(ctx context.Context, part spec.Part, seen *hcloud.ZoneRRSet, want Records) error {
 	err := p.Retry(ctx, func() error {
 		set, err := p.currentRecordSet(ctx, part)
+		ownerChanged := set != nil && !MadeBy(want.Owner, set) &&
+			(seen == nil || seen.Labels[spec.OwnerLabel] != set.Labels[spec.OwnerLabel])
 		switch {
 		case err != nil, set == nil && len(want.Addresses) == 0, want.AreIn(set):
 			return err
-		case set != nil && !MadeBy(want.Owner, set) && (seen == nil || seen.Labels[spec.OwnerLabel] != set.Labels[spec.OwnerLabel]):
+		case ownerChanged:
 			return errors.New("it has passed to another owner during this run: run again to see what it holds now")
 		case len(want.Addresses) == 0:
 			return p.deleteRecordSet(ctx, set)
@@ -88,14 +94,17 @@ func (p *Project) Publish(ctx context.Context, part spec.Part, seen *hcloud.Zone
 	return nil
 }
 
-// putRecords changes a set in place, so that its name resolves throughout. The label comes last:
-// a set that could not be changed stays its owner's.
+// putRecords creates a set, or changes it in place so that its name keeps resolving. It changes the label last, so that
+// the set keeps its previous owner if an earlier write fails.
 func (p *Project) putRecords(ctx context.Context, part spec.Part, set *hcloud.ZoneRRSet, want Records) error {
-	zones, wait, label := &p.client.Zone, finish(ctx, p.client), want.labelFor(set)
-	records := slice.Map(want.Addresses, func(address string) hcloud.ZoneRRSetRecord { return hcloud.ZoneRRSetRecord{Value: address} })
+	zones, wait, label := &p.client.Zone, waitFor(ctx, p.client), want.labelFor(set)
+	records := slice.Map(want.Addresses, func(address string) hcloud.ZoneRRSetRecord {
+		return hcloud.ZoneRRSetRecord{Value: address}
+	})
 	if set == nil {
 		created, response, err := zones.CreateRRSet(ctx, &hcloud.Zone{Name: part.Zone}, hcloud.ZoneRRSetCreateOpts{
-			Name: part.Key, Type: hcloud.ZoneRRSetType(part.Kind), TTL: &want.TTL, Records: records, Labels: map[string]string{spec.OwnerLabel: label},
+			Name: part.Key, Type: hcloud.ZoneRRSetType(part.Kind), TTL: &want.TTL, Records: records,
+			Labels: map[string]string{spec.OwnerLabel: label},
 		})
 		return wait(created.Action, response, err)
 	}
@@ -130,7 +139,8 @@ func (p *Project) Withdraw(ctx context.Context, part spec.Part, addresses []stri
 		records := slices.DeleteFunc(set.Records, func(r hcloud.ZoneRRSetRecord) bool {
 			return !slices.Contains(addresses, net.ParseIP(r.Value).String())
 		})
-		return finish(ctx, p.client)(p.client.Zone.RemoveRRSetRecords(ctx, set, hcloud.ZoneRRSetRemoveRecordsOpts{Records: records}))
+		opts := hcloud.ZoneRRSetRemoveRecordsOpts{Records: records}
+		return waitFor(ctx, p.client)(p.client.Zone.RemoveRRSetRecords(ctx, set, opts))
 	})
 }
 
@@ -141,15 +151,33 @@ func PointsTo(set *hcloud.ZoneRRSet, lbs ...*hcloud.LoadBalancer) bool {
 
 // HasAny reports whether set, which may be nil, has one of the addresses.
 func HasAny(set *hcloud.ZoneRRSet, addresses []string) bool {
-	return slices.ContainsFunc(AddressesIn(set), func(address string) bool { return slices.Contains(addresses, address) })
+	listed := func(address string) bool { return slices.Contains(addresses, address) }
+	return slices.ContainsFunc(AddressesIn(set), listed)
 }
 
 func (p *Project) currentRecordSet(ctx context.Context, part spec.Part) (*hcloud.ZoneRRSet, error) {
-	set, _, err := p.client.Zone.GetRRSetByNameAndType(ctx, &hcloud.Zone{Name: part.Zone}, part.Key, hcloud.ZoneRRSetType(part.Kind))
+	zone := &hcloud.Zone{Name: part.Zone}
+	set, _, err := p.client.Zone.GetRRSetByNameAndType(ctx, zone, part.Key, hcloud.ZoneRRSetType(part.Kind))
 	return set, err
 }
 
 func (p *Project) deleteRecordSet(ctx context.Context, set *hcloud.ZoneRRSet) error {
 	deletion, response, err := p.client.Zone.DeleteRRSet(ctx, set)
-	return finish(ctx, p.client)(deletion.Action, response, err)
+	return waitFor(ctx, p.client)(deletion.Action, response, err)
+}
+
+// Foreign reports whether set belongs to someone else: it exists, lacks the owner's label, and has a value that is not
+// in addresses. If the set has another owner's label, a matching private address does not count, since two networks may
+// use the same range.
+func Foreign(set *hcloud.ZoneRRSet, owner string, addresses []string) bool {
+	if set != nil && set.Labels[spec.OwnerLabel] != "" {
+		addresses = slices.DeleteFunc(slices.Clone(addresses), spec.IsPrivate)
+	}
+	return !MadeBy(owner, set) && !PointsOnlyTo(set, addresses)
+}
+
+// PointsOnlyTo reports whether every value of set is in addresses.
+func PointsOnlyTo(set *hcloud.ZoneRRSet, addresses []string) bool {
+	unlisted := func(address string) bool { return !slices.Contains(addresses, address) }
+	return !slices.ContainsFunc(AddressesIn(set), unlisted)
 }

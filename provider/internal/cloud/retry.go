@@ -13,14 +13,15 @@ import (
 	provider "github.com/pulumi/pulumi-go-provider"
 )
 
-// ErrNotYet marks a failure that waiting is expected to cure.
+// ErrNotYet marks a failure that is expected to go away after a wait, so it is retried.
 var ErrNotYet = errors.New("the cloud has not caught up")
 
-// ErrTokenRejected is for a token that is wrong or revoked.
-var ErrTokenRejected = errors.New("the Hetzner Cloud API rejects the token: put a valid one for this project in " + tokenSources)
+// ErrTokenRejected means that the API token is wrong or revoked.
+var ErrTokenRejected = errors.New(
+	"the Hetzner Cloud API rejects the token: put a valid one for this project in " + tokenSources)
 
-// A read gives up within seconds, so that a preview fails fast. A change holds on for half a
-// minute, since giving up may leave traffic interrupted.
+// A read gives up within seconds, so that a preview fails fast. A change is retried for half a minute, since giving up
+// may leave traffic interrupted.
 const (
 	readAttempts   = 6
 	readTimeouts   = 2 // Each takes the whole of requestTimeout.
@@ -31,10 +32,11 @@ var backoff = hcloud.ExponentialBackoffWithOpts(hcloud.ExponentialBackoffOpts{
 	Base: 250 * time.Millisecond, Multiplier: 2, Cap: 8 * time.Second, Jitter: true,
 })
 
-// Retry runs change until it succeeds, fails for good, or has failed too often. A failed attempt
-// may have taken effect, so change must look at the cloud before it writes.
+// Retry runs change until it succeeds, fails permanently, or runs out of attempts. A failed attempt may have taken
+// effect, so change must read the cloud before it writes.
 func (p *Project) Retry(ctx context.Context, change func() error) error {
-	return p.explain(p.retry(ctx, changeAttempts, change, func(err error) bool { return Transient(err) || unreachable(err) }))
+	worthRetrying := func(err error) bool { return Transient(err) || unreachable(err) }
+	return p.explain(p.retry(ctx, changeAttempts, change, worthRetrying))
 }
 
 func (p *Project) read(ctx context.Context, try func() error) error {
@@ -48,12 +50,13 @@ func (p *Project) read(ctx context.Context, try func() error) error {
 	}))
 }
 
-// retry does not count an attempt that found the rate limit used up. It waits for that to refill.
+// retry calls try up to attempts times, with backoff. If the rate limit is used up, it waits for a refill and does not
+// count that attempt.
 func (p *Project) retry(ctx context.Context, attempts int, try func() error, worthRetrying func(error) bool) error {
-	for attempt, deadline := 1, time.Now().Add(patience); ; {
+	for attempt, deadline := 1, time.Now().Add(maxRateLimitWait); ; {
 		err := try()
 		if left := p.rateLimit.left(); rateLimited(err) && left.remaining < min(requestsToResume, left.limit-1) {
-			if err := p.awaitRequests(ctx, requestsToResume, "going on takes", deadline); err != nil {
+			if err := p.awaitRequests(ctx, requestsToResume, "the run needs", deadline); err != nil {
 				return err
 			}
 			if time.Now().Before(deadline) {
@@ -77,9 +80,10 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Countdown is [Sleep] for a wait that users watch.
+// Countdown is [Sleep] that shows the reason and the remaining time in Pulumi's display.
 func Countdown(ctx context.Context, d time.Duration, reason string) error {
 	const betweenReports = 10 * time.Second
+	defer ClearStatus(ctx)
 	for left := d; left > 0; left -= betweenReports {
 		provider.GetLogger(ctx).InfoStatusf("waiting: %s, %s left", reason, left)
 		if err := Sleep(ctx, min(left, betweenReports)); err != nil {
@@ -89,7 +93,10 @@ func Countdown(ctx context.Context, d time.Duration, reason string) error {
 	return nil
 }
 
-// Transient reports whether the API answered err for a reason that passes, or its answer was lost.
+// ClearStatus takes a finished wait's progress off its resource's row in Pulumi's display.
+func ClearStatus(ctx context.Context) { provider.GetLogger(ctx).InfoStatus("") }
+
+// Transient reports whether err is worth retrying: a temporary API error, a failed action or a lost response.
 func Transient(err error) bool {
 	_, failedAction := errors.AsType[hcloud.ActionError](err)
 	_, noAnswer := errors.AsType[*url.Error](err)
@@ -112,14 +119,15 @@ func HasCode(err error, code hcloud.ErrorCode) bool {
 	return hcloud.IsError(err, code) || failedAction && action.Code == string(code)
 }
 
-// explain rewrites the errors that users cause or can wait out as one sentence with the remedy.
+// explain rewrites errors about the token, the rate limit and the network so that they give a remedy.
 func (p *Project) explain(err error) error {
 	request, noAnswer := errors.AsType[*url.Error](err)
 	switch {
 	case hcloud.IsError(err, hcloud.ErrorCodeUnauthorized):
 		return ErrTokenRejected
 	case forbidden(err):
-		return fmt.Errorf("%w. If the token is for reading only, put one with Read & Write permission in "+tokenSources, err)
+		return fmt.Errorf("%w. If the token is for reading only, put one with Read & Write permission in "+
+			tokenSources, err)
 	case rateLimited(err):
 		return errors.New("the Hetzner project has used up its rate limit, which refills by one request a second: " +
 			"wait a minute and run again")

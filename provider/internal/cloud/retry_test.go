@@ -15,7 +15,8 @@ import (
 func TestAnInterruptedRequestDoesNotBlameTheNetwork(t *testing.T) {
 	api := simulator.Start(simulator.Options{})
 	t.Cleanup(api.Close)
-	project, err := new(cloud.Projects).Open(cloud.Connection{Token: input.Of(simulator.Token), Endpoint: input.Of(api.Endpoint())})
+	connection := cloud.Connection{Token: input.Of(simulator.Token), Endpoint: input.Of(api.Endpoint())}
+	project, err := new(cloud.Projects).Open(connection)
 	require.NoError(t, err)
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()

@@ -10,21 +10,26 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// AnyOwner is for a write that users ask for by a load balancer's ID, whoever has made that.
+// AnyOwner skips the owner check. It is for resources such as NodeTarget, where the user names any load balancer by its
+// ID.
 const AnyOwner = "*"
 
-// Edit runs change on the owner's load balancer. After a failure that passes, it reads the load
-// balancer again and starts over.
+// Edit reads a load balancer, checks that no other component owns it, and runs change on it. After a transient failure
+// it starts again with a new read.
 func (p *Project) Edit(ctx context.Context, owner string, id int64, change func(*Editor) error) error {
 	return p.edit(ctx, owner, id, nil, change)
 }
 
-// EditNew is [Project.Edit] for a load balancer that this run has just made, which saves the first read.
+// EditNew is [Project.Edit] for a load balancer that this run has just created. The first attempt assumes that it is
+// empty, which saves a request.
 func (p *Project) EditNew(ctx context.Context, owner string, id int64, change func(*Editor) error) error {
-	return p.edit(ctx, owner, id, &hcloud.LoadBalancer{ID: id, PublicNet: hcloud.LoadBalancerPublicNet{Enabled: true}}, change)
+	empty := &hcloud.LoadBalancer{ID: id, PublicNet: hcloud.LoadBalancerPublicNet{Enabled: true}}
+	return p.edit(ctx, owner, id, empty, change)
 }
 
-func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.LoadBalancer, change func(*Editor) error) error {
+func (p *Project) edit(
+	ctx context.Context, owner string, id int64, lb *hcloud.LoadBalancer, change func(*Editor) error,
+) error {
 	return p.Retry(ctx, func() (err error) {
 		defer func() { lb = nil }()
 		if lb == nil {
@@ -39,11 +44,13 @@ func (p *Project) edit(ctx context.Context, owner string, id int64, lb *hcloud.L
 	})
 }
 
-// Adopt gives lb the owner's label, unless it has passed to a third since it was read. If protect is true, it first
-// turns on Hetzner's protection against deletion.
+// Adopt gives lb the owner's label, unless another component has labelled it since lb was read. If protect is true, it
+// first turns on Hetzner's delete protection, and turns it off again if the adoption fails.
 func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalancer, protect bool) error {
-	defer p.lookups.Delete(allLoadBalancers)
-	ctx = context.WithoutCancel(ctx) // The owner is stored only if this succeeds, so Ctrl-C must not hide that it has.
+	defer p.ClearLoadBalancersCache()
+	// Ignore Ctrl-C. The owner is stored only if Adopt succeeds, so a label that was written must not be reported as a
+	// failure.
+	ctx = context.WithoutCancel(ctx)
 	holder, addsProtection := lb.Labels[spec.OwnerLabel], protect && !lb.Protection.Delete
 	err := p.Edit(ctx, holder, lb.ID, func(e *Editor) error {
 		if protect && !e.Protection.Delete {
@@ -59,10 +66,12 @@ func (p *Project) Adopt(ctx context.Context, owner string, lb *hcloud.LoadBalanc
 	now, _ := p.Current(ctx, lb.ID)
 	switch {
 	case now == nil:
-	case spec.Owns(owner, now.Labels): // After a lost reply, the second try meets the label of the first.
+	case spec.Owns(owner, now.Labels):
+		// An attempt wrote the label but its response was lost, and the retry took the label for another owner's.
 		return nil
 	case addsProtection && now.Protection.Delete:
-		err = errors.Join(err, p.Edit(ctx, holder, lb.ID, func(e *Editor) error { return e.Set(ctx, spec.ProtectionSetting, "false") }))
+		unprotect := func(e *Editor) error { return e.Set(ctx, spec.ProtectionSetting, "false") }
+		err = errors.Join(err, p.Edit(ctx, holder, lb.ID, unprotect))
 	}
 	return fmt.Errorf("adopt: load balancer %d was not taken over: %w", lb.ID, err)
 }
@@ -74,7 +83,7 @@ func (p *Project) RemoveTrials(ctx context.Context, owner string, id int64) erro
 			if !spec.IsTrial(service) {
 				continue
 			}
-			if err := finish(ctx, p.client)(lb.remove(ctx, spec.ServiceOn(service.ListenPort))); err != nil {
+			if err := waitFor(ctx, p.client)(lb.remove(ctx, spec.ServiceOn(service.ListenPort))); err != nil {
 				return fmt.Errorf("removing the temporary service on port %d: %w", service.ListenPort, err)
 			}
 		}
@@ -90,8 +99,8 @@ func (p *Project) DeleteLoadBalancer(ctx context.Context, owner string, id int64
 	return nil
 }
 
-// Remove deletes those of parts that exist and are the owner's. id is the load balancer of those that
-// need one. It leaves what Hetzner protects, and a certificate that is in use.
+// Remove deletes the parts that exist and belong to the owner. id is the load balancer that the services and targets
+// are on. Remove skips a protected record set and a certificate that is in use.
 func (p *Project) Remove(ctx context.Context, owner string, id int64, parts ...spec.Part) error {
 	standalone := spec.Parts(parts).Where(spec.Part.Standalone)
 	if attached := spec.Parts(parts).Without(standalone); len(attached) > 0 {
@@ -126,8 +135,9 @@ func (p *Project) removeStandalone(ctx context.Context, owner string, part spec.
 // CheckWritable fails if the token is read-only. Only a write can tell, so it sends one that cannot
 // take effect: no load balancer has ID 0.
 func (p *Project) CheckWritable(ctx context.Context) error {
-	_, err := lookup(ctx, p, lookupKey{kind: "permission"}, func(ctx context.Context) (struct{}, error) {
-		if _, _, err := p.client.LoadBalancer.Update(ctx, &hcloud.LoadBalancer{}, hcloud.LoadBalancerUpdateOpts{}); forbidden(err) {
+	_, err := lookup(ctx, p, cacheKey{kind: "permission"}, func(ctx context.Context) (struct{}, error) {
+		_, _, err := p.client.LoadBalancer.Update(ctx, &hcloud.LoadBalancer{}, hcloud.LoadBalancerUpdateOpts{})
+		if forbidden(err) {
 			return struct{}{}, err
 		}
 		return struct{}{}, nil

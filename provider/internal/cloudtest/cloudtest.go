@@ -1,5 +1,5 @@
-// Package cloudtest connects the provider's packages to a simulator in memory. It opens no socket, so a test may run under
-// [testing/synctest], where a wait of minutes takes no time.
+// Package cloudtest connects the provider's packages to a simulator in memory. It opens no socket, so a test may run
+// under [testing/synctest], where a wait of minutes takes no time.
 package cloudtest
 
 import (
@@ -20,7 +20,7 @@ import (
 type Cloud struct {
 	*simulator.Cloud
 	Network int64
-	// Endpoint is what the provider takes for the API's address. No request goes there.
+	// Endpoint is the API address that the provider is given. Requests go to RoundTrip, so nothing connects to it.
 	Endpoint string
 	t        *testing.T
 }
@@ -36,7 +36,7 @@ func New(t *testing.T, options simulator.Options) *Cloud {
 	return c
 }
 
-// Open returns the project as a new run sees it.
+// Open returns the project with an empty cache, as at the start of a run.
 func (c *Cloud) Open() *cloud.Project {
 	c.t.Helper()
 	projects := &cloud.Projects{Transport: c}
@@ -63,7 +63,8 @@ func (c *Cloud) RoundTrip(request *http.Request) (*http.Response, error) {
 // AddNodes adds servers to the network. Each gets the label pool=<pool>.
 func (c *Cloud) AddNodes(pool string, names ...string) (ids []int64) {
 	for _, name := range names {
-		ids = append(ids, c.AddServer(simulator.Server{Name: name, Network: c.Network, Labels: map[string]string{"pool": pool}}))
+		server := simulator.Server{Name: name, Network: c.Network, Labels: map[string]string{"pool": pool}}
+		ids = append(ids, c.AddServer(server))
 	}
 	return ids
 }
@@ -72,12 +73,14 @@ func (c *Cloud) AddNodes(pool string, names ...string) (ids []int64) {
 func (c *Cloud) AddServices(lb int64, ports ...int) {
 	c.t.Helper()
 	for _, port := range ports {
-		_, _, err := c.Client().LoadBalancer.AddService(c.t.Context(), &hcloud.LoadBalancer{ID: lb}, hcloud.LoadBalancerAddServiceOpts{
+		service := hcloud.LoadBalancerAddServiceOpts{
 			Protocol: "tcp", ListenPort: &port, DestinationPort: &port,
 			HealthCheck: &hcloud.LoadBalancerAddServiceOptsHealthCheck{
-				Protocol: "tcp", Port: &port, Interval: new(5 * time.Second), Timeout: new(5 * time.Second), Retries: new(3),
+				Protocol: "tcp", Port: &port,
+				Interval: new(5 * time.Second), Timeout: new(5 * time.Second), Retries: new(3),
 			},
-		})
+		}
+		_, _, err := c.Client().LoadBalancer.AddService(c.t.Context(), &hcloud.LoadBalancer{ID: lb}, service)
 		require.NoError(c.t, err)
 	}
 }
@@ -92,7 +95,7 @@ func (c *Cloud) AddTargets(lb int64, servers ...int64) {
 	}
 }
 
-// LoadBalancer reads one as it is now.
+// LoadBalancer reads a load balancer from the simulator.
 func (c *Cloud) LoadBalancer(id int64) *hcloud.LoadBalancer {
 	c.t.Helper()
 	lb, _, err := c.Client().LoadBalancer.GetByID(c.t.Context(), id)

@@ -11,7 +11,7 @@ import (
 // It is empty if there is none, or if the component has a child for that part already.
 func (b *builder) predecessorOf(matches func(stack.Resource) bool) stack.Resource {
 	lb := b.plan.SurvivingLoadBalancer()
-	if !b.spec.AdoptFrom.Set || !b.plan.Memory.WasAdopted(lb) || b.hadGuard() {
+	if !b.spec.AdoptFrom.Set || !b.plan.Record.WasAdopted(lb) || b.hadGuard() {
 		return stack.Resource{}
 	}
 	if found := b.state.Of(lb.ID).Where(matches); len(found) == 1 && found[0].IsUsers() {
@@ -34,13 +34,12 @@ func aliasOf(old stack.Resource) pulumi.ResourceOption {
 	return pulumi.Aliases([]pulumi.Alias{{URN: pulumi.URN(old.URN)}})
 }
 
-// adoptionOptions are those of hcloud's load balancer. Only the lock can refuse its deletion with a way to back out, and
-// the lock comes after it. So in the run that imports it, it is retained: if that run fails in between, removing the
-// component leaves the load balancer as it is.
+// adoptionOptions are for hcloud's load balancer. It is retained in the run that imports it, until the lock exists to
+// refuse its deletion. If that run fails in between, removing the component leaves the load balancer as it is.
 func (b *builder) adoptionOptions() pulumi.ResourceOption {
 	options := []pulumi.ResourceOption{aliasOf(b.predecessorOf(stack.OfKind("LoadBalancer")))}
 	hasLock := b.state.Child(b.urns(), "Guard", "-lock").URN != ""
-	if b.plan.Memory.WasAdopted(b.plan.SurvivingLoadBalancer()) && b.spec.DeleteProtection.Value && !hasLock {
+	if b.plan.Record.WasAdopted(b.plan.SurvivingLoadBalancer()) && b.spec.DeleteProtection.Value && !hasLock {
 		options = append(options, pulumi.RetainOnDelete(true))
 	}
 	return pulumi.Composite(options...)

@@ -33,22 +33,24 @@ func (b *builder) addCertificates() error {
 			continue
 		}
 		part, owner := spec.Part{Kind: spec.CertificatePart, Key: key}, b.owner()
-		c := b.newChild("-certificate-"+key, &child{part: part, beforeCreate: func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
-			if b.ctx.DryRun() || b.plan.Live.Has(part) {
+		removeFailed := func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+			if b.ctx.DryRun() || b.plan.Existing.Has(part) {
 				return nil
 			}
 			return b.project.Remove(ctx, owner.Value, 0, part) // One that could not be issued still has the name.
-		}})
-		certificate, err := hcloud.NewManagedCertificate(b.ctx, c.name, &hcloud.ManagedCertificateArgs{
+		}
+		ch := b.newChild("-certificate-"+key, &child{part: part, beforeCreate: removeFailed})
+		certificate, err := hcloud.NewManagedCertificate(b.ctx, ch.name, &hcloud.ManagedCertificateArgs{
 			Name:        text(input.Of(spec.CertificateName(owner.Value, key), owner.Mark)),
 			DomainNames: texts(service.ManagedCertificateDomains),
 			Labels:      pulumi.StringMap{spec.OwnerLabel: text(owner)},
-		}, b.options(c,
+		}, b.options(ch,
 			after(b.record), b.importCertificate(part), b.remadeIfFailed(part),
-			// It is in use until Hetzner has deleted the load balancer, which only the record waits for. So the record deletes it.
+			// A certificate is in use until Hetzner has deleted the load balancer. Only the record's deletion waits
+			// for that, so it deletes the certificate too.
 			b.deletedWithLoadBalancer(),
 		))
-		if err := b.add(c, certificate, err); err != nil {
+		if err := b.add(ch, certificate, err); err != nil {
 			return err
 		}
 		b.certificates[key] = certificate
@@ -58,8 +60,9 @@ func (b *builder) addCertificates() error {
 
 // importCertificate imports one that a failed run made and never recorded.
 func (b *builder) importCertificate(part spec.Part) pulumi.ResourceOption {
-	if b.plan.Live.Has(part) && !b.plan.IsRecorded(b.state, part) {
-		if certificate, _ := b.project.CertificateNamed(b.ctx.Context(), spec.CertificateName(b.plan.Memory.Owner, part.Key)); certificate != nil {
+	if b.plan.Existing.Has(part) && !b.plan.IsRecorded(b.state, part) {
+		name := spec.CertificateName(b.plan.Record.Owner, part.Key)
+		if certificate, _ := b.project.CertificateNamed(b.ctx.Context(), name); certificate != nil {
 			return pulumi.Import(pulumi.ID(spec.FormatID(certificate.ID)))
 		}
 	}

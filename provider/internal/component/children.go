@@ -32,97 +32,98 @@ type child struct {
 	written                    atomic.Bool
 }
 
-// newChild names c after the component, and lets the hook find it.
-func (f *frame) newChild(suffix string, c *child) *child {
-	c.name = f.name + suffix
-	f.childByName.Store(c.name, c)
-	return c
+// newChild names ch after the component, and lets the hook find it.
+func (c *component) newChild(suffix string, ch *child) *child {
+	ch.name = c.name + suffix
+	c.childByName.Store(ch.name, ch)
+	return ch
 }
 
-// add notes a child that has been registered.
-func (f *frame) add(c *child, resource pulumi.CustomResource, err error) error {
-	c.resource, f.children = resource, append(f.children, c)
+// add notes a child that has been registered, and passes on the error of its registration.
+func (c *component) add(ch *child, resource pulumi.CustomResource, err error) error {
+	ch.resource, c.children = resource, append(c.children, ch)
 	return err
 }
 
 // registerHook registers one hook that calls those of all children.
-func (f *frame) registerHook() error {
-	name := "before a part of " + f.name + " " + spec.Digest(string(f.urnOf(f.self)))
-	registered, err := f.ctx.RegisterResourceHook(name, func(args *pulumi.ResourceHookArgs) error {
-		c, _ := f.childByName.Load(resource.URN(args.URN).Name())
-		return custom.Redact(f.report, f.beforeWriting(c.(*child), args))
+func (c *component) registerHook() error {
+	name := "before a part of " + c.name + " " + spec.Digest(string(c.urnOf(c.self)))
+	registered, err := c.ctx.RegisterResourceHook(name, func(args *pulumi.ResourceHookArgs) error {
+		ch, _ := c.childByName.Load(resource.URN(args.URN).Name())
+		return custom.Redact(c.report, c.beforeWriting(ch.(*child), args))
 	}, &pulumi.ResourceHookOptions{OnDryRun: true})
-	f.hooks = pulumi.ResourceHookBinding{BeforeCreate: []*pulumi.ResourceHook{registered}, BeforeUpdate: []*pulumi.ResourceHook{registered}}
+	hooks := []*pulumi.ResourceHook{registered}
+	c.hooks = pulumi.ResourceHookBinding{BeforeCreate: hooks, BeforeUpdate: hooks}
 	return err
 }
 
-func (f *frame) beforeWriting(c *child, args *pulumi.ResourceHookArgs) error {
-	c.written.Store(true)
-	if strings.HasPrefix(string(args.Type), "hcloud:") && !f.ctx.DryRun() {
-		if err := f.project.WaitForRateLimit(f.ctx.Context()); err != nil {
+func (c *component) beforeWriting(ch *child, args *pulumi.ResourceHookArgs) error {
+	ch.written.Store(true)
+	if strings.HasPrefix(string(args.Type), "hcloud:") && !c.ctx.DryRun() {
+		if err := c.project.WaitForRateLimit(c.ctx.Context()); err != nil {
 			return err
 		}
 	}
-	run := c.beforeUpdate
+	run := ch.beforeUpdate
 	if args.ID == "" {
-		run = c.beforeCreate
+		run = ch.beforeCreate
 	}
-	if run == nil || f.project == nil {
+	if run == nil || c.project == nil {
 		return nil
 	}
 	// What a hook removes, the step after it puts back, so Ctrl-C must not come between them.
-	return run(context.WithoutCancel(f.ctx.Context()), args)
+	return run(context.WithoutCancel(c.ctx.Context()), args)
 }
 
 // writtenParts returns those that the engine has set out to create or update in this run.
-func (f *frame) writtenParts() (parts spec.Parts) {
-	for _, c := range f.children {
-		if c.written.Load() {
-			parts = append(parts, c.part)
+func (c *component) writtenParts() (parts spec.Parts) {
+	for _, ch := range c.children {
+		if ch.written.Load() {
+			parts = append(parts, ch.part)
 		}
 	}
 	return parts
 }
 
 // awaitChildren waits until the engine has dealt with the children so far.
-func (f *frame) awaitChildren() error {
-	for _, c := range f.children {
-		if err := f.awaitChild(f.ctx, c.resource); err != nil {
+func (c *component) awaitChildren() error {
+	for _, ch := range c.children {
+		if err := c.awaitChild(c.ctx, ch.resource); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// awaitChild ends a run with --continue-on-error in which a child has failed, or has been skipped for another's failure.
-// The engine would skip the guard and still delete the old targets.
-func (f *frame) awaitChild(ctx *pulumi.Context, registered pulumi.CustomResource) error {
+// awaitChild fails if the child has failed or was skipped. Under --continue-on-error the SDK reports neither, and the
+// engine would skip the guard and still delete the old targets. A failed Construct stops all deletions.
+func (c *component) awaitChild(ctx *pulumi.Context, registered pulumi.CustomResource) error {
 	outcome := registered.ID().ToStringOutput() // It is unknown only after a creation.
 	if internal, ok := registered.(*anyOutputs); ok {
 		outcome = internal.Absent
 	}
 	result, err := await[string](ctx, outcome)
-	if err == nil && result.Unknown && !ctx.DryRun() && len(f.writtenParts()) > 0 {
+	if err == nil && result.Unknown && !ctx.DryRun() && len(c.writtenParts()) > 0 {
 		return errPartFailed
 	}
 	return err
 }
 
-// options are those of every child. What the inputs come from is a dependency of the resource and
-// not of a property, or replacing one server would take all of its fellow targets along.
-func (f *frame) options(c *child, more ...pulumi.ResourceOption) pulumi.ResourceOption {
+// options are those of every child. A child depends on the component's upstream resources as a whole, and not through
+// its inputs. Otherwise replacing one server would replace all the other targets too.
+func (c *component) options(ch *child, more ...pulumi.ResourceOption) pulumi.ResourceOption {
 	return pulumi.Composite(
-		pulumi.Parent(f.self), pulumi.DependsOn(f.upstream), pulumi.ResourceHooks(&f.hooks),
-		f.aliases(c.name), pulumi.Composite(more...),
+		pulumi.Parent(c.self), pulumi.DependsOn(c.upstream), pulumi.ResourceHooks(&c.hooks),
+		c.aliases(ch.name), pulumi.Composite(more...),
 	)
 }
 
 // aliases follow the component's. The engine passes those on only while the state lacks the
 // component's new name, and a run that was refused has already put that there.
-func (f *frame) aliases(childName string) pulumi.ResourceOption {
+func (c *component) aliases(childName string) pulumi.ResourceOption {
 	var aliases []pulumi.Alias
-	suffix := strings.TrimPrefix(childName, f.name)
-	for _, old := range f.request.Aliases {
+	suffix := strings.TrimPrefix(childName, c.name)
+	for _, old := range c.request.Aliases {
 		aliases = append(aliases, pulumi.Alias{Name: pulumi.String(old.Name() + suffix), ParentURN: pulumi.URN(old)})
 	}
 	return pulumi.Aliases(aliases)
@@ -131,21 +132,24 @@ func (f *frame) aliases(childName string) pulumi.ResourceOption {
 func after(resources ...pulumi.Resource) pulumi.ResourceOption { return pulumi.DependsOn(resources) }
 
 // addInternal registers one of this package's own resources.
-func (f *frame) addInternal(token string, c *child, inputs pulumi.Map, more ...pulumi.ResourceOption) error {
+func (c *component) addInternal(token string, ch *child, inputs pulumi.Map, more ...pulumi.ResourceOption) error {
 	registered := &anyOutputs{}
-	return f.add(c, registered, f.ctx.RegisterResource(token, c.name, inputs, registered, f.options(c, more...)))
+	return c.add(ch, registered, c.ctx.RegisterResource(token, ch.name, inputs, registered, c.options(ch, more...)))
 }
 
 // addStateful registers an internal resource, and returns its state once the engine has dealt with it.
-func addStateful[S any](f *frame, token string, c *child, inputs pulumi.Map, more ...pulumi.ResourceOption) (input.Field[S], error) {
-	if err := f.addInternal(token, c, inputs, more...); err != nil {
+func addStateful[S any](
+	c *component, token string, ch *child, inputs pulumi.Map, more ...pulumi.ResourceOption,
+) (input.Field[S], error) {
+	if err := c.addInternal(token, ch, inputs, more...); err != nil {
 		return input.Field[S]{}, err
 	}
-	stored, err := await[map[string]any](f.ctx, c.resource.(*anyOutputs).Outputs)
-	return input.Of(decode[S](resource.NewPropertyMapFromMap(stored.Value)), stored.Mark), cmp.Or(err, f.awaitChildren())
+	stored, err := await[map[string]any](c.ctx, ch.resource.(*anyOutputs).Outputs)
+	state := decode[S](resource.NewPropertyMapFromMap(stored.Value))
+	return input.Of(state, stored.Mark), cmp.Or(err, c.awaitChildren())
 }
 
 // afterChildren makes a resource wait for the children so far, and go before them in a destroy.
-func (f *frame) afterChildren() pulumi.ResourceOption {
-	return after(slice.Map(f.children, func(c *child) pulumi.Resource { return c.resource })...)
+func (c *component) afterChildren() pulumi.ResourceOption {
+	return after(slice.Map(c.children, func(ch *child) pulumi.Resource { return ch.resource })...)
 }

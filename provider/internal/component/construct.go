@@ -13,10 +13,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/provider"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
@@ -29,18 +28,11 @@ const (
 )
 
 // Constructor constructs the components of one run.
-type Constructor struct {
-	Projects *cloud.Projects
-	// Current takes the project of each component.
-	Current *custom.Relay[*cloud.Project]
-	Stack   *stack.Reader
-	// Departures is told of each NodeTarget in the program.
-	Departures *node.Departures
-}
+type Constructor struct{ Run *run.Run }
 
-// A frame is what every component has while it is under construction.
-type frame struct {
-	Constructor
+// A component is what each of the four kinds has while it is under construction.
+type component struct {
+	run     *run.Run
 	ctx     *pulumi.Context
 	request p.ConstructRequest
 	name    string
@@ -64,7 +56,7 @@ type frame struct {
 }
 
 // Construct makes a component and its children.
-func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) (p.ConstructResponse, error) {
+func (constructor Constructor) Construct(ctx context.Context, request p.ConstructRequest) (p.ConstructResponse, error) {
 	withInputs := request
 	withInputs.Dependencies = slices.Concat(request.Dependencies, dependenciesOf(property.New(request.Inputs)))
 
@@ -74,78 +66,88 @@ func (c Constructor) Construct(ctx context.Context, request p.ConstructRequest) 
 		if err := requireEngine(ctx); err != nil {
 			return nil, err
 		}
-		f := &frame{Constructor: c, ctx: ctx, request: request, name: name}
-		f.zoneFromStack = ctx.DryRun() && len(request.Inputs.Get("dnsZone").Dependencies()) > 0
-		if err := f.open(token, options); err != nil {
+		constructor.Run.IsPreview.Store(ctx.DryRun())
+		c := &component{run: constructor.Run, ctx: ctx, request: request, name: name}
+		c.zoneFromStack = ctx.DryRun() && len(request.Inputs.Get("dnsZone").Dependencies()) > 0
+		if err := c.open(token, options); err != nil {
 			return nil, err
 		}
-		construct := map[string]func(*frame) (property.Map, error){
+		construct := map[string]func(*component) (property.Map, error){
 			Token: constructOne, PoolToken: constructPool, GateToken: constructGate, NodeToken: constructNode,
 		}
-		outputs, err := construct[token](f)
+		outputs, err := construct[token](c)
 		if err != nil {
 			return nil, err
 		}
 		state := toInputs(outputs)
-		return &provider.ConstructResult{URN: f.self.URN(), State: state}, ctx.RegisterResourceOutputs(f.self, state)
+		return &provider.ConstructResult{URN: c.self.URN(), State: state}, ctx.RegisterResourceOutputs(c.self, state)
 	})
 }
 
 // open registers the component itself, and the hooks of its children.
-func (f *frame) open(token string, options pulumi.ResourceOption) error {
+func (c *component) open(token string, options pulumi.ResourceOption) error {
 	given, err := pulumi.NewResourceOptions(options)
 	if err != nil {
 		return err
 	}
-	f.self, f.upstream = &pulumi.ResourceState{}, given.DependsOn
-	if err := f.ctx.RegisterComponentResource(token, f.name, f.self, options); err != nil {
+	c.self, c.upstream = &pulumi.ResourceState{}, given.DependsOn
+	if err := c.ctx.RegisterComponentResource(token, c.name, c.self, options); err != nil {
 		return err
 	}
-	if _, err = await[pulumi.URN](f.ctx, f.self.URN()); err != nil {
+	if _, err = await[pulumi.URN](c.ctx, c.self.URN()); err != nil {
 		return err
 	}
-	return f.registerHook()
+	return c.registerHook()
 }
 
-// readState asks the engine, unless this is the preview of a stack that may have no state yet.
-func (f *frame) readState(deployed bool) (err error) {
+// readState asks the engine what the state holds. It does not in the preview of a stack that may have no state yet,
+// which would crash the engine. deployed is true if the caller knows that there is one.
+func (c *component) readState(deployed bool) (err error) {
 	var providerIDs []resource.ID
-	for _, provider := range f.request.Providers {
+	for _, provider := range c.request.Providers {
 		providerIDs = append(providerIDs, provider.ID)
 	}
-	if deployed || stack.HasCheckpoint(f.ctx, f.request.MonitorEndpoint, providerIDs, slice.Map(f.upstream, f.urnOf)) {
-		f.state, err = f.Stack.Read(f.ctx, f.request.MonitorEndpoint)
+	if deployed || stack.HasCheckpoint(c.ctx, c.request.MonitorEndpoint, providerIDs, slice.Map(c.upstream, c.urnOf)) {
+		c.state, err = c.run.State.Read(c.ctx, c.request.MonitorEndpoint)
 	}
-	f.project.Conceal(slice.Map(f.state, func(r stack.Resource) input.Field[string] { return r.Node.Server })...)
+	for _, r := range c.state {
+		if r.IP.Secret { // The component that it came from may have left the program.
+			c.run.Secrets.Conceal(r.IP.Value)
+		}
+	}
 	return err
 }
 
 // urns are the component's own, and those that it may have in the state.
-func (f *frame) urns() stack.Component {
-	return append(stack.Component{f.urnOf(f.self)}, f.request.Aliases...)
+func (c *component) urns() stack.Component {
+	return append(stack.Component{c.urnOf(c.self)}, c.request.Aliases...)
 }
 
-func (f *frame) resourceOptions() preflight.Options {
+func (c *component) resourceOptions() plan.Options {
 	isSet := func(option *bool) bool { return option != nil && *option }
-	return preflight.Options{Protected: isSet(f.request.Protect), Retained: isSet(f.request.RetainOnDelete), IgnoreChanges: f.request.IgnoreChanges}
+	return plan.Options{
+		Protected:     isSet(c.request.Protect),
+		Retained:      isSet(c.request.RetainOnDelete),
+		IgnoreChanges: c.request.IgnoreChanges,
+	}
 }
 
 // show logs a report's warnings, and returns its problems or else logs its notes.
 // A line that cannot be logged stops nothing. pulumi-go-provider's logger would name a wrong URN for a component.
-func (f *frame) show(report *input.Report) error {
-	at := &pulumi.LogArgs{Resource: f.self}
+func (c *component) show(report *input.Report) error {
+	at := &pulumi.LogArgs{Resource: c.self}
 	for _, warning := range report.Warnings {
-		_ = f.ctx.Log.Warn(warning, at)
+		_ = c.ctx.Log.Warn(warning, at)
 	}
 	if err := report.Err(); err != nil {
 		return err
 	}
 	for _, note := range report.Notes {
-		_ = f.ctx.Log.Info(note, at)
+		_ = c.ctx.Log.Info(note, at)
 	}
 	return nil
 }
 
-func (f *frame) warn(format string, args ...any) {
-	_ = f.ctx.Log.Warn(f.report.Sprintf(format, args...), &pulumi.LogArgs{Resource: f.self})
+func (c *component) warn(format string, args ...any) {
+	_ = c.ctx.Log.Warn(c.report.Sprintf(format, args...), &pulumi.LogArgs{Resource: c.self})
 }

@@ -1,6 +1,6 @@
 // Package component constructs the package's components. Start at constructOne in build.go. A ClusterLoadBalancer goes:
 //
-//	inputs → spec → record → preflight → children → outputs
+//	inputs → spec → plan → preflight → record → children → outputs
 //
 // No child is registered inside an Apply. Inputs are decoded into plain values that are marked as
 // unknown or secret, and turned back into Pulumi inputs only at the edge, so a preview lists every
@@ -9,7 +9,7 @@
 // The children's names start with the component's and are keyed by what they are. They are stored
 // in users' state, so they never change:
 //
-//	<name>-record                  record.Resource
+//	<name>-record                  recorder.Resource
 //	<name>-certificate-<digest>    hcloud.ManagedCertificate, by domains
 //	<name>                         hcloud.LoadBalancer
 //	<name>-lock                    guard.Resource
@@ -20,7 +20,7 @@
 //	<name>-server-<ID>             hcloud.LoadBalancerTarget
 //	<name>-ip-<digest>             hcloud.LoadBalancerTarget
 //	<name>-rdns-ipv4, -rdns-ipv6   hcloud.Rdns
-//	<name>-drain                   dns.Drain
+//	<name>-drain                   dns.Withdrawal
 //	<name>-name-<digest>           dns.Name, by hostname and zone
 //	<name>-guard                   guard.Resource, with a longer name while it is protected
 //	<name>-dns                     dns.Publisher
@@ -30,12 +30,11 @@
 //
 //	<name>-<location>              ClusterLoadBalancer
 //	<name>-identity                dns.Identity
-//	<name>-<location>-drain        dns.Drain
+//	<name>-<location>-drain        dns.Withdrawal
 //
-// A HealthGate has <name>-wait, a health.Wait. A NodeTarget has:
+// A HealthGate has <name>-wait, a gate.Wait. A NodeTarget has:
 //
-//	<name>-claim                   node.Claim
-//	<name>-member                  node.Member
+//	<name>-member                  node.Resource
 //	<name>                         hcloud.LoadBalancerTarget
 //
 // Names are never secret, so text that may be appears only as a digest.

@@ -12,19 +12,23 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// The guard's name is the only part of the engine's refusal to destroy a protected resource that can tell users the way out.
+// When the engine refuses to destroy a protected resource, its message has only that resource's name from us. So the
+// guard's name tells users the way out.
 const (
 	plainGuard     = "-guard"
 	protectedGuard = "-guard (to lift: set deleteProtection to false and run pulumi up)"
-	adoptedGuard   = protectedGuard + " (to back out of adopting: pulumi state delete --force --target-dependents the component)"
+	adoptedGuard   = protectedGuard +
+		" (to back out of adopting: pulumi state delete --force --target-dependents the component)"
 )
 
 var guardNames = []string{plainGuard, protectedGuard, adoptedGuard}
 
-// addLock registers what stands in for the guard until that exists. Nothing is added to the load balancer before the state has it.
+// addLock registers a second guard straight after the load balancer. A run that fails never gets to the real one, and
+// a destroy must be refused for a protected load balancer all the same.
 func (b *builder) addLock() error {
 	sent := b.declaredSettings()
-	settings := input.Of(sent, input.Mark{Unknown: len(sent) < spec.SettingCount, Secret: b.request.Inputs.HasSecrets()})
+	mark := input.Mark{Unknown: len(sent) < spec.SettingCount, Secret: b.request.Inputs.HasSecrets()}
+	settings := input.Of(sent, mark)
 	for _, ignored := range b.plan.Ignored {
 		delete(sent, ignored)
 	}
@@ -43,12 +47,13 @@ func (b *builder) guardInputs(declared guard.Inputs) pulumi.Map {
 	return inputs
 }
 
-// addGuard does not wait for health, though the guard may.
+// addGuard returns once the guard has started waiting for health, or has finished if it does not wait.
 func (b *builder) addGuard(order pulumi.ResourceOption) error {
-	s, name, adopted := b.spec, plainGuard, b.plan.Memory.WasAdopted(b.plan.SurvivingLoadBalancer())
-	// Under --replace, an old guard that outlived its successor's creation would judge by old inputs, and could refuse for ever.
+	s, name, adopted := b.spec, plainGuard, b.plan.Record.WasAdopted(b.plan.SurvivingLoadBalancer())
+	// Under --replace, an old guard that was deleted last would judge by its old inputs, and could refuse for ever.
 	options := []pulumi.ResourceOption{order, pulumi.DeleteBeforeReplace(true)}
-	if spec.Is(s.DeleteProtection, true) && !b.resourceOptions().Retained { // What is retained loses nothing when it leaves the stack.
+	// A retained load balancer loses nothing when it leaves the stack, so it needs no protection from that.
+	if spec.Is(s.DeleteProtection, true) && !b.resourceOptions().Retained {
 		name, options = protectedGuard, append(options, pulumi.Protect(true))
 		if adopted {
 			name = adoptedGuard
@@ -56,24 +61,27 @@ func (b *builder) addGuard(order pulumi.ResourceOption) error {
 	}
 	for _, other := range guardNames {
 		if other != name {
-			options = append(options, b.aliases(b.name+other), pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + other)}}))
+			renamed := pulumi.Aliases([]pulumi.Alias{{Name: pulumi.String(b.name + other)}})
+			options = append(options, renamed, b.aliases(b.name+other))
 		}
 	}
 
 	declared := guard.Inputs{HandedOver: s.CloudControllerManaged, Wait: s.WaitForHealthy, Adopted: adopted}
-	if leftovers := b.plan.Leftovers.Where(spec.Part.Standalone); len(leftovers) > 0 && b.resourceOptions().BlockingOption() == "" {
-		declared.Leftovers = input.Of(leftovers, input.Mark{Secret: b.secretMemory})
+	leftovers := b.plan.Leftovers.Where(spec.Part.Standalone)
+	if len(leftovers) > 0 && b.resourceOptions().BlockingOption() == "" {
+		declared.Leftovers = input.Of(leftovers, input.Mark{Secret: b.secretRecord})
 	}
 	if s.WaitForHealthy.Set {
 		declared.Revision = b.revision()
 	}
-	waits := func() bool { return s.WaitForHealthy.Set || len(b.change.MustServe) > 0 }
+	waits := func() bool { return s.WaitForHealthy.Set || len(b.plan.MustServe()) > 0 }
 	return b.registerLast(guard.Token, name, b.guardInputs(declared), waits, options...)
 }
 
 // hadGuard reports whether an earlier run got as far as the guard.
 func (b *builder) hadGuard() bool {
-	return slices.ContainsFunc(guardNames, func(name string) bool { return b.state.Child(b.urns(), "Guard", name).URN != "" })
+	isStored := func(name string) bool { return b.state.Child(b.urns(), "Guard", name).URN != "" }
+	return slices.ContainsFunc(guardNames, isStored)
 }
 
 // revision changes with whatever calls for a new wait. It is part of the state's format.
@@ -86,5 +94,6 @@ func (b *builder) revision() input.Field[string] {
 		Targets    []input.Field[spec.Target] `pulumi:"targets"`
 		MinTargets input.Field[int]           `pulumi:"minTargets"`
 	}{b.lbID, b.deployed.PrivateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
-	return input.Of(spec.Digest(fmt.Sprint(plain(resource.ToResourcePropertyMap(awaited)))), input.Mark{Unknown: awaited.HasComputed(), Secret: awaited.HasSecrets()})
+	digest := spec.Digest(fmt.Sprint(plain(resource.ToResourcePropertyMap(awaited))))
+	return input.Of(digest, input.Mark{Unknown: awaited.HasComputed(), Secret: awaited.HasSecrets()})
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -25,10 +25,11 @@ func (b *builder) labelsAreLive() bool {
 	return lb != nil && !b.spec.Labels.Unknown && maps.EqualFunc(b.wantedLabels(), lb.Labels, spec.Is)
 }
 
-// sharedLabelsWereEdited reports a change by hand beside the cloud controller's label. That label alone would have the engine undo it.
+// sharedLabelsWereEdited reports whether someone has changed the labels of a load balancer that the cloud controller
+// shares. The controller's label would cause an update, and that would undo the change without a refresh.
 func (b *builder) sharedLabelsWereEdited() bool {
 	lb, sent := b.plan.SurvivingLoadBalancer(), b.sentSettings()[spec.LabelsSetting]
-	return b.plan.Own.Proof == memory.Labelled && lb != nil && lb.Labels[spec.ControllerLabel] != "" &&
+	return b.plan.Own.Proof == record.Labelled && lb != nil && lb.Labels[spec.ControllerLabel] != "" &&
 		b.declaredSettings()[spec.LabelsSetting] == sent && spec.FormatLabels(lb.Labels) != sent && sent != ""
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -35,7 +35,9 @@ func (b *builder) addLoadBalancer() (err error) {
 		args.Ipv6Id = numericID(text(s.PrimaryIPv6ID))
 	}
 
-	c := b.newChild("", &child{part: spec.TheLoadBalancer, beforeCreate: b.removeRemnant, beforeUpdate: b.beforeUpdatingLoadBalancer})
+	ch := b.newChild("", &child{
+		part: spec.TheLoadBalancer, beforeCreate: b.removeOrphan, beforeUpdate: b.beforeUpdatingLoadBalancer,
+	})
 	options := []pulumi.ResourceOption{
 		labelOption,
 		b.ignoredSettings(),
@@ -59,8 +61,8 @@ func (b *builder) addLoadBalancer() (err error) {
 		options = append(options, pulumi.Import(pulumi.ID(spec.FormatID(b.plan.Own.ID))))
 	}
 
-	b.lb, err = hcloud.NewLoadBalancer(b.ctx, c.name, args, b.options(c, options...))
-	if err := b.add(c, b.lb, err); err != nil {
+	b.lb, err = hcloud.NewLoadBalancer(b.ctx, ch.name, args, b.options(ch, options...))
+	if err := b.add(ch, b.lb, err); err != nil {
 		return err
 	}
 	b.lbID, err = await[string](b.ctx, b.lb.ID().ToStringOutput())
@@ -70,22 +72,24 @@ func (b *builder) addLoadBalancer() (err error) {
 	return b.inspectUnchanged()
 }
 
-// importsLoadBalancer is true of one that is adopted, or that a failed run made and never recorded. The engine cannot
-// import a successor while the state holds its predecessor.
+// importsLoadBalancer reports whether the load balancer exists and the state lacks it: it is being adopted, or a failed
+// run made it. The engine cannot import one while the state holds an older one under the same name.
 func (b *builder) importsLoadBalancer() bool {
 	lb, recorded := b.plan.SurvivingLoadBalancer(), spec.ID(b.plan.Recorded.ID)
 	switch {
 	case lb == nil || lb.ID == recorded:
 		return false
-	case b.plan.Own.Proof == memory.Adopting:
-		return b.ctx.DryRun() // The engine deletes what it has imported, so in an update the record must have taken it over.
+	case b.plan.Own.Proof == record.Adopting:
+		// An update in which the record has not put our label on must not import: the engine could then delete it.
+		return b.ctx.DryRun()
 	default:
-		return recorded == 0 || b.plan.Memory.WasAdopted(lb)
+		return recorded == 0 || b.plan.Record.WasAdopted(lb)
 	}
 }
 
-// removeRemnant runs before the engine creates a load balancer. The old one may still be going, or a failed run may have left a successor.
-func (b *builder) removeRemnant(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
+// removeOrphan runs before the engine creates a load balancer, and frees its name. Hetzner may still be deleting the
+// old one, or a failed run may have made a new one that the state lacks.
+func (b *builder) removeOrphan(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 	if b.plan.Own.LoadBalancer == nil || b.ctx.DryRun() {
 		return nil
 	}
@@ -94,11 +98,13 @@ func (b *builder) removeRemnant(ctx context.Context, _ *pulumi.ResourceHookArgs)
 		return nil
 	case err != nil:
 		return err
-	case lb.DeletionFailed && b.plan.SurvivingLoadBalancer() == nil, lb.NeverUsed && lb.ID != spec.ID(b.plan.Recorded.ID):
-		return b.project.DeleteLoadBalancer(ctx, b.plan.Memory.Owner, lb.ID)
+	case lb.DeletionFailed && b.plan.SurvivingLoadBalancer() == nil,
+		lb.NeverUsed && lb.ID != spec.ID(b.plan.Recorded.ID):
+		return b.project.DeleteLoadBalancer(ctx, b.plan.Record.Owner, lb.ID)
 	default:
 		return fmt.Errorf("load balancer %d is this component's, and Pulumi takes it for deleted: to keep it, run "+
-			"`pulumi state delete --target-dependents <its URN>` and then `pulumi up`. Otherwise delete it in Hetzner", lb.ID)
+			"`pulumi state delete --target-dependents <its URN>` and then `pulumi up`. "+
+			"Otherwise delete it in Hetzner", lb.ID)
 	}
 }
 
@@ -109,8 +115,9 @@ func (b *builder) beforeUpdatingLoadBalancer(ctx context.Context, update *pulumi
 	} else if lb == nil {
 		return nil
 	}
-	if b.plan.Shrinks && len(b.plan.Obstacles) > 0 && lb.LoadBalancerType.Name != b.spec.Type.Value && !b.ctx.DryRun() {
-		if err := b.project.Remove(ctx, b.plan.Memory.Owner, id, b.plan.Obstacles...); err != nil {
+	changesType := lb.LoadBalancerType.Name != b.spec.Type.Value
+	if changesType && b.plan.Capacity.Shrinks && len(b.plan.Capacity.RemovedFirst) > 0 && !b.ctx.DryRun() {
+		if err := b.project.Remove(ctx, b.plan.Record.Owner, id, b.plan.Capacity.RemovedFirst...); err != nil {
 			return err
 		}
 	}
@@ -131,7 +138,8 @@ func (b *builder) inspectUnchanged() error {
 	if err != nil || held.Unknown {
 		return err
 	}
-	return b.compareSettings(b.ctx.Context(), &pulumi.ResourceHookArgs{OldOutputs: resource.ToResourcePropertyMap(input.Encode(held.Value))})
+	outputs := resource.ToResourcePropertyMap(input.Encode(held.Value))
+	return b.compareSettings(b.ctx.Context(), &pulumi.ResourceHookArgs{OldOutputs: outputs})
 }
 
 // keepsLoadBalancer reports whether the engine has gone on with the load balancer that preflight has examined.
@@ -153,6 +161,6 @@ func (b *builder) location() input.Field[string] {
 	case lb != nil:
 		return input.Of(lb.Location.Name)
 	default:
-		return input.Of(b.plan.Memory.Location, input.Mark{Unknown: b.plan.Memory.Location == ""})
+		return input.Of(b.plan.Record.Location, input.Mark{Unknown: b.plan.Record.Location == ""})
 	}
 }

@@ -27,10 +27,13 @@ func (p *pool) findMembers() error {
 }
 
 func (p *pool) memberURNs(suffix string) stack.Component {
-	return slice.Map(p.urns(), func(urn resource.URN) resource.URN { return resource.CreateURN(urn.Name()+suffix, Token, urn, "", "") })
+	return slice.Map(p.urns(), func(urn resource.URN) resource.URN {
+		return resource.CreateURN(urn.Name()+suffix, Token, urn, "", "")
+	})
 }
 
-// assumedLocations takes a location that a preview does not know for one that the pool has, so that no member shows as deleted.
+// assumedLocations returns the pool's locations. If a preview does not know one, it assumes that it is one which the
+// pool has already, so that no member shows as deleted.
 func (p *pool) assumedLocations() []input.Field[string] {
 	locations := slices.Clone(p.spec.Locations.Value)
 	for _, lb := range p.before {
@@ -41,7 +44,8 @@ func (p *pool) assumedLocations() []input.Field[string] {
 		i := slices.IndexFunc(locations, func(location input.Field[string]) bool { return location.Unknown })
 		switch {
 		case i >= 0:
-			p.report.Warn(locations[i].Meta, "is not known yet. This preview takes it for %s; any other location moves the load balancer.", lb.Location.Name)
+			p.report.Warn(locations[i].Meta, "is not known yet. This preview takes it for %s; "+
+				"any other location moves the load balancer.", lb.Location.Name)
 			locations[i].Value, locations[i].Unknown = lb.Location.Name, false
 		case p.spec.Locations.Unknown:
 			locations = append(locations, input.Of(lb.Location.Name))
@@ -50,7 +54,8 @@ func (p *pool) assumedLocations() []input.Field[string] {
 	return locations
 }
 
-// awaitNewMembers holds up the outputs of a pool whose DNS is elsewhere, so that the user's records get only a load balancer that serves.
+// awaitNewMembers holds up the outputs of a pool without dnsZone until its new members serve. The user's own DNS
+// records take their addresses from those outputs.
 func (p *pool) awaitNewMembers() error {
 	if p.spec.DNSZone.Set || p.ctx.DryRun() || len(p.before) == 0 {
 		return nil
@@ -61,16 +66,18 @@ func (p *pool) awaitNewMembers() error {
 	if len(served) == 0 {
 		return nil
 	}
-	awaited := slices.DeleteFunc(slices.Clone(active), (*builder).hadGuard) // A member gets its guard once this wait is over.
-	if len(awaited) == 0 && len(slices.DeleteFunc(health.ServingOnAny(p.before[0], loadBalancersOf(active)...), undeclared)) < len(served) {
+	// A member gets its guard once this wait is over, so one without a guard is still new.
+	awaited := slices.DeleteFunc(slices.Clone(active), (*builder).hadGuard)
+	servedByActive := slices.DeleteFunc(health.ServingOnAny(p.before[0], loadBalancersOf(active)...), undeclared)
+	if len(awaited) == 0 && len(servedByActive) < len(served) {
 		awaited = active // The records are to lose the only load balancer that serves.
 	}
 	for _, member := range awaited {
-		wait := member.change.Wait
+		wait := member.spec.WaitForHealthy.Value
 		condition := health.Condition{Ports: served, MinTargets: wait.MinTargets.Value, Timeout: wait.Timeout}
-		if err := condition.Await(p.ctx.Context(), p.project, spec.ID(member.lbID.Value), p.report.Redactor); err != nil {
-			return fmt.Errorf("the pool keeps its old addresses until the load balancer in %s is healthy, and the next `pulumi up` waits again: %w",
-				member.location().Value, err)
+		if err := condition.Await(p.ctx.Context(), p.run.Watch(p.project, spec.ID(member.lbID.Value))); err != nil {
+			return fmt.Errorf("the pool keeps its old addresses until the load balancer in %s is healthy, "+
+				"and the next `pulumi up` waits again: %w", member.location().Value, err)
 		}
 	}
 	return nil

@@ -22,6 +22,7 @@ func (b *builder) addAddress() error {
 	if s.Adopt.Unknown && b.plan.Own.LoadBalancer == nil {
 		subnetID = input.Of("", s.Adopt.Mark)
 	}
+	secrecy := input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}
 	declared := privateaddress.Inputs{
 		LoadBalancerID:  b.lbID,
 		Owner:           b.owner(),
@@ -30,18 +31,20 @@ func (b *builder) addAddress() error {
 		ExcludeIPs:      input.Flatten(s.ExcludeIPs),
 		Role:            s.Role,
 		PublicInterface: s.PublicInterface,
-		Targets:         input.Of(s.KnownTargets(), input.Mark{Secret: input.Flatten(input.Of(s.Targets)).Secret}, s.PrivateTargets.Mark),
+		Targets:         input.Of(s.KnownTargets(), secrecy, s.PrivateTargets.Mark),
 	}
-	if obstacles := b.plan.Obstacles.Where(spec.Part.IsTarget); len(obstacles) > 0 {
-		declared.Obstacles = input.Of(obstacles, input.Mark{Secret: b.secretMemory})
+	declared.DropsTargets = b.plan.DropsTargets()
+	if targets := b.plan.Capacity.RemovedFirst.Where(spec.Part.IsTarget); len(targets) > 0 {
+		declared.RemovedFirst = input.Of(targets, input.Mark{Secret: b.secretRecord})
 	}
 	inputs := b.withConnection(declared)
-	inputs["subnetStays"] = b.staysWith(b.sourcesOf([]string{"subnetId", "network"}, "Network", "NetworkSubnet"))
+	inputs["subnetStays"] = b.replacementProbe(b.sourcesOf([]string{"subnetId", "network"}, "Network", "NetworkSubnet"))
 
-	c := b.newChild("-address", &child{})
+	ch := b.newChild("-address", &child{})
 	// Its deletion writes only for a subnet that is being deleted, which a retained load balancer must leave too.
-	options := b.options(c, after(b.lb), pulumi.RetainOnDelete(false))
-	if err := b.add(c, &b.address, b.ctx.RegisterResource(privateaddress.Token, c.name, inputs, &b.address, options)); err != nil || !b.keepsLoadBalancer() {
+	options := b.options(ch, after(b.lb), pulumi.RetainOnDelete(false))
+	err := b.add(ch, &b.address, b.ctx.RegisterResource(privateaddress.Token, ch.name, inputs, &b.address, options))
+	if err != nil || !b.keepsLoadBalancer() {
 		return err
 	}
 	// The services wait, so that none of their actions locks the load balancer in the middle of a move.
@@ -62,10 +65,12 @@ func (b *builder) addAttachment() error {
 		pulumi.RetainOnDelete(true),
 		pulumi.ReplacementTrigger(b.address.IP),
 	}
-	if s.SubnetID.Secret || s.PrivateIP.Secret || b.secretMemory {
+	if s.SubnetID.Secret || s.PrivateIP.Secret || b.secretRecord {
 		options = append(options, pulumi.AdditionalSecretOutputs([]string{"ip"}))
 	}
-	args := &hcloud.LoadBalancerNetworkArgs{LoadBalancerId: numericID(b.lb.ID()), EnablePublicInterface: flag(s.PublicInterface)}
+	args := &hcloud.LoadBalancerNetworkArgs{
+		LoadBalancerId: numericID(b.lb.ID()), EnablePublicInterface: flag(s.PublicInterface),
+	}
 	recorded := b.state.Child(b.urns(), "LoadBalancerNetwork", "-network")
 	if predecessor := b.predecessorOf(stack.OfKind("LoadBalancerNetwork")); predecessor.URN != "" {
 		// Replacing the user's resource would detach the load balancer, since that one is not retained.
@@ -77,7 +82,7 @@ func (b *builder) addAttachment() error {
 	} else {
 		args.NetworkId = number(input.Of(int(subnet.NetworkID), s.SubnetID.Mark))
 	}
-	c := b.newChild("-network", &child{})
-	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, c.name, args, b.options(c, options...))
-	return b.add(c, attachment, err)
+	ch := b.newChild("-network", &child{})
+	attachment, err := hcloud.NewLoadBalancerNetwork(b.ctx, ch.name, args, b.options(ch, options...))
+	return b.add(ch, attachment, err)
 }

@@ -17,67 +17,88 @@ import (
 )
 
 // constructNode returns when the server is healthy or drained, so that whatever depends on the NodeTarget waits too.
-func constructNode(f *frame) (property.Map, error) {
-	args, report := spec.ParseNode(f.request.Inputs)
+func constructNode(c *component) (property.Map, error) {
+	args, report := spec.ParseNode(c.request.Inputs)
 	var predecessor stack.Resource
-	var member input.Field[node.State]
+	var added input.Field[node.State]
 	err := inOrder(
-		func() error { return f.begin(report) },
-		func() (err error) { predecessor, err = f.checkNode(args); return err },
-		func() error {
-			return f.addInternal(node.ClaimToken, f.newChild("-claim", &child{}), f.withConnection(node.Claimed{Node: args.Claim()}))
-		},
-		func() (err error) { member, err = f.addMember(args); return err },
-		func() error { return f.recordTarget(args, member, predecessor) },
-		f.awaitChildren,
+		func() error { return c.begin(report) },
+		func() (err error) { predecessor, err = c.checkNode(args); return err },
+		func() (err error) { added, err = c.addNode(args); return err },
+		func() error { return c.recordTarget(args, added, predecessor) },
+		c.unprotectOldClaim,
+		c.awaitChildren,
 	)
 	return input.Encode(spec.NodeOutputs{LoadBalancerID: args.LoadBalancerID}), err
 }
 
-func (f *frame) checkNode(args spec.NodeArgs) (predecessor stack.Resource, err error) {
-	if err := f.readState(false); err != nil || f.project == nil {
-		return predecessor, cmp.Or(err, f.show(f.report))
+// checkNode runs preflight, and returns the target resource that the NodeTarget takes over, if any.
+func (c *component) checkNode(args spec.NodeArgs) (predecessor stack.Resource, err error) {
+	if err := c.readState(false); err != nil || c.project == nil {
+		return predecessor, cmp.Or(err, c.show(c.report))
 	}
-	f.Current.Put(args.LoadBalancerID.Value, f.project)
-	f.project.Conceal(args.IP)
-	f.Departures.Declare(args.Place())
-	request := f.preflightRequest()
+	c.share(args.LoadBalancerID.Value)
+	request := c.planRequest()
 	// The stack may yet attach its own server to the network, or add a service to its own load balancer.
-	request.DependenciesPending = f.ctx.DryRun() && slices.ContainsFunc(f.upstream, func(r pulumi.Resource) bool { return f.urnOf(r).Type().Package() == "hcloud" })
-	predecessor, err = preflight.Node(f.ctx.Context(), request, args, f.report)
-	return predecessor, cmp.Or(custom.Redact(f.report, err), f.show(f.report))
+	isHcloud := func(r pulumi.Resource) bool { return c.urnOf(r).Type().Package() == "hcloud" }
+	request.DependenciesPending = c.ctx.DryRun() && slices.ContainsFunc(c.upstream, isHcloud)
+	predecessor, err = preflight.Node(c.ctx.Context(), c.run, request, args, c.report)
+	return predecessor, cmp.Or(custom.Redact(c.report, err), c.show(c.report))
 }
 
-func (f *frame) addMember(args spec.NodeArgs) (state input.Field[node.State], err error) {
-	if args.Machines, err = f.machines("serverId"); err != nil {
+// addNode registers [node.Resource], and returns its state once the server is healthy or drained.
+func (c *component) addNode(args spec.NodeArgs) (state input.Field[node.State], err error) {
+	if args.Fingerprints, err = c.fingerprints("serverId"); err != nil {
 		return state, err
 	}
-	args.Front = input.Of(spec.Front{}, input.Mark{Unknown: f.project == nil || args.LoadBalancerID.Unknown})
-	if args.Front.Known() {
-		args.Front.Value = f.project.ChangeTo(args.Place().LoadBalancerID).Front
+	attachments, err := c.attachmentsOf(args.ServerID.Value)
+	if err != nil {
+		return state, err
 	}
-	inputs := f.withConnection(args)
-	inputs["serverStays"] = f.staysWith(f.sourcesOf([]string{"serverId"}, "Server"))
+	announced, _ := c.run.Announcements.Get(args.Place().LoadBalancerID)
+	args.Parent = input.Of(announced.Parent, input.Mark{Unknown: c.project == nil || args.LoadBalancerID.Unknown})
+	args.StaysBehind = c.loadBalancersThatMayBeLeaving()
+
+	inputs := c.withConnection(args)
+	inputs["serverStays"] = c.replacementProbe(append(c.sourcesOf([]string{"serverId"}, "Server"), attachments...))
 	// Under --replace, a successor that came first would lose its target with its predecessor.
-	return addStateful[node.State](f, node.MemberToken, f.newChild("-member", &child{}), inputs,
-		f.afterChildren(), pulumi.DeleteBeforeReplace(true), pulumi.IgnoreChanges(f.request.IgnoreChanges))
+	return addStateful[node.State](c, node.Token, c.newChild(node.Suffix, &child{}), inputs,
+		pulumi.DeleteBeforeReplace(true), pulumi.IgnoreChanges(c.request.IgnoreChanges))
 }
 
-// recordTarget has hcloud's resource record what the member has added. A hand-written one of the same name becomes this child.
-func (f *frame) recordTarget(args spec.NodeArgs, member input.Field[node.State], predecessor stack.Resource) error {
+// loadBalancersThatMayBeLeaving returns those of the NodeTarget's stored load balancers whose components have not been
+// constructed in this run. That does not prove that they have left the program, so it only ever keeps a target.
+func (c *component) loadBalancersThatMayBeLeaving() (ids []int64) {
+	for _, place := range c.state.Child(c.urns(), "NodeMember", node.Suffix).Places {
+		id := place.LoadBalancerID
+		if slices.ContainsFunc(c.state.Of(id), stack.Resource.IsOurs) && !c.run.Announcements.Has(id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// recordTarget registers hcloud's resource for the target that [node.Resource] has added, so that the state shows it.
+// If another resource held that target, which is the predecessor, an alias turns it into this child.
+func (c *component) recordTarget(args spec.NodeArgs, added input.Field[node.State], predecessor stack.Resource) error {
 	if spec.Is(args.InService, false) {
 		return nil
 	}
-	target := &hcloud.LoadBalancerTargetArgs{LoadBalancerId: numericID(text(args.LoadBalancerID)), Type: pulumi.String(args.Target(nil).Value.Kind)}
+	target := &hcloud.LoadBalancerTargetArgs{
+		LoadBalancerId: numericID(text(args.LoadBalancerID)), Type: pulumi.String(args.Target(nil).Value.Kind),
+	}
 	if args.IP.Set {
 		target.Ip = text(args.IP)
 	} else {
-		target.ServerId, target.UsePrivateIp = numericID(text(args.ServerID)), flag(input.Of(member.Value.Private, input.Mark{Unknown: f.ctx.DryRun()}))
+		target.ServerId = numericID(text(args.ServerID))
+		target.UsePrivateIp = flag(input.Of(added.Value.Private, input.Mark{Unknown: c.ctx.DryRun()}))
 	}
-	// Only the member removes the target or changes its route.
-	options := []pulumi.ResourceOption{f.afterChildren(), pulumi.RetainOnDelete(true), pulumi.IgnoreChanges([]string{"usePrivateIp"})}
-	options = append(options, aliasOf(predecessor))
-	c := f.newChild("", &child{})
-	registered, err := hcloud.NewLoadBalancerTarget(f.ctx, c.name, target, f.options(c, options...))
-	return f.add(c, registered, err)
+	ch := c.newChild("", &child{})
+	options := []pulumi.ResourceOption{
+		c.afterChildren(), aliasOf(predecessor),
+		// Only node.Resource removes the target or changes its route.
+		pulumi.RetainOnDelete(true), pulumi.IgnoreChanges([]string{"usePrivateIp"}),
+	}
+	registered, err := hcloud.NewLoadBalancerTarget(c.ctx, ch.name, target, c.options(ch, options...))
+	return c.add(ch, registered, err)
 }

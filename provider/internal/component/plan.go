@@ -1,65 +1,121 @@
 package component
 
 import (
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/recorder"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // begin takes the report on the inputs alone, and connects. It fails if there is no use in looking at the cloud.
-func (f *frame) begin(report *input.Report) error {
-	f.report = report
+func (c *component) begin(report *input.Report) error {
+	c.report = report
+	c.run.Secrets.Include(report.Redactor)
 	// A preview passes over malformed values as unknown, and goes on to find the other problems too.
-	if report.Malformed && !f.ctx.DryRun() {
+	if report.Malformed && !c.ctx.DryRun() {
 		return report.Err()
 	}
-	if err := f.connect(); err != nil {
+	if err := c.connect(); err != nil {
 		report.Refuse(input.Meta{}, "%s.", err)
-		return f.show(report)
+		return c.show(report)
 	}
 	return nil
 }
 
-func (f *frame) preflightRequest() preflight.Request {
-	fromStack := func(name string) bool { return len(f.request.Inputs.Get(name).Dependencies()) > 0 }
-	return preflight.Request{
-		Project: f.project, Inputs: f.request.Inputs, Options: f.resourceOptions(),
-		State:               f.state,
-		Stack:               preflight.Stack{URNs: f.urns(), MakesNetwork: fromStack("subnetId") || fromStack("network")},
-		Preview:             f.ctx.DryRun(),
-		Claimant:            string(f.urnOf(f.self)),
-		DependenciesPending: f.zoneFromStack || f.ctx.DryRun() && len(f.request.Dependencies) > 0,
-		ZoneFromStack:       f.zoneFromStack,
-		NetworkFromStack:    f.ctx.DryRun() && fromStack("network"),
+// planRequest describes the component to the packages plan and preflight.
+func (c *component) planRequest() plan.Request {
+	fromStack := func(name string) bool { return len(c.request.Inputs.Get(name).Dependencies()) > 0 }
+	return plan.Request{
+		Project: c.project, Inputs: c.request.Inputs, Options: c.resourceOptions(), URNs: c.urns(), State: c.state,
+		Preview:             c.ctx.DryRun(),
+		DependenciesPending: c.zoneFromStack || c.ctx.DryRun() && len(c.request.Dependencies) > 0,
+		SubnetFromStack:     fromStack("subnetId") || fromStack("network"),
+		ZoneFromStack:       c.zoneFromStack,
+		NetworkFromStack:    c.ctx.DryRun() && fromStack("network"),
 	}
 }
 
-// makePlan registers the record, and ends with a plan and a report that has every reason why it would not work.
+// makePlan registers the record. It ends with the plan, and a report that has every reason why that would not work.
+//
+// The plan needs the record that the last run has stored, and only the record's own resource is given that. So the
+// plan is made during that resource's step, through a [run.Planner], and stored before anything else is written.
 func (b *builder) makePlan() error {
 	if err := b.readState(false); err != nil {
 		return err
 	}
-	request, c := b.preflightRequest(), b.newChild("-record", &child{})
-	inputs := record.Inputs{Declared: request.Inputs, Options: request.Options, Stack: request.Stack}
-	stored, err := addStateful[record.State](b.frame, record.Token, c, b.withConnection(inputs))
-	if err == nil && b.state == nil && stored.Value.Memory.Owner != "" {
-		err = b.readState(true)
-	}
+	ch, planner := b.newChild("-record", &child{}), b.newPlanner()
+	b.run.Planners.Put(resource.CreateURN(ch.name, recorder.Token, b.urnOf(b.self), "", ""), planner)
+	inputs := b.withConnection(recorder.Inputs{Declared: b.request.Inputs})
+	stored, err := addStateful[recorder.State](b.component, recorder.Token, ch, inputs)
 	if err != nil {
 		return err
 	}
-
-	b.record, b.secretMemory = c.resource, stored.Secret
-	request.Memory, request.SecretMemory, request.State, request.Claimant = stored.Value.Memory, stored.Secret, b.state, string(b.urnOf(b.record))
-	request.HadGuard = b.hadGuard()
-	if b.project == nil {
-		b.plan, b.report = preflight.PlanWithoutAPI(request)
-		b.report.Note(input.Meta{}, "the hcloud provider's token or endpoint is not known yet, so the live checks wait for `pulumi up`.")
-	} else if b.plan, b.report, err = preflight.Run(b.ctx.Context(), request); err != nil {
-		b.report.Refuse(input.Meta{}, "%s.", err)
+	if b.state == nil && stored.Value.Record.Owner != "" {
+		// The record has shown this preview that the stack has a state, which the first plan lacked.
+		if err := b.readState(true); err != nil {
+			return err
+		}
+		planner = b.newPlanner()
 	}
+
+	b.record, b.secretRecord = ch.resource, stored.Secret
+	b.plan, b.report = planner.Plan(stored.Value.Record, stored.Secret)
 	b.spec = b.plan.Spec
-	b.project.Conceal(b.spec.TargetIPs.Value...)
-	b.Current.Put(b.plan.Memory.Owner, b.project)
+	if err := b.plan.Stored(b.ctx.Context(), b.project, stored.Value.Record); err != nil {
+		return err
+	}
+	b.share(b.plan.Record.Owner)
 	return b.checkProviderVersion()
+}
+
+func (b *builder) newPlanner() *run.Planner {
+	request := b.planRequest()
+	request.HadGuard = b.hadGuard()
+	return &run.Planner{Make: func(stored record.Record, secret bool) (plan.Plan, *input.Report) {
+		request.Record, request.SecretRecord = stored, secret
+		if b.project == nil {
+			planned, report := plan.WithoutAPI(request)
+			report.Note(input.Meta{}, "the hcloud provider's token or endpoint is not known yet, "+
+				"so the live checks wait for `pulumi up`.")
+			return planned, report
+		}
+		planned, report, err := preflight.Run(b.ctx.Context(), b.run, request)
+		if err != nil {
+			report.Refuse(input.Meta{}, "%s.", err)
+		}
+		return planned, report
+	}}
+}
+
+// share gives the rest of the run the component's secrets to hide, and its connection for the deletions.
+func (c *component) share(owner string) {
+	c.run.Secrets.Include(c.report.Redactor)
+	if c.project != nil {
+		c.run.Connections.Put(owner, c.project)
+	}
+}
+
+// announce tells the waits and the NodeTargets what the run does to the load balancer, whose ID is known by now.
+func (b *builder) announce() error {
+	if !b.keepsLoadBalancer() && b.plan.SurvivingLoadBalancer() != nil {
+		// The engine has replaced it for a reason of its own, such as --replace.
+		b.plan.Replacing = append(b.plan.Replacing, spec.TheLoadBalancer)
+	}
+	if b.project != nil && b.lbID.Known() {
+		announcement := run.Announcement{Plan: b.plan, Standby: b.standby, Parent: b.asParent()}
+		b.run.Announcements.Put(spec.ID(b.lbID.Value), announcement)
+	}
+	return nil
+}
+
+func (b *builder) asParent() spec.ParentLoadBalancer {
+	return spec.ParentLoadBalancer{
+		Owner: b.owner(), Component: b.names.Owner, Zone: b.names.Zone, Hostnames: b.names.Hostnames,
+		TTL: b.dnsTTL, Retained: b.resourceOptions().Retained,
+	}
 }

@@ -13,38 +13,41 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // A pool is one ClusterLoadBalancerPool under construction.
 type pool struct {
-	*frame
+	*component
 	spec    *spec.Pool
 	members []*builder
 	// before are the live load balancers that the state holds.
 	before []*api.LoadBalancer
 	owner  input.Field[string]
-	dns    preflight.DNSPlan
+	dns    plan.DNS
 }
 
 // constructPool plans every member before it builds one. It builds them one after the other, so that their
 // addresses follow the order of their locations.
-func constructPool(f *frame) (property.Map, error) {
-	declared, report := spec.ParsePool(f.request.Inputs)
-	p := &pool{frame: f, spec: declared}
-	if err := f.begin(report); err != nil {
+func constructPool(c *component) (property.Map, error) {
+	declared, report := spec.ParsePool(c.request.Inputs)
+	p := &pool{component: c, spec: declared}
+	if err := c.begin(report); err != nil {
 		return property.Map{}, err
 	}
 	if err := p.makePlans(); err != nil {
 		return property.Map{}, err
 	}
-	if err := f.show(report); err != nil {
+	if err := c.show(report); err != nil {
 		return property.Map{}, err
 	}
 
+	names := namesOf(declared.Spec, p.owner, p.dns)
 	var outputs []spec.Outputs
 	for _, member := range p.members {
+		member.names, member.dnsTTL = names, declared.DNSTTL
 		if err := p.buildMember(member); err != nil {
 			return property.Map{}, err
 		}
@@ -53,7 +56,7 @@ func constructPool(f *frame) (property.Map, error) {
 	if err := p.awaitNewMembers(); err != nil {
 		return property.Map{}, custom.Redact(report, err)
 	}
-	if err := f.finish(declared.Spec, p.owner, p.dns, p.members...); err != nil {
+	if err := c.finish(declared.Spec, names, p.dns, p.members...); err != nil {
 		return property.Map{}, err
 	}
 	return input.Encode(declared.Outputs(outputs)), nil
@@ -62,7 +65,7 @@ func constructPool(f *frame) (property.Map, error) {
 // makePlans leaves in the pool's report all that there is to say of the pool and its members, each thing once.
 func (p *pool) makePlans() (err error) {
 	if p.project != nil {
-		if err := preflight.Locations(p.ctx.Context(), p.preflightRequest(), p.spec, p.report); err != nil {
+		if err := preflight.Locations(p.ctx.Context(), p.planRequest(), p.spec, p.report); err != nil {
 			return err
 		}
 	}
@@ -83,14 +86,18 @@ func (p *pool) makePlans() (err error) {
 			return err
 		}
 		// The pool has said these under its own input's path.
-		member.report.Problems = slices.DeleteFunc(member.report.Problems, func(problem string) bool { return strings.HasPrefix(problem, "location: ") })
+		member.report.Problems = slices.DeleteFunc(member.report.Problems, func(problem string) bool {
+			return strings.HasPrefix(problem, "location: ")
+		})
 		p.report.Merge(member.report)
 		p.members = append(p.members, member)
 	}
 
-	preflight.Move(p.spec, p.before, slice.Map(p.members, func(member *builder) preflight.Plan { return member.plan }), p.report)
+	plans := slice.Map(p.members, func(member *builder) plan.Plan { return member.plan })
+	preflight.Move(p.spec, p.before, plans, p.report)
 
-	// In an update the members first refuse a pool that was renamed with no alias. A second identity would outlast that mistake.
+	// An update stores the identity only now. If the pool was renamed with no alias, its members have refused by now,
+	// and no second identity is left in the state.
 	if !p.ctx.DryRun() {
 		if err := p.addIdentity(); err != nil {
 			return err
@@ -99,17 +106,18 @@ func (p *pool) makePlans() (err error) {
 	if p.project == nil {
 		return nil
 	}
-	request := p.preflightRequest()
-	request.Memory.Owner = p.owner.Value
-	p.dns, err = preflight.PoolNames(p.ctx.Context(), request, p.spec, loadBalancersOf(p.members), p.report)
+	request := p.planRequest()
+	request.Record.Owner = p.owner.Value
+	p.dns, err = preflight.PoolNames(p.ctx.Context(), p.run, request, p.spec, loadBalancersOf(p.members), p.report)
 	return err
 }
 
 func (p *pool) addIdentity() error {
-	identity, err := addStateful[dns.IdentityState](p.frame, dns.IdentityToken, p.newChild("-identity", &child{}), p.withConnection(struct{}{}))
+	ch := p.newChild("-identity", &child{})
+	identity, err := addStateful[dns.IdentityState](p.component, dns.IdentityToken, ch, p.withConnection(struct{}{}))
 	owner := identity.Value.Owner
 	p.owner = input.Of(owner, input.Mark{Unknown: owner == ""})
-	p.Current.Put(owner, p.project)
+	p.share(owner)
 	return cmp.Or(err, p.readState(owner != ""))
 }
 
@@ -124,12 +132,16 @@ func loadBalancersOf(members []*builder) []*api.LoadBalancer {
 
 func (p *pool) planMember(location input.Field[string], position int) (*builder, error) {
 	suffix := "-" + childKey(location.Value, location.Mark, position)
-	f := &frame{Constructor: p.Constructor, ctx: p.ctx, request: p.request, name: p.name + suffix, connection: p.connection, project: p.project}
-	f.report, f.zoneFromStack, f.request.Inputs, f.request.Aliases = p.report, p.zoneFromStack, p.spec.Member(location), p.memberURNs(suffix)[1:]
-	if err := f.open(Token, pulumi.Composite(pulumi.Parent(p.self), after(p.upstream...), p.aliases(f.name))); err != nil {
+	c := &component{
+		run: p.run, ctx: p.ctx, request: p.request, name: p.name + suffix,
+		connection: p.connection, project: p.project, report: p.report, zoneFromStack: p.zoneFromStack,
+	}
+	c.request.Inputs, c.request.Aliases = p.spec.Member(location), p.memberURNs(suffix)[1:]
+	options := pulumi.Composite(pulumi.Parent(p.self), after(p.upstream...), p.aliases(c.name))
+	if err := c.open(Token, options); err != nil {
 		return nil, err
 	}
-	member := &builder{frame: f, standby: p.spec.OnStandby(location.Value)}
+	member := &builder{component: c, standby: p.spec.OnStandby(location.Value)}
 	return member, member.makePlan()
 }
 

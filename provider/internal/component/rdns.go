@@ -15,16 +15,18 @@ func (b *builder) addReverseDNS() error {
 		return nil
 	}
 	pointer := func(kind spec.PartKind, ip pulumi.StringOutput, primaryIP input.Field[string]) error {
-		c := b.newChild("-"+string(kind), &child{part: spec.Part{Kind: kind, Key: b.spec.Hostname.Value}})
+		ch := b.newChild("-"+string(kind), &child{part: spec.Part{Kind: kind, Key: b.spec.Hostname.Value}})
 		// Its deletion resets the record, even if a successor has just set it.
-		options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(true), b.remadeIfFailed(c.part), b.takingOver(c.part)}
+		options := []pulumi.ResourceOption{
+			pulumi.DeleteBeforeReplace(true), b.remadeIfFailed(ch.part), b.takingOver(ch.part),
+		}
 		// A Primary IP of the user's outlives the load balancer, and an adopted one may have such.
-		if !primaryIP.Set && b.plan.Memory.Adopted == nil || spec.Is(b.spec.DeleteProtection, true) {
+		if !primaryIP.Set && b.plan.Record.Adopted == nil || spec.Is(b.spec.DeleteProtection, true) {
 			options = append(options, b.deletedWithLoadBalancer())
 		}
 		args := &hcloud.RdnsArgs{LoadBalancerId: numericID(b.lb.ID()), IpAddress: ip, DnsPtr: text(b.spec.Hostname)}
-		registered, err := hcloud.NewRdns(b.ctx, c.name, args, b.options(c, options...))
-		return b.add(c, registered, err)
+		registered, err := hcloud.NewRdns(b.ctx, ch.name, args, b.options(ch, options...))
+		return b.add(ch, registered, err)
 	}
 	return errors.Join(
 		pointer(spec.ReverseIPv4Part, b.lb.Ipv4, b.spec.PrimaryIPv4ID),

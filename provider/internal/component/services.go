@@ -10,14 +10,16 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
+// addServices registers the declared services.
 func (b *builder) addServices() error {
+	// Retired services that take up a slot or a port go when the first new one is about to be written.
 	makeRoom := sync.OnceValue(func() error {
-		return b.project.Remove(context.WithoutCancel(b.ctx.Context()), b.plan.Memory.Owner, spec.ID(b.lbID.Value),
-			b.plan.Obstacles.Where(spec.Part.IsService)...)
+		return b.project.Remove(context.WithoutCancel(b.ctx.Context()), b.plan.Record.Owner, spec.ID(b.lbID.Value),
+			b.plan.Capacity.RemovedFirst.Where(spec.Part.IsService)...)
 	})
 	// The service that takes port 80 waits for the one that gives it up, so that one goes first.
 	var givesUp80 []pulumi.Resource
@@ -27,46 +29,59 @@ func (b *builder) addServices() error {
 			if service.OnPort80() != takes80 {
 				continue
 			}
-			c := b.newChild("-service-"+childKey(strconv.Itoa(service.ListenPort.Value), service.ListenPort.Mark, i), b.serviceChild(service, makeRoom))
-			register := func() error {
-				registered, err := hcloud.NewLoadBalancerService(b.ctx, c.name, b.serviceArgs(service, i), b.options(c, order, b.serviceOptions(service)))
-				return b.add(c, registered, err)
-			}
-			steps := []func() error{register}
-			if b.plan.Replacing.Has(c.part) {
-				// It is deleted and then made. If another child failed meanwhile, the engine would stop between the two.
-				steps = []func() error{b.awaitChildren, func() error { return b.tryNewProtocol(service) }, register, b.awaitChildren}
-			}
-			if err := inOrder(steps...); err != nil {
+			ch, err := b.addService(service, i, order, makeRoom)
+			if err != nil {
 				return err
 			}
-			if live := cloud.ServiceOn(b.plan.SurvivingLoadBalancer(), service.ListenPort.Value); live != nil && preflight.OnPort80(*live) {
-				givesUp80 = append(givesUp80, c.resource)
+			live := cloud.ServiceOn(b.plan.SurvivingLoadBalancer(), service.ListenPort.Value)
+			if live != nil && plan.OnPort80(*live) {
+				givesUp80 = append(givesUp80, ch.resource)
 			}
 		}
 	}
 	return nil
 }
 
+func (b *builder) addService(
+	service spec.Service, position int, order pulumi.ResourceOption, makeRoom func() error,
+) (*child, error) {
+	key := childKey(strconv.Itoa(service.ListenPort.Value), service.ListenPort.Mark, position)
+	ch := b.newChild("-service-"+key, b.serviceChild(service, makeRoom))
+	register := func() error {
+		options := b.options(ch, order, b.serviceOptions(service))
+		registered, err := hcloud.NewLoadBalancerService(b.ctx, ch.name, b.serviceArgs(service, position), options)
+		return b.add(ch, registered, err)
+	}
+	if !b.plan.Replacing.Has(ch.part) {
+		return ch, register()
+	}
+	// The engine deletes the service and then makes it. If another child failed meanwhile, the run would stop between
+	// the two, so nothing else is under way while it does.
+	try := func() error { return b.tryNewProtocol(service) }
+	return ch, inOrder(b.awaitChildren, try, register, b.awaitChildren)
+}
+
+// serviceChild has the hooks that make room for a service, and try its change, just before the engine writes it.
 func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *child {
-	part, owner, id := spec.ServiceOn(service.ListenPort.Value), b.plan.Memory.Owner, spec.ID(b.lbID.Value)
+	part, owner, id := spec.ServiceOn(service.ListenPort.Value), b.plan.Record.Owner, spec.ID(b.lbID.Value)
 	return &child{
 		part: part,
 		beforeCreate: func(ctx context.Context, _ *pulumi.ResourceHookArgs) error {
 			if b.warnOfService(service); b.ctx.DryRun() {
 				return nil
 			}
-			if err := makeRoom(); err != nil || !b.plan.Live.Has(part) || !b.keepsLoadBalancer() {
+			if err := makeRoom(); err != nil || !b.plan.Existing.Has(part) || !b.keepsLoadBalancer() {
 				return err
 			}
-			return b.project.Remove(ctx, owner, id, part) // It has another protocol, or is what an unfinished replacement made.
+			// The port has a service with another protocol, or one that an unfinished replacement has made.
+			return b.project.Remove(ctx, owner, id, part)
 		},
 		beforeUpdate: func(ctx context.Context, update *pulumi.ResourceHookArgs) error {
 			b.warnOfService(service)
 			if err := b.tryChange(service); err != nil || b.ctx.DryRun() {
 				return err
 			}
-			if err := makeRoom(); err != nil || b.plan.Live.Has(part) {
+			if err := makeRoom(); err != nil || b.plan.Existing.Has(part) {
 				return err
 			}
 			// The hcloud provider records a service that Hetzner accepts and fails to make, and cannot update it then.
@@ -75,7 +90,9 @@ func (b *builder) serviceChild(service spec.Service, makeRoom func() error) *chi
 					Certificates []int64 `pulumi:"certificates"`
 				} `pulumi:"http"`
 			}](update.NewInputs)
-			return b.project.Edit(ctx, owner, id, func(lb *cloud.Editor) error { return lb.AddService(ctx, service.Request(wanted.HTTP.Certificates)) })
+			return b.project.Edit(ctx, owner, id, func(lb *cloud.Editor) error {
+				return lb.AddService(ctx, service.Request(wanted.HTTP.Certificates))
+			})
 		},
 	}
 }
@@ -90,16 +107,19 @@ func (b *builder) warnOfService(service spec.Service) {
 func (b *builder) serviceOptions(service spec.Service) pulumi.ResourceOption {
 	part, id := spec.ServiceOn(service.ListenPort.Value), fmt.Sprintf("%s__%d", b.lbID.Value, service.ListenPort.Value)
 	// A new protocol is a replacement, and needs the same port.
-	options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(true), b.deletedWithLoadBalancer(), b.takingOver(part)}
-	// A load balancer is born public, and must not listen until it has stopped being so.
+	options := []pulumi.ResourceOption{
+		pulumi.DeleteBeforeReplace(true), b.deletedWithLoadBalancer(), b.takingOver(part),
+	}
+	// Hetzner creates every load balancer with a public interface. A private one must not listen until that is off.
 	if !spec.Is(b.spec.PublicInterface, true) {
 		options = append(options, after(&b.address))
 	}
-	// A live service is imported even if the state seems to have it, since this run's refresh may have failed to read it.
-	// That does nothing if the state has it. But the engine cannot import over a predecessor.
-	recorded := b.state.Child(b.urns(), "LoadBalancerService", "-service-"+part.Key)
+	// A live service is always imported, since this run's refresh may have dropped it from the state. An import does
+	// nothing if the state has the same service, and fails if it has another one under this name.
+	recorded := b.state.Service(b.urns(), service.ListenPort.Value)
 	hasPredecessor := recorded.ID != "" && (recorded.ID != id || recorded.Protocol != service.Protocol.Value)
-	if b.keepsLoadBalancer() && service.Protocol.Known() && b.plan.Live.Has(part) && !b.plan.Replacing.Has(part) && !hasPredecessor {
+	staysAsItIs := service.Protocol.Known() && b.plan.Existing.Has(part) && !b.plan.Replacing.Has(part)
+	if b.keepsLoadBalancer() && staysAsItIs && !hasPredecessor {
 		options = append(options, pulumi.Import(pulumi.ID(id)))
 	}
 	return pulumi.Composite(options...)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -27,16 +27,20 @@ func settingsIn(properties resource.PropertyMap) spec.Settings {
 			Type input.Field[spec.Algorithm] `pulumi:"type"`
 		} `pulumi:"algorithm"`
 	}](properties)
-	return knownSettings(spec.Args{Name: lb.Name, Type: lb.Type, Algorithm: lb.Algorithm.Type, Labels: lb.Labels, DeleteProtection: lb.Protected})
+	return knownSettings(spec.Args{
+		Name: lb.Name, Type: lb.Type, Algorithm: lb.Algorithm.Type, Labels: lb.Labels, DeleteProtection: lb.Protected,
+	})
 }
 
-// ignoredSettings keeps a value that was set by hand from showing as a change. A successor gets the live values, not the state's.
+// ignoredSettings passes ignoreChanges on to hcloud's load balancer. It does not in a replacement, since the new load
+// balancer must get the live values, and the option would give it those in the state.
 func (b *builder) ignoredSettings() pulumi.ResourceOption {
 	var properties []string
+	lacksOwnerLabel := b.plan.SurvivingLoadBalancer() != nil && b.plan.Own.Proof != record.Labelled
 	for _, setting := range b.plan.Ignored {
 		switch {
 		case b.plan.Replacing.Has(spec.TheLoadBalancer):
-		case setting == spec.LabelsSetting && b.plan.SurvivingLoadBalancer() != nil && b.plan.Own.Proof != memory.Labelled: // It needs the owner's label.
+		case setting == spec.LabelsSetting && lacksOwnerLabel:
 		case setting == spec.TypeSetting:
 			properties = append(properties, "loadBalancerType")
 		default:
@@ -94,7 +98,8 @@ func (d drift) compare(report *input.Report) (unsent spec.Settings) {
 		case live == declared, updating && live == wanted:
 		case updating && wanted != d.held[setting]:
 			if live != cmp.Or(d.sent[setting], d.before[setting], live) {
-				report.Warn(at, "is %q in Hetzner, and this run changes it to %q. If it was set by hand and should stay, declare it.", live, wanted)
+				report.Warn(at, "is %q in Hetzner, and this run changes it to %q. "+
+					"If it was set by hand and should stay, declare it.", live, wanted)
 			}
 		// A creation sends protection last, and records it even if that fails.
 		case updating && (wanted != d.before[setting] || setting == spec.ProtectionSetting && wanted == "true"):
@@ -111,24 +116,25 @@ func (d drift) compare(report *input.Report) (unsent spec.Settings) {
 func (b *builder) compareSettings(ctx context.Context, update *pulumi.ResourceHookArgs) error {
 	lb, report := b.plan.SurvivingLoadBalancer(), b.report.Branch()
 	d := drift{
-		live: spec.SettingsOf(lb), declared: b.declaredSettings(), held: settingsIn(update.OldOutputs), sent: b.sentSettings(),
+		live: spec.SettingsOf(lb), declared: b.declaredSettings(),
+		held: settingsIn(update.OldOutputs), sent: b.sentSettings(),
 		wanted: settingsIn(update.NewInputs), before: settingsIn(update.OldInputs),
 	}
 	for _, text := range []string{spec.NameSetting, spec.LabelsSetting} {
-		if b.secretMemory && d.live[text] != d.declared[text] {
+		if b.secretRecord && d.live[text] != d.declared[text] {
 			report.Conceal(d.live[text]) // It may be an earlier secret.
 		}
 	}
 	if b.sharedLabelsWereEdited() {
-		report.Warn(b.spec.Labels.Meta, "are %q in Hetzner, and stay so while the cloud controller shares the load balancer. "+
-			"Declare them, or change them back by hand.", d.live[spec.LabelsSetting])
+		report.Warn(b.spec.Labels.Meta, "are %q in Hetzner, and stay so while the cloud controller shares the load "+
+			"balancer. Declare them, or change them back by hand.", d.live[spec.LabelsSetting])
 		delete(d.declared, spec.LabelsSetting)
 	}
 	unsent := d.compare(report)
 	if err := b.show(report); err != nil || len(unsent) == 0 || b.ctx.DryRun() {
 		return err
 	}
-	return b.project.Edit(ctx, b.plan.Memory.Owner, lb.ID, func(lb *cloud.Editor) error {
+	return b.project.Edit(ctx, b.plan.Record.Owner, lb.ID, func(lb *cloud.Editor) error {
 		for setting, value := range unsent {
 			if err := lb.Set(ctx, setting, value); err != nil {
 				return err

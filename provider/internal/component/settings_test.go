@@ -37,7 +37,9 @@ func TestWhatIsSentAgainAndWhatIsWarnedOf(t *testing.T) {
 		}
 		var report input.Report
 
-		unsent := drift{typed(tc.live), typed(tc.declared), typed(tc.held), typed(tc.sent), typed(tc.wanted), typed(tc.before)}.compare(&report)
+		unsent := drift{
+			typed(tc.live), typed(tc.declared), typed(tc.held), typed(tc.sent), typed(tc.wanted), typed(tc.before),
+		}.compare(&report)
 
 		assert.Equal(t, typed(tc.unsent), unsent, name)
 		assert.Equal(t, tc.warning == "", len(report.Warnings) == 0, name)

@@ -17,7 +17,7 @@ type trials struct {
 	failed bool
 }
 
-// tryChange runs just before the engine changes a service, and fails unless the targets pass the changed service's trials.
+// tryChange runs just before the engine changes a service. It fails unless the targets pass the new service's trials.
 func (b *builder) tryChange(service spec.Service) error {
 	port, temporary := service.ListenPort.Value, b.plan.TrialsOf(service)
 	if len(temporary) == 0 || !b.keepsLoadBalancer() {
@@ -25,7 +25,8 @@ func (b *builder) tryChange(service spec.Service) error {
 	}
 	if b.ctx.DryRun() {
 		report := b.report.Branch()
-		report.Note(input.Meta{}, "the change to port %d is tried first on a temporary service, which forwards nothing.", port)
+		report.Note(input.Meta{}, "the change to port %d is tried first on a temporary service, "+
+			"which forwards nothing.", port)
 		return b.show(report)
 	}
 
@@ -34,14 +35,14 @@ func (b *builder) tryChange(service spec.Service) error {
 	if b.trials.failed {
 		return fmt.Errorf("port %d is left as it was, since the change to another port has failed its trial", port)
 	}
+	watch := b.run.Watch(b.project, b.plan.Own.ID)
 	trial := health.Trial{
-		Owner: b.plan.Memory.Owner, LoadBalancerID: b.plan.Own.ID, Wait: b.spec.WaitForHealthy.Value, Without: b.leaving(),
-	}
-	if b.spec.KeepsBaseline {
-		trial.Baseline = health.BaselineOf(b.plan.Own.LoadBalancer, port, b.leaving())
+		Owner:    b.plan.Record.Owner,
+		Wait:     b.spec.WaitForHealthy.Value,
+		Baseline: b.plan.Baselines(watch.Leaving())[port],
 	}
 	for _, trial.Service = range temporary {
-		if err := trial.Run(b.ctx.Context(), b.project, b.report.Redactor); err != nil {
+		if err := trial.Run(b.ctx.Context(), watch); err != nil {
 			b.trials.failed = true
 			return explainTrial(port, err)
 		}
@@ -51,9 +52,8 @@ func (b *builder) tryChange(service spec.Service) error {
 
 // tryNewProtocol is tryChange for a service that the engine is to replace, which it deletes before it calls any hook.
 func (b *builder) tryNewProtocol(service spec.Service) error {
-	recorded := b.state.Child(b.urns(), "LoadBalancerService", "-service-"+spec.ServiceOn(service.ListenPort.Value).Key)
-	if recorded.Protocol == service.Protocol.Value {
-		return nil // The protocol was changed by hand, and the engine leaves that.
+	if !b.plan.NewProtocols.Has(spec.ServiceOn(service.ListenPort.Value)) {
+		return nil
 	}
 	return custom.Redact(b.report, b.tryChange(service))
 }
@@ -65,7 +65,8 @@ func explainTrial(port int, err error) error {
 	}
 	otherwise := "If fewer targets are enough, set waitForHealthy.minTargets to their number"
 	if len(timeout.Dead) > 0 {
-		otherwise = "If the servers can follow only after the change, set waitForHealthy to {minTargets: 0}, which interrupts traffic"
+		otherwise = "If the servers can follow only after the change, set waitForHealthy to {minTargets: 0}, " +
+			"which interrupts traffic"
 	}
 	return fmt.Errorf("services: port %d is left as it was, since its change has failed its trial: %w\n"+
 		"Correct the service or the servers, and run `pulumi up` again. %s", port, err, otherwise)

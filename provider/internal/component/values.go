@@ -17,7 +17,8 @@ import (
 type anyOutputs struct {
 	pulumi.CustomResourceState
 	Outputs pulumi.MapOutput `pulumi:""`
-	// Absent is an output that no resource has. In an update, the SDK makes it unknown only if the step has failed or was skipped.
+	// Absent is an output that no resource has. In an update, the SDK makes it unknown only if the step has failed or
+	// was skipped, which is the one way to notice that under --continue-on-error.
 	Absent pulumi.StringOutput `pulumi:"absent"`
 }
 
@@ -60,8 +61,8 @@ func await[T any](ctx *pulumi.Context, output pulumi.Output) (input.Field[T], er
 }
 
 // urnOf is for a resource that the engine has accepted.
-func (f *frame) urnOf(r pulumi.Resource) resource.URN {
-	urn, _ := await[pulumi.URN](f.ctx, r.URN())
+func (c *component) urnOf(r pulumi.Resource) resource.URN {
+	urn, _ := await[pulumi.URN](c.ctx, r.URN())
 	return resource.URN(urn.Value)
 }
 

@@ -17,8 +17,8 @@ const oldestEngine = "3.277.0"
 
 func requireEngine(ctx *pulumi.Context) error {
 	if err := ctx.RequirePulumiVersion(">=" + oldestEngine); err != nil {
-		return fmt.Errorf("hcloudx needs Pulumi %s or later, since older versions can delete old targets after a wait for health "+
-			"has failed: upgrade the Pulumi CLI (%w)", oldestEngine, err)
+		return fmt.Errorf("hcloudx needs Pulumi %s or later, since older versions can delete old targets after a "+
+			"wait for health has failed: upgrade the Pulumi CLI (%w)", oldestEngine, err)
 	}
 	return nil
 }
@@ -41,7 +41,8 @@ func (b *builder) checkProviderVersion() error {
 	needs := func(at input.Meta, what, since string) {
 		if unstated == nil && version.LT(semver.MustParse(since)) {
 			b.report.Refuse(at, what+" needs version "+since+" of the hcloud provider, and provider %q has %s. "+
-				"Upgrade your program's hcloud package, and the provider's version option if it has one.", explicit.Urn.Name(), version)
+				"Upgrade your program's hcloud package, and the provider's version option if it has one.",
+				explicit.Urn.Name(), version)
 		}
 	}
 
@@ -51,8 +52,9 @@ func (b *builder) checkProviderVersion() error {
 			needs(id, "a Primary IP", primaryIPsSince)
 		}
 	}
-	// Each has a timeoutIdle, by default too.
-	if slices.ContainsFunc(s.Listeners, func(service spec.Service) bool { return service.Protocol.Known() && service.Protocol.Value != spec.TCP }) {
+	// Every HTTP service is given a timeoutIdle, whether or not the user has set it.
+	isHTTP := func(service spec.Service) bool { return service.Protocol.Known() && service.Protocol.Value != spec.TCP }
+	if slices.ContainsFunc(s.Listeners, isHTTP) {
 		needs(s.Services.Meta, `an "http" or "https" service`, timeoutIdleSince)
 	}
 	return err

@@ -1,5 +1,5 @@
-// Package custom serves the component's internal resources, so that each needs to answer only
-// three questions: what would change, make it so, and may it go.
+// Package custom implements Pulumi's custom resource protocol for the components' internal resources. It handles
+// decoding, secrets, tokens and partial state, so that each resource only implements [Resource].
 package custom
 
 import (
@@ -14,20 +14,23 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 )
 
 // ConnectionKey is the input that holds a [cloud.Connection]. It is never compared and never
 // copied to the outputs, so a new token is no change.
 const ConnectionKey = "connection"
 
-// unfinishedKey is an output after a failed step. The engine would repeat that step too, but a refresh makes it forget.
+// unfinishedKey is an output that marks a failed create or update, and makes the next Diff report a change. The engine
+// has its own marker for that, but a refresh clears it.
 const unfinishedKey = "unfinished"
 
 // A Resource has inputs I and state S, both structs that package input can decode.
 type Resource[I, S any] interface {
 	// Diff compares the inputs with the state, or the cloud.
 	Diff(context.Context, Step[I, S]) (Diff, error)
-	// Apply creates or updates. The state it returns is stored even beside an error, unless that is a [Refusal].
+	// Apply creates or updates the resource. The returned state is stored even if there is an error, unless the error
+	// is a [Refusal].
 	Apply(context.Context, Step[I, S]) (S, error)
 	Delete(context.Context, Step[I, S]) error
 	// Owner returns the owner label of the resource's component.
@@ -37,7 +40,7 @@ type Resource[I, S any] interface {
 // A Diff names the inputs that have changed.
 type Diff struct {
 	Inputs []string
-	// Replace has the resource deleted, and made again.
+	// Replace makes the engine delete the resource and then create it again.
 	Replace bool
 }
 
@@ -53,54 +56,58 @@ type Step[I, S any] struct {
 	Inputs, OldInputs I
 	// State is zero when the resource is being created.
 	State S
-	// SecretState is true if State may hold what is left of a secret input.
+	// SecretState is true if State was stored as a secret, and so may hold values from a secret input.
 	SecretState bool
 	Preview     bool
 	// InProgram is true in a deletion if this run has constructed the resource's component.
 	InProgram bool
+	Run       *run.Run
 	// Project is nil in a preview that does not know the connection.
 	Project *cloud.Project
 	// Report's warnings and notes are shown after Apply and Delete.
 	Report *input.Report
 }
 
-// Serve adapts r to the provider's protocol. current has the project of each component that the run has constructed.
-func Serve[I, S any](projects *cloud.Projects, current *Relay[*cloud.Project], r Resource[I, S]) middleware.CustomResource {
-	return server[I, S]{projects, current, r}
+// Serve adapts r to the provider's protocol.
+func Serve[I, S any](shared *run.Run, r Resource[I, S]) middleware.CustomResource {
+	return server[I, S]{shared, r}
 }
 
 type server[I, S any] struct {
-	projects *cloud.Projects
-	current  *Relay[*cloud.Project]
+	run      *run.Run
 	resource Resource[I, S]
 }
 
-// step passes over inputs that it does not know: an earlier release may have stored them.
+// step decodes a request. It ignores unexpected properties, which an earlier release may have stored.
 func (s server[I, S]) step(urn resource.URN, inputs, oldInputs, state property.Map) (step Step[I, S], err error) {
-	step.URN, step.SecretState = urn, state.HasSecrets()
+	step.Run, step.URN, step.SecretState = s.run, urn, state.HasSecrets()
 	step.Inputs, _ = input.Decode[I](inputs)
 	step.OldInputs, _ = input.Decode[I](oldInputs)
 	step.State, _ = input.Decode[S](reveal(state))
-	step.Report = &input.Report{Redactor: input.NewRedactor(inputs.Delete(ConnectionKey), oldInputs.Delete(ConnectionKey))}
+	redactor := input.NewRedactor(inputs.Delete(ConnectionKey), oldInputs.Delete(ConnectionKey))
+	step.Report = &input.Report{Redactor: redactor}
 	if !inputs.Get(ConnectionKey).IsMap() {
-		return step, errors.New("this resource is internal to ClusterLoadBalancer and the other components: use one of those instead")
+		return step, errors.New("this resource is internal to ClusterLoadBalancer and the other components: " +
+			"use one of those instead")
 	}
 	if connection, _ := input.Decode[cloud.Connection](inputs.Get(ConnectionKey).AsMap()); !connection.Unknown() {
-		step.Project, err = s.projects.Open(connection)
+		step.Project, err = s.run.Projects.Open(connection)
 	}
 	return step, err
 }
 
-// withAnyToken is for the calls that get the stored token, while the program may have a newer one.
+// withAnyToken runs call with the step's token, which may come from the state and be revoked by now. If Hetzner rejects
+// it, withAnyToken tries again with the token that the program gave the component in this run.
 func (s server[I, S]) withAnyToken(step Step[I, S], call func(Step[I, S]) error) error {
 	err := call(step)
-	if current, ok := s.current.Get(s.resource.Owner(step)); ok && errors.Is(err, cloud.ErrTokenRejected) {
+	if current, ok := s.run.Connections.Get(s.resource.Owner(step)); ok && errors.Is(err, cloud.ErrTokenRejected) {
 		step.Project = current
 		err = call(step)
 	}
 	if errors.Is(err, cloud.ErrTokenRejected) {
-		return fmt.Errorf("%w. A deletion uses the token of the last `pulumi up`, unless that came from HCLOUD_TOKEN. With a new token, "+
-			"destroy by `pulumi destroy --run-program`, or run `pulumi up` with the last program before you remove anything from it", err)
+		return fmt.Errorf("%w. A deletion uses the token of the last `pulumi up`, unless that came from HCLOUD_TOKEN. "+
+			"With a new token, destroy by `pulumi destroy --run-program`, "+
+			"or run `pulumi up` with the last program before you remove anything from it", err)
 	}
 	return Redact(step.Report, err)
 }
@@ -127,9 +134,11 @@ func (s server[I, S]) Diff(ctx context.Context, req p.DiffRequest) (p.DiffRespon
 	for _, name := range diff.Inputs {
 		detailed[name] = p.PropertyDiff{Kind: kind, InputDiff: true}
 	}
-	exposed := holdsSecrets(req.Inputs) && req.State.Len() > 0 && !req.State.HasSecrets()
+	// If an input has become secret, an update is needed to store the state as a secret too.
+	becameSecret := holdsSecrets(req.Inputs) && req.State.Len() > 0 && !req.State.HasSecrets()
 	_, unfinished := req.State.GetOk(unfinishedKey)
-	return p.DiffResponse{HasChanges: len(detailed) > 0 || exposed || unfinished, DetailedDiff: detailed, DeleteBeforeReplace: true}, err
+	hasChanges := len(detailed) > 0 || becameSecret || unfinished
+	return p.DiffResponse{HasChanges: hasChanges, DetailedDiff: detailed, DeleteBeforeReplace: true}, err
 }
 
 func (s server[I, S]) Create(ctx context.Context, req p.CreateRequest) (p.CreateResponse, error) {
@@ -149,7 +158,7 @@ func (s server[I, S]) Update(ctx context.Context, req p.UpdateRequest) (p.Update
 		return p.UpdateResponse{}, err
 	}
 
-	// State outlives the inputs that it came from, so what was secret stays so.
+	// The state may keep values from earlier secret inputs, so once it is secret it stays secret.
 	response := p.UpdateResponse{Properties: outputs(state, holdsSecrets(req.Inputs) || step.SecretState)}
 	if err = Redact(step.Report, err); err != nil && !req.DryRun {
 		response.Properties = response.Properties.Set(unfinishedKey, property.New(true))
@@ -166,8 +175,8 @@ func outputs[S any](state S, secret bool) property.Map {
 	return encoded
 }
 
-// Read changes nothing: state here is memory, which must outlast whatever happens in the cloud.
-// Diff looks at the cloud on every run instead.
+// Read returns the state unchanged. These resources store earlier decisions, which a refresh must not erase whatever
+// has happened in the cloud. Diff detects drift instead, on every run.
 func (server[I, S]) Read(_ context.Context, req p.ReadRequest) (p.ReadResponse, error) {
 	return p.ReadResponse{ID: req.ID, Properties: req.Properties, Inputs: req.Inputs}, nil
 }
@@ -178,7 +187,7 @@ func (s server[I, S]) Delete(ctx context.Context, req p.DeleteRequest) error {
 		return err
 	}
 	defer show(ctx, step.Report)
-	_, step.InProgram = s.current.Get(s.resource.Owner(step))
+	_, step.InProgram = s.run.Connections.Get(s.resource.Owner(step))
 	return s.withAnyToken(step, func(step Step[I, S]) error { return s.resource.Delete(ctx, step) })
 }
 

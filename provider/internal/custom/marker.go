@@ -2,8 +2,8 @@ package custom
 
 import "context"
 
-// A Marker is the start of a resource that acts only when it is deleted. It never changes, yet its
-// deletion gets the latest inputs: the engine stores those in every run.
+// A Marker is embedded in a resource that acts only when it is deleted. Such a resource never reports a change, but its
+// Delete still gets the latest inputs, because the engine stores them in every run.
 type Marker[I any] struct{}
 
 // Diff finds no change.

@@ -13,20 +13,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Foreign reports whether set exists, lacks the component's label, and points to anything but the component's addresses.
-// A private address proves nothing against another's label, since networks may have the same range.
-func Foreign(set *hcloud.ZoneRRSet, owner string, addresses []string) bool {
-	if set != nil && set.Labels[spec.OwnerLabel] != "" {
-		addresses = slices.DeleteFunc(slices.Clone(addresses), spec.IsPrivate)
-	}
-	return !cloud.MadeBy(owner, set) && !PointsOnlyTo(set, addresses)
-}
-
-// PointsOnlyTo reports whether set has no value but those among addresses.
-func PointsOnlyTo(set *hcloud.ZoneRRSet, addresses []string) bool {
-	return !slices.ContainsFunc(cloud.AddressesIn(set), func(address string) bool { return !slices.Contains(addresses, address) })
-}
-
 // A change is a record set that has to be written.
 type change struct {
 	part spec.Part
@@ -52,7 +38,7 @@ func (in PublisherInputs) Wanted(part spec.Part) cloud.Records {
 }
 
 func (in PublisherInputs) foreign(set *hcloud.ZoneRRSet) bool {
-	return Foreign(set, in.Names.Owner.Value, in.mayPointTo())
+	return cloud.Foreign(set, in.Names.Owner.Value, in.mayPointTo())
 }
 
 func (in PublisherInputs) allAddresses() []string {
@@ -63,7 +49,9 @@ func (in PublisherInputs) mayPointTo() []string {
 	return slices.Concat(in.allAddresses(), in.FormerAddresses.Value)
 }
 
-// changes compares the inputs with the live sets. Unless overwriteDns is set, it leaves another's set that the component has no address for.
+// changes returns the record sets that differ from the inputs. It skips the names that have passed to another owner.
+// Unless overwriteDns is set, it also skips someone else's set of a type for which the component has no address, such
+// as the AAAA set of a private name.
 func (in PublisherInputs) changes(live map[spec.Part]*hcloud.ZoneRRSet) (changes []change) {
 	for _, part := range in.Names.recordSets() {
 		c := change{part, live[part], in.Wanted(part)}
@@ -76,32 +64,36 @@ func (in PublisherInputs) changes(live map[spec.Part]*hcloud.ZoneRRSet) (changes
 	return changes
 }
 
-// awaited returns those of members that must be healthy before part is written, and on which ports; without any, all count.
-// There are none if part points to nothing that may be serving. all are the project's load balancers.
+// awaited returns the load balancers among own that must be healthy before part is written, and the ports to check. No
+// ports means every port. It returns no load balancer if the name points to nothing that may be serving. own are the
+// load balancers that the name is to point to, and all are the project's.
 func (in PublisherInputs) awaited(
-	part spec.Part, live map[spec.Part]*hcloud.ZoneRRSet, members, all []*hcloud.LoadBalancer,
+	part spec.Part, live map[spec.Part]*hcloud.ZoneRRSet, own, all []*hcloud.LoadBalancer,
 ) (lbs []*hcloud.LoadBalancer, ports []int) {
-	// A name that lacks this type of record is judged by its other.
+	// If the name has no record set of this type, its other set (A or AAAA) shows where it points.
 	both := spec.RecordSetsOf(part.Key, part.Zone)
 	set := cmp.Or(live[part], live[both[0]], live[both[1]])
 	if !in.foreign(set) && !cloud.PointsTo(set, all...) {
 		return nil, nil
 	}
 	isNew := func(lb *hcloud.LoadBalancer) bool { return !cloud.PointsTo(set, lb) }
-	served := health.ServingOnAny(members[0], slices.DeleteFunc(slices.Clone(all), isNew)...)
+	served := health.ServingOnAny(own[0], slices.DeleteFunc(slices.Clone(all), isNew)...)
 	if !in.EveryPort {
 		ports = served
 	}
-	lbs = slices.DeleteFunc(slices.Clone(members), func(lb *hcloud.LoadBalancer) bool { return !isNew(lb) })
-	withdrawn := slices.DeleteFunc(slices.Clone(all), func(lb *hcloud.LoadBalancer) bool { return isNew(lb) || slices.Contains(members, lb) })
-	if len(lbs) > 0 || len(health.ServingOnAny(members[0], withdrawn...)) == 0 {
+	lbs = slices.DeleteFunc(slices.Clone(own), func(lb *hcloud.LoadBalancer) bool { return !isNew(lb) })
+	withdrawn := slices.DeleteFunc(slices.Clone(all), func(lb *hcloud.LoadBalancer) bool {
+		return isNew(lb) || slices.Contains(own, lb)
+	})
+	if len(lbs) > 0 || len(health.ServingOnAny(own[0], withdrawn...)) == 0 {
 		return lbs, ports
 	}
-	// The name is to lose a load balancer that serves. Another may only look as if it could take over.
-	for _, member := range members {
-		if len(health.ServingOnAny(members[0], member)) == len(served) {
-			return []*hcloud.LoadBalancer{member}, ports
+	// The name gains no load balancer, and loses one that serves. Those that remain may only look healthy, so wait for
+	// one that serves every port, or for all of them if none does.
+	for _, lb := range own {
+		if len(health.ServingOnAny(own[0], lb)) == len(served) {
+			return []*hcloud.LoadBalancer{lb}, ports
 		}
 	}
-	return members, ports
+	return own, ports
 }

@@ -8,12 +8,13 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// IdentityState is a pool's owner label. It is empty in the preview of a new pool.
+// IdentityState holds a pool's owner label, which is empty in the preview of a new pool.
 type IdentityState struct {
 	Owner string `pulumi:"owner"`
 }
 
-// Identity gives the pool's records an owner that outlasts every member.
+// Identity is the resource that stores the owner label of a pool's DNS records. The label cannot be a member's, since
+// any member may leave the pool.
 type Identity struct{}
 
 type identityStep = custom.Step[struct{}, IdentityState]
@@ -24,7 +25,7 @@ func (Identity) Owner(step identityStep) string { return step.State.Owner }
 // Diff finds no change.
 func (Identity) Diff(context.Context, identityStep) (custom.Diff, error) { return custom.Diff{}, nil }
 
-// Apply draws the label.
+// Apply generates the owner label, unless the pool has one.
 func (Identity) Apply(_ context.Context, step identityStep) (IdentityState, error) {
 	if step.Preview {
 		return step.State, nil

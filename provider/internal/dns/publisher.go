@@ -26,20 +26,22 @@ type PublisherInputs struct {
 	PrivateAddresses input.List[string]  `pulumi:"privateAddresses"`
 	TTL              input.Field[int]    `pulumi:"dnsTtl"`
 	Overwrite        input.Field[bool]   `pulumi:"overwriteDns"`
-	// FormerAddresses are those that the load balancers had before this run. A record set that still has them follows.
+	// FormerAddresses are the addresses that the load balancers had before this run. A record set that still points to
+	// them counts as the component's, and is updated.
 	FormerAddresses input.Field[[]string] `pulumi:"formerAddresses"`
 	// Lost are the names that have passed to someone else, and are left alone.
 	Lost input.List[string] `pulumi:"lost"`
-	// Wait is when a load balancer is healthy enough for a name that is in use.
+	// Wait says how healthy a load balancer must be before a name that is in use is pointed at it.
 	Wait spec.WaitForHealthy `pulumi:"waitForHealthy"`
-	// EveryPort is true if the user has set waitForHealthy. Otherwise only the ports count that the name serves now.
+	// EveryPort is true if the user has set waitForHealthy. Otherwise the wait covers only the ports that are served
+	// under the name now.
 	EveryPort bool `pulumi:"everyPort"`
 }
 
 // PublisherState is what the last update finished.
 type PublisherState struct {
 	Published spec.Parts `pulumi:"published"`
-	// Addresses are those that the records may have. They become the next run's FormerAddresses.
+	// Addresses are all that the records may point to. They become the next run's FormerAddresses.
 	Addresses []string `pulumi:"addresses"`
 }
 
@@ -51,7 +53,7 @@ type publisherStep = custom.Step[PublisherInputs, PublisherState]
 // Owner returns the component's owner label.
 func (Publisher) Owner(step publisherStep) string { return step.Inputs.Names.Owner.Value }
 
-// Diff compares the inputs with the cloud, so that drift is mended even without a refresh.
+// Diff compares the inputs with the cloud, so that drift is repaired even without a refresh.
 func (Publisher) Diff(ctx context.Context, step publisherStep) (custom.Diff, error) {
 	in, changed := step.Inputs, custom.Diff{Inputs: []string{"addresses"}}
 	if in.TTL.Value != step.OldInputs.TTL.Value {
@@ -83,8 +85,8 @@ func liveSets(ctx context.Context, step publisherStep) (live map[spec.Part]*hclo
 	return live, nil
 }
 
-// Apply writes the names that are not in use at once, since servers may need them to boot. It writes the others when every
-// load balancer that is new to one of them is healthy.
+// Apply first writes the names that are not in use, since servers may need them to boot. It writes the names in use
+// only once every load balancer that is new to one of them is healthy.
 func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState, error) {
 	if step.Preview {
 		return step.State, nil
@@ -92,7 +94,7 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	in := step.Inputs
 	step.State.Addresses = slices.Compact(slices.Sorted(slices.Values(in.mayPointTo())))
 	step.Project.ClearCache()
-	members, all, err := loadBalancers(ctx, step)
+	own, all, err := loadBalancers(ctx, step)
 	if err != nil {
 		return step.State, err
 	}
@@ -104,16 +106,19 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	var atOnce, later []change
 	condition := health.Condition{MinTargets: in.Wait.MinTargets.Value, Timeout: in.Wait.Timeout}
 	awaited := map[int64]*hcloud.LoadBalancer{}
+	var awaitedPorts [][]int
 	for _, c := range in.changes(live) {
 		if in.foreign(c.live) && !in.Overwrite.Value {
-			return step.State, fmt.Errorf("%s has another owner, and lacks the right addresses: set overwriteDns to take it, or remove the name", c.part)
+			return step.State, fmt.Errorf(
+				"%s has another owner, and lacks the right addresses: set overwriteDns to take it, or remove the name",
+				c.part)
 		}
-		lbs, ports := in.awaited(c.part, live, members, all)
+		lbs, ports := in.awaited(c.part, live, own, all)
 		if len(lbs) == 0 {
 			atOnce = append(atOnce, c)
 			continue
 		}
-		later, condition.Ports = append(later, c), ports
+		later, awaitedPorts = append(later, c), append(awaitedPorts, ports)
 		for _, lb := range lbs {
 			awaited[lb.ID] = lb
 		}
@@ -122,9 +127,14 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	if err := write(ctx, step.Project, atOnce); err != nil {
 		return step.State, err
 	}
+	needsEveryPort := func(ports []int) bool { return len(ports) == 0 }
+	if !slices.ContainsFunc(awaitedPorts, needsEveryPort) {
+		condition.Ports = slices.Compact(slices.Sorted(slices.Values(slices.Concat(awaitedPorts...))))
+	}
 	for _, id := range slices.Sorted(maps.Keys(awaited)) {
-		if err := condition.Await(ctx, step.Project, id, step.Report.Redactor); err != nil {
-			return step.State, fmt.Errorf("%s keeps its old addresses until load balancer %d in %s is healthy, and the next `pulumi up` waits again: %w",
+		if err := condition.Await(ctx, step.Run.Watch(step.Project, id)); err != nil {
+			return step.State, fmt.Errorf("%s keeps its old addresses until load balancer %d in %s is healthy, "+
+				"and the next `pulumi up` waits again: %w",
 				later[0].part.Hostname(), id, awaited[id].Location.Name, err)
 		}
 	}
@@ -134,8 +144,8 @@ func (Publisher) Apply(ctx context.Context, step publisherStep) (PublisherState,
 	return PublisherState{in.Names.recordSets(), in.allAddresses()}, nil
 }
 
-// loadBalancers returns those that the names are to point to, and all of the project's.
-func loadBalancers(ctx context.Context, step publisherStep) (members, all []*hcloud.LoadBalancer, err error) {
+// loadBalancers returns the load balancers that the names are to point to, and all of the project's.
+func loadBalancers(ctx context.Context, step publisherStep) (own, all []*hcloud.LoadBalancer, err error) {
 	if all, err = step.Project.LoadBalancers(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -144,22 +154,23 @@ func loadBalancers(ctx context.Context, step publisherStep) (members, all []*hcl
 		if lb == nil {
 			return nil, nil, cloud.ErrGone
 		}
-		members = append(members, lb)
+		own = append(own, lb)
 	}
-	return members, all, nil
+	return own, all, nil
 }
 
 func write(ctx context.Context, project *cloud.Project, changes []change) error {
-	const sideBySide = 8
+	const maxConcurrent = 8
 	var writes errgroup.Group
-	writes.SetLimit(sideBySide)
+	writes.SetLimit(maxConcurrent)
 	for _, c := range changes {
 		writes.Go(func() error { return project.Publish(ctx, c.part, c.live, c.want) })
 	}
 	return writes.Wait()
 }
 
-// Delete leaves the records to each [Name]. It goes first in a destroy, so it stops one whose token is rejected.
+// Delete removes nothing, since each [Name] deletes its own records. It comes first in a destroy, so it makes one
+// request: a rejected token then stops the destroy before anything is deleted.
 func (Publisher) Delete(ctx context.Context, step publisherStep) error {
 	_, err := step.Project.LoadBalancers(ctx)
 	return err

@@ -1,8 +1,9 @@
-// Package guard comes after a load balancer and all of its parts. Coming last in an update, it waits for healthy targets
-// before the engine deletes anything old. Going first in a destroy or a replacement, it stops the
-// removal of a load balancer that must stay while that is still whole.
+// Package guard has a resource that depends on a load balancer and all of its parts. In an update it therefore comes
+// last, and waits for healthy targets before the engine deletes anything old. In a destroy or a replacement it comes
+// first, and refuses to delete a load balancer that must stay before any part of it is removed.
 //
-// A run that fails has no guard yet. So the component makes a second one, the lock, straight after the load balancer.
+// A first run may fail before it reaches the guard. So the component creates a second resource of this type, called the
+// lock, straight after the load balancer. The lock refuses deletions too, but waits for nothing.
 package guard
 
 import (
@@ -27,20 +28,23 @@ const Token = "hcloudx:index:Guard"
 type Inputs struct {
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 	Owner          input.Field[string] `pulumi:"owner"`
-	// PrimaryIPs are those that a successor would need.
+	// PrimaryIPs are the IDs of the Primary IPs that a replacement of the load balancer would need.
 	PrimaryIPs []input.Field[string] `pulumi:"primaryIps"`
-	// Retained is the component's option, under which a successor would find its name taken.
+	// Retained is the component's retainOnDelete option. It rules out a replacement, since the old load balancer would
+	// keep the name.
 	Retained bool `pulumi:"retainOnDelete"`
 
-	// Settings are the lock's alone: those that hcloud's resource has just been given.
+	// Settings are set only on the lock. They are the values that hcloud's load balancer resource has just been given.
 	Settings input.Field[spec.Settings] `pulumi:"settings"`
 
-	// The rest are the guard's alone. Leftovers have the component's label, and are neither declared nor in the stack's state.
+	// The remaining fields are set only on the guard.
+	//
+	// Leftovers are parts that have the component's owner label, and are neither declared nor in the stack's state.
 	Leftovers  input.Field[spec.Parts]          `pulumi:"leftovers"`
 	Wait       input.Field[spec.WaitForHealthy] `pulumi:"waitForHealthy"`
 	HandedOver input.Field[bool]                `pulumi:"cloudControllerManaged"`
 	Adopted    bool                             `pulumi:"adopted"`
-	// Revision changes whenever health has to be shown anew. It is set only beside Wait.
+	// Revision changes whenever waitForHealthy must wait again. It is set only if Wait is.
 	Revision input.Field[string] `pulumi:"revision"`
 }
 
@@ -49,7 +53,7 @@ type State struct {
 	Revision string `pulumi:"revision"`
 	// Adopting is true until the first wait for an adopted load balancer has succeeded.
 	Adopting bool `pulumi:"adopting"`
-	// Settings tell the next run which values were set by hand.
+	// Settings are the values that were last applied. The next run compares them with the live ones to find drift.
 	Settings input.Field[spec.Settings] `pulumi:"settings"`
 }
 
@@ -61,10 +65,10 @@ type step = custom.Step[Inputs, State]
 // Owner returns the component's owner label.
 func (Resource) Owner(step step) string { return step.Inputs.Owner.Value }
 
-// Diff never looks at health: a target that falls ill later is no reason to hold up other work.
+// Diff ignores the targets' health, so a target that turns unhealthy later does not block other work.
 //
-// Before the engine replaces the load balancer, it asks with an unknown ID. An error then stops it
-// before it has marked any child as deleted.
+// Before the engine replaces the load balancer, it calls Diff with an unknown ID. An error at that point stops the
+// replacement before any child is marked as deleted.
 func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 	if step.Inputs.LoadBalancerID.Unknown && step.Project != nil {
 		if err := checkReplacement(ctx, step); err != nil {
@@ -72,7 +76,9 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 		}
 	}
 	diff := custom.Diff{Inputs: changes(step.Inputs, step.State)}
-	if step.Project != nil && len(changeOf(step).MustServe) > 0 {
+	// A preview cannot look up the plan of a load balancer that is being replaced, since that has no ID yet.
+	mayWait := step.Inputs.LoadBalancerID.Unknown && !step.Inputs.Settings.Set
+	if planned := planToAwait(step); len(planned.MustServe()) > 0 || mayWait {
 		diff.Inputs = append(diff.Inputs, "health")
 	}
 	return diff, nil
@@ -99,10 +105,11 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 		state.Revision = want.Revision.Value
 		return state, nil
 	}
-	change := changeOf(step)
-	if err := await(ctx, step); err != nil {
-		// The stored guard depends on the old targets, and only that keeps them under --continue-on-error.
-		if len(change.Leaving) > 0 && step.OldInputs.Owner.Set {
+	planned := planToAwait(step)
+	if err := await(ctx, step, planned); err != nil {
+		// Refusing keeps the guard's old state, which depends on the old targets. Under --continue-on-error, only that
+		// dependency stops the engine from deleting them.
+		if len(planned.Leaving) > 0 && step.OldInputs.Owner.Set {
 			return state, custom.Refuse(custom.Redact(step.Report, err))
 		}
 		state.Revision = ""
@@ -110,14 +117,15 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 		return state, err
 	}
 	state = State{Revision: want.Revision.Value, Settings: want.Settings}
-	if err := step.Project.Remove(ctx, want.Owner.Value, 0, want.Leftovers.Value...); err != nil || len(change.Leaving) == 0 {
+	err := step.Project.Remove(ctx, want.Owner.Value, 0, want.Leftovers.Value...)
+	if err != nil || len(planned.Leaving) == 0 {
 		return state, err
 	}
 	return state, step.Project.WaitForRateLimit(ctx) // The engine deletes the old services and targets next.
 }
 
-// Delete refuses while the load balancer must stay. The hcloud provider would delete another's,
-// and would find out about protection only after it had taken the load balancer apart.
+// Delete fails if the load balancer must stay. The hcloud provider would delete one that another component owns, and
+// would notice deletion protection only after it had removed the services and targets.
 func (r Resource) Delete(ctx context.Context, step step) error {
 	lb, err := step.Project.Current(ctx, spec.ID(step.Inputs.LoadBalancerID.Value))
 	if err == nil {
@@ -126,20 +134,24 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	if err != nil && !errors.Is(err, cloud.ErrGone) {
 		return err
 	}
-	return step.Project.WaitForRateLimit(ctx) // No hook comes before the deletions that follow.
+	// This is the last chance to wait for the rate limit before the hcloud provider starts deleting.
+	return step.Project.WaitForRateLimit(ctx)
 }
 
-const forget = "forget the component with `pulumi state delete --force --target-dependents <its URN>`"
+const forgetComponent = "forget the component with `pulumi state delete --force --target-dependents <its URN>`"
 
-// checkHandover fails if lb is halfway into the component's hands, or out of them.
+// checkHandover fails if the run that adopted lb has failed, or if the user's own resources may have begun to take lb
+// over.
 func checkHandover(step step, lb *hcloud.LoadBalancer) error {
 	switch {
 	case step.State.Adopting:
-		return fmt.Errorf("load balancer %d is not deleted, since the run that adopted it failed: correct the component's inputs and run `pulumi up`. "+
-			"To back out instead, "+forget+", and undo its changes by hand", lb.ID)
+		return fmt.Errorf("load balancer %d is not deleted, since the run that adopted it failed: "+
+			"correct the component's inputs and run `pulumi up`. To back out instead, "+forgetComponent+
+			", and undo its changes by hand", lb.ID)
 	case lb.Labels[spec.OwnerLabel] == "" && !step.InProgram:
-		return fmt.Errorf("load balancer %d is not deleted, since it has lost its owner label. If your own resources have imported it, "+forget+
-			". To delete it, give it the label %s=%s again", lb.ID, spec.OwnerLabel, step.Inputs.Owner.Value)
+		return fmt.Errorf("load balancer %d is not deleted, since it has lost its owner label. "+
+			"If your own resources have imported it, "+forgetComponent+". To delete it, give it the label %s=%s again",
+			lb.ID, spec.OwnerLabel, step.Inputs.Owner.Value)
 	}
 	return nil
 }
@@ -151,7 +163,8 @@ func checkReplacement(ctx context.Context, step step) error {
 	}
 	err = MayDelete(lb, step.Inputs.Owner.Value)
 	if step.Inputs.Retained {
-		err = errors.Join(err, errors.New("the retainOnDelete option forbids replacing the load balancer: remove it and run `pulumi up` first"))
+		err = errors.Join(err, errors.New(
+			"the retainOnDelete option forbids replacing the load balancer: remove it and run `pulumi up` first"))
 	}
 	for _, id := range step.Inputs.PrimaryIPs {
 		err = errors.Join(err, step.Project.CheckPrimaryIP(ctx, lb, spec.ID(id.Value)))
@@ -159,11 +172,13 @@ func checkReplacement(ctx context.Context, step step) error {
 	return err
 }
 
-// MayDelete fails if lb is protected or another's. It leaves the name out: that may be secret, and no input here would tell.
+// MayDelete fails if lb is protected, or has another component's owner label. The error gives lb's ID and not its name,
+// because the name may be secret and the guard's inputs do not say whether it is.
 func MayDelete(lb *hcloud.LoadBalancer, owner string) error {
 	if err := cloud.CheckOwner(owner, lb); err != nil || !lb.Protection.Delete {
 		return err
 	}
-	return fmt.Errorf("load balancer %d is protected against deletion: set deleteProtection to false, run `pulumi up --refresh`, "+
-		"and then delete it. To keep it and back out of an adoption, "+forget, lb.ID)
+	return fmt.Errorf("load balancer %d is protected against deletion: set deleteProtection to false, "+
+		"run `pulumi up --refresh`, and then delete it. To keep it and back out of an adoption, "+forgetComponent,
+		lb.ID)
 }

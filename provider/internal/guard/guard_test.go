@@ -22,7 +22,10 @@ func TestWhetherALoadBalancerMayBeDeleted(t *testing.T) {
 		"another's":            {"them", false, "hcloudx/owner=them"},
 		"another's, protected": {"them", true, "hcloudx/owner=them"},
 	} {
-		lb := &hcloud.LoadBalancer{Labels: map[string]string{spec.OwnerLabel: tc.owner}, Protection: hcloud.LoadBalancerProtection{Delete: tc.protected}}
+		lb := &hcloud.LoadBalancer{
+			Labels:     map[string]string{spec.OwnerLabel: tc.owner},
+			Protection: hcloud.LoadBalancerProtection{Delete: tc.protected},
+		}
 		if err := MayDelete(lb, "us"); tc.refusal == "" {
 			assert.NoError(t, err, name)
 		} else {
@@ -37,11 +40,17 @@ func TestWhatCallsForAnUpdate(t *testing.T) {
 		state  State
 		want   []string
 	}{
-		"nothing":             {Inputs{Revision: input.Of("a")}, State{Revision: "a"}, nil},
-		"a wait that failed":  {Inputs{Revision: input.Of("a")}, State{}, []string{"revision"}},
-		"an unknown revision": {Inputs{Revision: input.Of("", input.Mark{Unknown: true})}, State{}, []string{"revision"}},
-		"a leftover":          {Inputs{Leftovers: input.Of(spec.Parts{{Kind: spec.CertificatePart}})}, State{}, []string{"leftovers"}},
-		"new settings":        {Inputs{Settings: input.Of(spec.Settings{spec.TypeSetting: "lb21"})}, State{}, []string{"settings"}},
+		"nothing":            {Inputs{Revision: input.Of("a")}, State{Revision: "a"}, nil},
+		"a wait that failed": {Inputs{Revision: input.Of("a")}, State{}, []string{"revision"}},
+		"an unknown revision": {
+			Inputs{Revision: input.Of("", input.Mark{Unknown: true})}, State{}, []string{"revision"},
+		},
+		"a leftover": {
+			Inputs{Leftovers: input.Of(spec.Parts{{Kind: spec.CertificatePart}})}, State{}, []string{"leftovers"},
+		},
+		"new settings": {
+			Inputs{Settings: input.Of(spec.Settings{spec.TypeSetting: "lb21"})}, State{}, []string{"settings"},
+		},
 	} {
 		assert.Equal(t, tc.want, changes(tc.inputs, tc.state), name)
 	}

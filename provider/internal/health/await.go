@@ -16,93 +16,111 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// A Condition is what a load balancer's targets must come to. What the run removes never counts.
+// A Condition is the health that a wait requires. Services and targets that the run removes never count.
 type Condition struct {
-	// Ports are the listen ports that count. Without any, all do.
+	// Ports are the listen ports to check. If it is empty, every port is checked.
 	Ports []int
-	// MinTargets must be healthy on each port. They may differ from port to port.
+	// MinTargets is how many targets must be healthy on each port. They need not be the same targets on every port.
 	MinTargets int
 	Timeout    input.Field[string]
 	// Servers must each be a target, and healthy on every port.
 	Servers []spec.Target
-	// Without are targets that do not count, beside those that the load balancer's component removes.
+	// Without lists targets to ignore, in addition to those that the load balancer's component removes.
 	Without spec.Parts
 	// Baselines raise MinTargets on some ports.
 	Baselines map[int]Baseline
 
-	// probedPort is set in a trial, whose listen port would mean nothing to the reader of a message.
+	// probedPort is the port that a trial's health check probes. Messages name it in place of the temporary service's
+	// listen port, which the user has never seen.
 	probedPort int
 }
 
-// A TimeoutError says how the targets stood when a wait gave up.
+// A Watch is a load balancer to wait for, with what the run does to it.
+type Watch struct {
+	Project        *cloud.Project
+	LoadBalancerID int64
+	// Declared are the parts that its component declares, if it has one in the program.
+	Declared spec.Parts
+	// Leaving returns the services and targets that the run removes. That may change while a wait goes on.
+	Leaving func() spec.Parts
+	// Secrets hides secret values in progress messages and in the names of targets.
+	Secrets input.Redactor
+}
+
+// A TimeoutError describes the targets' health at the moment that a wait gave up.
 type TimeoutError struct {
 	// Dead are the ports with no healthy target.
 	Dead []int
-	// Short are those that have fewer than they need.
+	// Short are the ports with fewer healthy targets than they need.
 	Short       []int
 	explanation string
 }
 
 func (e TimeoutError) Error() string { return e.explanation }
 
-// Await polls a load balancer until the condition is met, and shows its progress. Targets that are healthy when the
-// time-out ends may still finish their period.
-func (c Condition) Await(ctx context.Context, project *cloud.Project, id int64, redactor input.Redactor) error {
+// Await polls a load balancer until the condition is met, and shows its progress. A target that is healthy when the
+// time-out ends is still given the time to prove that it stays healthy.
+func (c Condition) Await(ctx context.Context, watch Watch) error {
 	if c.MinTargets == 0 {
 		return nil
 	}
-	patience := spec.Duration(c.Timeout)
-	deadline, change := time.Now().Add(patience), project.ChangeTo(id)
+	timeout := spec.Duration(c.Timeout)
+	deadline, project := time.Now().Add(timeout), watch.Project
 	var healthy streaks
+	defer cloud.ClearStatus(ctx)
 
 	for polls, timedOut := 0, false; ; polls++ {
 		readAt := time.Now()
-		lb, err := project.Current(ctx, id)
+		lb, err := project.Current(ctx, watch.LoadBalancerID)
 		if err != nil {
 			return err
 		}
-		if err := c.checkServices(lb, change); err != nil {
+		if err := c.checkServices(lb, watch.Declared); err != nil {
 			return err
 		}
-		reading := c.on(lb, slices.Concat(change.Leaving, c.Without))
+		reading := c.statusOf(lb, slices.Concat(watch.Leaving(), c.Without))
 		healthy = healthy.continued(reading, lb, project, !timedOut)
 		timedOut = !readAt.Before(deadline)
 
-		end, progress, wait := deadline, reading.progress(), pause(polls, project.NearRateLimit())
+		end, progress, wait := deadline, reading.progress(), pollInterval(polls, project.NearRateLimit())
 		switch metAt, onCourse := healthy.meetAt(reading); {
 		case onCourse && !metAt.After(readAt):
 			return nil
 		case onCourse:
-			end, progress, wait = metAt, "the targets are healthy, and must stay so", longestBlindSpot(lb, reading.Ports)
+			end, progress, wait = metAt, "the targets are healthy, and must stay so", maxPollInterval(lb, reading.Ports)
 		case timedOut:
-			failed := healthy.only(reading)
-			explanation := reading.explain(func(target spec.Target) string { return project.DescribeTarget(ctx, target) })
-			explanation = fmt.Sprintf("after %s, %s. %s", patience, failed.progress(), change.Redactor.Redact(explanation))
+			failed := healthy.inStreaks(reading)
+			explanation := reading.explain(func(target spec.Target) string {
+				return project.DescribeTarget(ctx, target)
+			})
+			explanation = fmt.Sprintf("after %s, %s. %s", timeout, failed.progress(), watch.Secrets.Redact(explanation))
 			return TimeoutError{failed.deadPorts(), failed.shortPorts(), explanation}
 		case len(healthy) > 0:
-			wait = min(wait, longestBlindSpot(lb, reading.Ports))
+			wait = min(wait, maxPollInterval(lb, reading.Ports))
 		}
 		left := time.Until(end)
-		p.GetLogger(ctx).InfoStatus(redactor.Redact(fmt.Sprintf("waiting: %s, %s left", progress, left.Round(time.Second))))
+		p.GetLogger(ctx).InfoStatus(watch.Secrets.Redact(fmt.Sprintf("waiting: %s, %s left",
+			progress, left.Round(time.Second))))
 		if err := cloud.Sleep(ctx, min(left, wait)); err != nil {
 			return err
 		}
 	}
 }
 
-// checkServices fails if a declared port counts and is gone, which no wait would mend.
-func (c Condition) checkServices(lb *hcloud.LoadBalancer, change cloud.Change) error {
-	for _, service := range change.Declared.Value.Where(spec.Part.IsService).Without(spec.PartsOf(lb)) {
+// checkServices fails if a port to check is declared but missing in Hetzner, since waiting would not bring it back.
+func (c Condition) checkServices(lb *hcloud.LoadBalancer, declared spec.Parts) error {
+	for _, service := range declared.Where(spec.Part.IsService).Without(spec.PartsOf(lb)) {
 		if len(c.Ports) == 0 || slices.Contains(c.Ports, service.Port()) {
-			return fmt.Errorf("%s is missing in Hetzner, so no target can be healthy on it: run `pulumi up --refresh` to make it again", service)
+			return fmt.Errorf("%s is missing in Hetzner, so no target can be healthy on it: "+
+				"run `pulumi up --refresh` to make it again", service)
 		}
 	}
 	return nil
 }
 
-// pause keeps polling to a tenth of the rate limit's refill after the first few looks, and backs
-// off further when the project is short of requests.
-func pause(polls int, nearRateLimit bool) time.Duration {
+// pollInterval grows from 1 to 10 seconds, at which a wait uses a tenth of the rate limit's refill. It is longer still
+// when the project is close to the rate limit.
+func pollInterval(polls int, nearRateLimit bool) time.Duration {
 	if nearRateLimit {
 		return 30 * time.Second
 	}

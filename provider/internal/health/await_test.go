@@ -17,22 +17,24 @@ import (
 
 // These tests run on synctest's clock, so the lengths that they compare are exact.
 
-// A site is a load balancer on some ports, with no target yet.
-type site struct {
+// A fixture is a load balancer on some ports, with no target yet.
+type fixture struct {
 	*cloudtest.Cloud
 	lb int64
 }
 
-func newSite(t *testing.T, hopeful bool, ports ...int) site {
+func newFixture(t *testing.T, hopeful bool, ports ...int) fixture {
 	c := cloudtest.New(t, simulator.Options{HopefulHealth: hopeful})
-	s := site{c, c.AddLoadBalancer(simulator.LoadBalancer{Name: "web", Network: c.Network})}
-	c.AddServices(s.lb, ports...)
-	return s
+	f := fixture{c, c.AddLoadBalancer(simulator.LoadBalancer{Name: "web", Network: c.Network})}
+	c.AddServices(f.lb, ports...)
+	return f
 }
 
-func (s site) await(t *testing.T, condition health.Condition) (time.Duration, error) {
+func (f fixture) await(t *testing.T, condition health.Condition) (time.Duration, error) {
 	start := time.Now()
-	err := condition.Await(t.Context(), s.Open(), s.lb, input.Redactor{})
+	err := condition.Await(t.Context(), health.Watch{
+		Project: f.Open(), LoadBalancerID: f.lb, Leaving: func() spec.Parts { return nil },
+	})
 	return time.Since(start), err
 }
 
@@ -52,22 +54,24 @@ func TestHealthCountsOnlyWhenItHasLasted(t *testing.T) {
 		"healthy after a while":       {false, history{0: "unknown", 9 * s: "healthy"}, "5m", 30 * s, ""},
 		"healthy just in time":        {false, history{0: "unknown", 59 * s: "healthy"}, "1m", 80 * s, ""},
 		"a break starts it anew":      {false, history{1 * s: "unhealthy", 16 * s: "healthy"}, "5m", 39 * s, ""},
-		"a break after the time-out":  {false, history{15 * s: "unhealthy"}, "1s", 20 * s, "after 1s, 0 of the 1 targets"},
-		"never healthy":               {false, history{0: "unhealthy"}, "1m", 60 * s, "port 80 is unhealthy"},
-		"dead, and hopeful at first":  {true, history{0: "unhealthy"}, "1m", 60 * s, "port 80 is unhealthy"},
-		"sound, and hopeful at first": {true, nil, "1m", 20 * s, ""},
+		"a break after the time-out": {
+			false, history{15 * s: "unhealthy"}, "1s", 20 * s, "after 1s, 0 of the 1 targets",
+		},
+		"never healthy":                 {false, history{0: "unhealthy"}, "1m", 60 * s, "port 80 is unhealthy"},
+		"dead, and hopeful at first":    {true, history{0: "unhealthy"}, "1m", 60 * s, "port 80 is unhealthy"},
+		"healthy, and hopeful at first": {true, nil, "1m", 20 * s, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				site := newSite(t, tc.hopeful, 80)
-				server := site.AddNodes("web", "a")[0]
-				site.AddTargets(site.lb, server)
+				fixture := newFixture(t, tc.hopeful, 80)
+				server := fixture.AddNodes("web", "a")[0]
+				fixture.AddTargets(fixture.lb, server)
 				for at, status := range tc.history {
-					time.AfterFunc(at, func() { site.SetHealth(server, 0, status, "") })
+					time.AfterFunc(at, func() { fixture.SetHealth(server, 0, status, "") })
 				}
 				synctest.Wait()
 
-				took, err := site.await(t, health.Condition{MinTargets: 1, Timeout: input.Of(tc.timeout)})
+				took, err := fixture.await(t, health.Condition{MinTargets: 1, Timeout: input.Of(tc.timeout)})
 
 				assert.Equal(t, tc.took, took)
 				if tc.failure == "" {
@@ -82,13 +86,15 @@ func TestHealthCountsOnlyWhenItHasLasted(t *testing.T) {
 
 func TestThePeriodIsShortenedOnlyForASimulator(t *testing.T) {
 	t.Setenv("HCLOUDX_HEALTH_PERIOD", "1s")
-	for endpoint, want := range map[string]time.Duration{"http://127.0.0.1:4280/v1": time.Second, "https://api.example/v1": 20 * time.Second} {
+	for endpoint, want := range map[string]time.Duration{
+		"http://127.0.0.1:4280/v1": time.Second, "https://api.example/v1": 20 * time.Second,
+	} {
 		synctest.Test(t, func(t *testing.T) {
-			site := newSite(t, false, 80)
-			site.Endpoint = endpoint
-			site.AddTargets(site.lb, site.AddNodes("web", "a")...)
+			fixture := newFixture(t, false, 80)
+			fixture.Endpoint = endpoint
+			fixture.AddTargets(fixture.lb, fixture.AddNodes("web", "a")...)
 
-			took, err := site.await(t, health.Condition{MinTargets: 1, Timeout: input.Of("5m")})
+			took, err := fixture.await(t, health.Condition{MinTargets: 1, Timeout: input.Of("5m")})
 
 			require.NoError(t, err)
 			assert.Equal(t, want, took, endpoint)
@@ -98,18 +104,18 @@ func TestThePeriodIsShortenedOnlyForASimulator(t *testing.T) {
 
 func TestTargetsThatTakeTurnsAtBeingHealthyNeverCount(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		site := newSite(t, false, 80)
-		servers := site.AddNodes("web", "a", "b")
-		site.AddTargets(site.lb, servers...)
+		fixture := newFixture(t, false, 80)
+		servers := fixture.AddNodes("web", "a", "b")
+		fixture.AddTargets(fixture.lb, servers...)
 		for turn := range 10 {
 			time.AfterFunc(time.Duration(turn)*15*time.Second, func() {
-				site.SetHealth(servers[turn%2], 0, "healthy", "")
-				site.SetHealth(servers[1-turn%2], 0, "unhealthy", "")
+				fixture.SetHealth(servers[turn%2], 0, "healthy", "")
+				fixture.SetHealth(servers[1-turn%2], 0, "unhealthy", "")
 			})
 		}
 		synctest.Wait()
 
-		_, err := site.await(t, health.Condition{MinTargets: 1, Timeout: input.Of("1m")})
+		_, err := fixture.await(t, health.Condition{MinTargets: 1, Timeout: input.Of("1m")})
 
 		assert.ErrorContains(t, err, "0 of the 1 targets")
 	})
@@ -118,43 +124,56 @@ func TestTargetsThatTakeTurnsAtBeingHealthyNeverCount(t *testing.T) {
 func TestOldTargetsMayGoOnceAsManyAreHealthyOrAllThatStay(t *testing.T) {
 	type deadPorts = map[string][]int
 	for name, tc := range map[string]struct {
-		// old leave, others stay, and added come with the run.
+		// The run removes the old servers, keeps the others, and adds the added ones.
 		old, others, added []string
 		dead               deadPorts
 		failure            string
 	}{
-		"as many":                    {[]string{"o1", "o2"}, nil, []string{"n1", "n2", "n3"}, deadPorts{"n3": {80, 443}}, ""},
-		"fewer, and all are healthy": {[]string{"o1", "o2", "o3"}, nil, []string{"n1"}, nil, ""},
-		"fewer, and one is dead":     {[]string{"o1", "o2"}, nil, []string{"n1", "n2"}, deadPorts{"n2": {80, 443}}, "1 of the 2"},
-		"one is dead on one port":    {[]string{"o1", "o2"}, nil, []string{"n1", "n2"}, deadPorts{"n2": {80}}, "1 of the 2"},
-		"the same in the next run":   {[]string{"o1", "o2"}, []string{"n1", "n2"}, nil, deadPorts{"n2": {80}}, "1 of the 2"},
-		"the old were dead too":      {[]string{"o1", "o2"}, nil, []string{"n1", "n2"}, deadPorts{"o2": {80}, "n2": {80}}, ""},
-		"none stays":                 {[]string{"o1"}, nil, nil, nil, "0 of the 1"},
-		"a new port is no other job": {
-			[]string{"o1", "o2"}, []string{"n1", "n2"}, nil, deadPorts{"o1": {443}, "o2": {443}, "n2": {80}}, "1 of the 2",
+		"as many": {
+			[]string{"o1", "o2"}, nil, []string{"n1", "n2", "n3"}, deadPorts{"n3": {80, 443}}, "",
 		},
-		"a server that does another job": {
+		"fewer, and all are healthy": {[]string{"o1", "o2", "o3"}, nil, []string{"n1"}, nil, ""},
+		"fewer, and one is dead": {
+			[]string{"o1", "o2"}, nil, []string{"n1", "n2"}, deadPorts{"n2": {80, 443}}, "1 of the 2",
+		},
+		"one is dead on one port": {
+			[]string{"o1", "o2"}, nil, []string{"n1", "n2"}, deadPorts{"n2": {80}}, "1 of the 2",
+		},
+		"the same in the next run": {
+			[]string{"o1", "o2"}, []string{"n1", "n2"}, nil, deadPorts{"n2": {80}}, "1 of the 2",
+		},
+		"the old were dead too": {
+			[]string{"o1", "o2"}, nil, []string{"n1", "n2"}, deadPorts{"o2": {80}, "n2": {80}}, "",
+		},
+		"none stays": {[]string{"o1"}, nil, nil, nil, "0 of the 1"},
+		"serving a new port is no excuse": {
+			[]string{"o1", "o2"}, []string{"n1", "n2"}, nil, deadPorts{"o1": {443}, "o2": {443}, "n2": {80}},
+			"1 of the 2",
+		},
+		"a server for unrelated ports": {
 			[]string{"o1"}, []string{"worker", "cp"}, nil, deadPorts{"o1": {443}, "worker": {443}, "cp": {80}}, "",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				site := newSite(t, false, 80, 443)
+				fixture := newFixture(t, false, 80, 443)
 				add := func(names []string) (parts spec.Parts) {
-					for i, id := range site.AddNodes("web", names...) {
+					for i, id := range fixture.AddNodes("web", names...) {
 						for _, port := range tc.dead[names[i]] {
-							site.SetHealth(id, port, "unhealthy", "")
+							fixture.SetHealth(id, port, "unhealthy", "")
 						}
-						site.AddTargets(site.lb, id)
+						fixture.AddTargets(fixture.lb, id)
 						parts = append(parts, spec.Target{Kind: spec.ServerTarget, Value: spec.FormatID(id)}.Part())
 					}
 					return parts
 				}
 				leaving, _ := add(tc.old), add(tc.others)
-				baselines := map[int]health.Baseline{80: health.BaselineOf(site.LoadBalancer(site.lb), 80, leaving)}
+				baselines := map[int]health.Baseline{
+					80: health.BaselineOf(fixture.LoadBalancer(fixture.lb), 80, leaving),
+				}
 				add(tc.added)
 
-				_, err := site.await(t, health.Condition{
+				_, err := fixture.await(t, health.Condition{
 					Ports: []int{80}, MinTargets: 1, Timeout: input.Of("1m"), Without: leaving, Baselines: baselines,
 				})
 

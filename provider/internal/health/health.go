@@ -11,14 +11,15 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// A status is how one load balancer stands to a condition.
+// A status is one reading of a load balancer's targets, with the condition to judge it by.
 type status struct {
 	Condition
 	// targets has each server or address once, however many selectors reach it.
 	targets []hcloud.LoadBalancerTarget
 }
 
-func (c Condition) on(lb *hcloud.LoadBalancer, leaving spec.Parts) status {
+// statusOf reads lb's health, ignoring the services and targets in leaving.
+func (c Condition) statusOf(lb *hcloud.LoadBalancer, leaving spec.Parts) status {
 	s := status{Condition: c}
 	if len(c.Ports) == 0 {
 		for _, service := range spec.PartsOf(lb).Without(leaving).Where(spec.Part.IsService) {
@@ -48,18 +49,22 @@ func (s status) neededOn(port int) int { return max(s.MinTargets, s.Baselines[po
 
 // shortPorts are those with fewer healthy targets than they need.
 func (s status) shortPorts() []int {
-	return slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool { return s.healthyOn(port) >= s.neededOn(port) })
+	return slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool {
+		return s.healthyOn(port) >= s.neededOn(port)
+	})
 }
 
 func (s status) healthyOn(port int) int {
-	return len(slices.DeleteFunc(slices.Clone(s.targets), func(t hcloud.LoadBalancerTarget) bool { return !passes(t, port) }))
+	return len(slices.DeleteFunc(slices.Clone(s.targets), func(t hcloud.LoadBalancerTarget) bool {
+		return !isHealthy(t, port)
+	}))
 }
 
 func (s status) deadPorts() []int {
 	return slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool { return s.healthyOn(port) > 0 })
 }
 
-// awaitedServers are those of the condition's that are no target, or fail on a port.
+// awaitedServers returns those of the condition's Servers that are not targets yet, or are unhealthy on some port.
 func (s status) awaitedServers() []spec.Target {
 	return slices.DeleteFunc(slices.Clone(s.Servers), func(server spec.Target) bool {
 		target, found := s.find(server)
@@ -89,18 +94,20 @@ func (s status) progress() string {
 	return fmt.Sprintf("%d of the %d targets needed are healthy", healthy, needed)
 }
 
-// explain has a line for each target that fails, and for each awaited server that is no target.
+// explain lists each target that is unhealthy on some port, and each awaited server that is not a target.
 func (s status) explain(describe func(spec.Target) string) string {
 	if len(s.Ports) == 0 {
 		return "The load balancer has no service."
 	}
 	lines := []string{fmt.Sprintf("The load balancer has %d in all.", len(s.targets))}
 	if len(s.targets) == 0 {
-		lines[0] = "No server is among the targets that stay. Check the selectors against the servers' labels, and that the servers can be reached."
+		lines[0] = "No server is among the targets that stay. Check the selectors against the servers' labels, " +
+			"and that the servers can be reached."
 	}
 	for _, server := range s.Servers {
 		if _, found := s.find(server); !found {
-			lines = append(lines, describe(server)+": is not a target. Check its labels, and that it is in the load balancer's network")
+			lines = append(lines, describe(server)+": is not a target. "+
+				"Check its labels, and that it is in the load balancer's network")
 		}
 	}
 	for _, target := range s.targets {
@@ -111,10 +118,10 @@ func (s status) explain(describe func(spec.Target) string) string {
 	return strings.Join(lines, "\n  - ")
 }
 
-// failures gives Hetzner's reason for each port on which target does not pass.
+// failures gives Hetzner's reason for each port on which target is not healthy.
 func (s status) failures(target hcloud.LoadBalancerTarget) (reasons []string) {
 	for _, port := range s.Ports {
-		if passes(target, port) {
+		if isHealthy(target, port) {
 			continue
 		}
 		probe := healthOf(target, port)
@@ -130,7 +137,7 @@ func (s status) failures(target hcloud.LoadBalancerTarget) (reasons []string) {
 	return reasons
 }
 
-func passes(target hcloud.LoadBalancerTarget, port int) bool {
+func isHealthy(target hcloud.LoadBalancerTarget, port int) bool {
 	return healthOf(target, port).Status == hcloud.LoadBalancerTargetHealthStatusStatusHealthy
 }
 

@@ -9,17 +9,17 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Serving returns the ports of lb that have a healthy target, as if it lacked some services, targets and servers. lb may be nil.
+// Serving returns the ports of lb that have a healthy target. It ignores the services and targets in without, and the
+// servers whose IDs are in withoutServers. lb may be nil.
 func Serving(lb *hcloud.LoadBalancer, without spec.Parts, withoutServers ...int64) []int {
 	if lb == nil {
 		return nil
 	}
-	s := Condition{}.on(lb, without)
+	s := Condition{}.statusOf(lb, without)
 	s.targets = slices.DeleteFunc(s.targets, func(t hcloud.LoadBalancerTarget) bool {
 		return t.Type == spec.ServerTarget && slices.Contains(withoutServers, t.Server.Server.ID)
 	})
@@ -27,34 +27,40 @@ func Serving(lb *hcloud.LoadBalancer, without spec.Parts, withoutServers ...int6
 }
 
 // Dead returns the ports of lb that have no healthy target.
-func Dead(lb *hcloud.LoadBalancer) []int { return Condition{}.on(lb, nil).deadPorts() }
+func Dead(lb *hcloud.LoadBalancer) []int { return Condition{}.statusOf(lb, nil).deadPorts() }
 
-// ServingOnAny returns those of like's ports that have a healthy target on one of lbs.
-func ServingOnAny(like *hcloud.LoadBalancer, lbs ...*hcloud.LoadBalancer) []int {
-	return slices.DeleteFunc(Condition{}.on(like, nil).Ports, func(port int) bool {
-		return !slices.ContainsFunc(lbs, func(lb *hcloud.LoadBalancer) bool { return slices.Contains(Serving(lb, nil), port) })
+// ServingOnAny returns the ports of reference that have a healthy target on at least one of lbs.
+func ServingOnAny(reference *hcloud.LoadBalancer, lbs ...*hcloud.LoadBalancer) []int {
+	return slices.DeleteFunc(Condition{}.statusOf(reference, nil).Ports, func(port int) bool {
+		return !slices.ContainsFunc(lbs, func(lb *hcloud.LoadBalancer) bool {
+			return slices.Contains(Serving(lb, nil), port)
+		})
 	})
 }
 
-// A Standing is how one server does on some ports.
-type Standing struct {
-	Server spec.Target
-	// Healthy is true if it is so on any of them. Reasons are Hetzner's, for the others.
-	Healthy bool
+// TargetHealth is one server's health on a load balancer's ports.
+type TargetHealth struct {
+	Server    spec.Target
+	HealthyOn []int
+	// Reasons has Hetzner's explanation for each port on which the server is not healthy.
 	Reasons string
 }
 
-// Standings has each server of lb once, as if that lacked some services and targets. Without ports, all count.
-func Standings(lb *hcloud.LoadBalancer, ports []int, without spec.Parts) []Standing {
-	s := Condition{Ports: ports}.on(lb, without)
-	return slice.Map(s.targets, func(target hcloud.LoadBalancerTarget) Standing {
-		reasons := s.failures(target)
-		return Standing{spec.TargetOf(target), len(reasons) < len(s.Ports), strings.Join(reasons, ", ")}
+// Healthy reports whether the server is healthy on any port.
+func (t TargetHealth) Healthy() bool { return len(t.HealthyOn) > 0 }
+
+// OfTargets returns the health of each server behind lb once, ignoring the services and targets in without.
+func OfTargets(lb *hcloud.LoadBalancer, without spec.Parts) []TargetHealth {
+	s := Condition{}.statusOf(lb, without)
+	return slice.Map(s.targets, func(target hcloud.LoadBalancerTarget) TargetHealth {
+		healthyOn := slices.DeleteFunc(slices.Clone(s.Ports), func(port int) bool { return !isHealthy(target, port) })
+		return TargetHealth{spec.TargetOf(target), healthyOn, strings.Join(s.failures(target), ", ")}
 	})
 }
 
-// Explain completes the error of a wait for ports that served with what was kept, and the ways on.
-func Explain(err error, served []int, change cloud.Change) error {
+// Explain adds advice to a [TimeoutError], and returns any other error unchanged. served are the ports that had a
+// healthy target before the run, and kept are the parts that stay because the wait has failed.
+func (w Watch) Explain(err error, served []int, kept spec.Parts) error {
 	timeout, timedOut := errors.AsType[TimeoutError](err)
 	if !timedOut {
 		return err
@@ -64,14 +70,17 @@ func Explain(err error, served []int, change cloud.Change) error {
 		return fmt.Errorf("waitForHealthy: %w\nNothing is torn down, and the next `pulumi up` waits again", err)
 	}
 	short := slices.DeleteFunc(slices.Clone(served), func(port int) bool { return !isShort(port) })
-	has, otherwise := "too few healthy targets", "If fewer are enough, set waitForHealthy.minTargets to their number"
+	shortage := "too few healthy targets"
+	otherwise := "If fewer are enough, set waitForHealthy.minTargets to their number"
 	if slices.ContainsFunc(short, func(port int) bool { return slices.Contains(timeout.Dead, port) }) {
-		has, otherwise = "no healthy target", "If you mean to stop the traffic, set waitForHealthy to {minTargets: 0}"
+		shortage = "no healthy target"
+		otherwise = "If you mean to stop the traffic, set waitForHealthy to {minTargets: 0}"
 	}
 	stays := "The run removes nothing more"
-	if len(change.Leaving) > 0 {
-		stays = "Kept, and not removed: " + change.Redactor.Redact(input.Enumerate(change.Leaving))
+	if len(kept) > 0 {
+		stays = "Kept, and not removed: " + w.Secrets.Redact(input.Enumerate(kept))
 	}
 	return fmt.Errorf("port %s served before this run, and has %s with this change: %w\n%s. "+
-		"Revert the change or fix the servers, and run `pulumi up` again. %s", input.Enumerate(short), has, err, stays, otherwise)
+		"Revert the change or fix the servers, and run `pulumi up` again. %s",
+		input.Enumerate(short), shortage, err, stays, otherwise)
 }

@@ -39,20 +39,22 @@ type probe struct {
 	port   int
 }
 
-// streaks has each probe that has been healthy in every reading since some moment, and when it will have lasted.
+// streaks has each probe that has been healthy without a break, and the time at which it will have been so for a whole
+// period. From then on its health counts as proven.
 type streaks map[probe]time.Time
 
-// continued returns the streaks that go on in a new reading of lb. If mayBegin is true, each other healthy probe begins one.
+// continued returns the streaks that are unbroken in a new reading of lb. If mayBegin is true, it also starts one for
+// each probe that has just turned healthy.
 func (s streaks) continued(reading status, lb *hcloud.LoadBalancer, project *cloud.Project, mayBegin bool) streaks {
 	next, now := streaks{}, time.Now()
 	for _, port := range reading.Ports {
 		service := cloud.ServiceOn(lb, port)
 		for _, target := range reading.targets {
 			key := probe{spec.TargetOf(target).Part(), port}
-			switch lastsAt, ongoing := s[key]; {
-			case service == nil || !passes(target, port):
+			switch provenAt, ongoing := s[key]; {
+			case service == nil || !isHealthy(target, port):
 			case ongoing:
-				next[key] = lastsAt
+				next[key] = provenAt
 			case mayBegin:
 				next[key] = now.Add(period(*service, project))
 			}
@@ -61,14 +63,14 @@ func (s streaks) continued(reading status, lb *hcloud.LoadBalancer, project *clo
 	return next
 }
 
-// lastedBy returns a reading without the health that will not have lasted by a given time.
-func (s streaks) lastedBy(moment time.Time, reading status) status {
+// provenBy returns a copy of reading in which a probe is healthy only if its streak reaches its period by moment.
+func (s streaks) provenBy(moment time.Time, reading status) status {
 	lasting := status{Condition: reading.Condition}
 	for _, target := range reading.targets {
 		var believed []hcloud.LoadBalancerTargetHealthStatus
 		for _, reported := range target.HealthStatus {
-			lastsAt, ongoing := s[probe{spec.TargetOf(target).Part(), reported.ListenPort}]
-			if ongoing && !lastsAt.After(moment) {
+			provenAt, ongoing := s[probe{spec.TargetOf(target).Part(), reported.ListenPort}]
+			if ongoing && !provenAt.After(moment) {
 				believed = append(believed, reported)
 			}
 		}
@@ -78,24 +80,27 @@ func (s streaks) lastedBy(moment time.Time, reading status) status {
 	return lasting
 }
 
-// only returns a reading without the health that is in no streak, since it came after the time-out.
-func (s streaks) only(reading status) status {
+// inStreaks returns a copy of reading in which a probe is healthy only if it has a streak. That leaves out the probes
+// that turned healthy after the time-out.
+func (s streaks) inStreaks(reading status) status {
 	const longerThanAnyPeriod = time.Hour
-	return s.lastedBy(time.Now().Add(longerThanAnyPeriod), reading)
+	return s.provenBy(time.Now().Add(longerThanAnyPeriod), reading)
 }
 
-// meetAt returns the earliest time at which the streaks meet the reading's condition if none breaks, and false if they never do.
+// meetAt returns the earliest time at which the streaks meet the reading's condition if none breaks, and false if they
+// never do.
 func (s streaks) meetAt(reading status) (time.Time, bool) {
 	for _, moment := range slices.CompactFunc(slices.SortedFunc(maps.Values(s), time.Time.Compare), time.Time.Equal) {
-		if s.lastedBy(moment, reading).met() {
+		if s.provenBy(moment, reading).met() {
 			return moment, true
 		}
 	}
 	return time.Time{}, false
 }
 
-// longestBlindSpot returns how long a wait may go without reading lb, and still see every break in a streak on some ports.
-func longestBlindSpot(lb *hcloud.LoadBalancer, ports []int) time.Duration {
+// maxPollInterval returns how long a wait may go without reading lb, and still notice every break in a streak on the
+// given ports.
+func maxPollInterval(lb *hcloud.LoadBalancer, ports []int) time.Duration {
 	shortestBreak := time.Minute
 	for _, service := range lb.Services {
 		if slices.Contains(ports, service.ListenPort) {

@@ -46,7 +46,8 @@ func TestDecodeMarksEachValueWhereItIsUnknownOrSecret(t *testing.T) {
 	assert.True(t, first.Ready.Unknown)
 	assert.Equal(t, input.Meta{Path: "nodes[1].ready"}, second.Ready.Meta)
 	assert.Equal(t, 443, second.Port.Value)
-	assert.True(t, property.New(input.Encode(got)).Equals(property.New(properties)), "encoding must give the same properties back")
+	encoded := property.New(input.Encode(got))
+	assert.True(t, encoded.Equals(property.New(properties)), "encoding must give the same properties back")
 }
 
 func TestAWholeListPassesItsMarkDownToOneElement(t *testing.T) {
@@ -57,9 +58,11 @@ func TestAWholeListPassesItsMarkDownToOneElement(t *testing.T) {
 
 func TestDecodeListsEverythingThatDoesNotFit(t *testing.T) {
 	got, report := input.Decode[pool](property.NewMap(object{
-		"name":  property.New(4294967297.0),
-		"nodes": property.New(array{property.New(object{"port": property.New(1.5), "redy": property.New(true)}), {}, property.New("x")}),
-		"tags":  property.New(array{}),
+		"name": property.New(4294967297.0),
+		"nodes": property.New(array{
+			property.New(object{"port": property.New(1.5), "redy": property.New(true)}), {}, property.New("x"),
+		}),
+		"tags": property.New(array{}),
 	}))
 	assert.Equal(t, "4294967297", got.Name.Value)
 	assert.Equal(t, []string{
@@ -73,7 +76,9 @@ func TestDecodeListsEverythingThatDoesNotFit(t *testing.T) {
 }
 
 func TestMessagesHideSecretsInAnyOrderOrCase(t *testing.T) {
-	_, report := input.Decode[pool](property.NewMap(object{"name": property.New("Role=Hush, tier=10.0.0.7").WithSecret(true)}))
+	secret := property.New("Role=Hush, tier=10.0.0.7").WithSecret(true)
+	_, report := input.Decode[pool](property.NewMap(object{"name": secret}))
 	report.Warn(input.Meta{Path: "name"}, "the role %q is not %s.", "tier=10.0.0.7,role=hush", "10.0.0.70")
-	assert.Equal(t, []string{`name: the role "[secret]=[secret],[secret]=[secret]" is not 10.0.0.70.`}, report.Warnings)
+	want := `name: the role "[secret]=[secret],[secret]=[secret]" is not 10.0.0.70.`
+	assert.Equal(t, []string{want}, report.Warnings)
 }

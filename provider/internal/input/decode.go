@@ -12,9 +12,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 )
 
-// Decode fills a struct with `pulumi` tags from properties. Its members may be strings, integers,
-// booleans, slices, maps, structs, pointers, raw property maps, and Fields of any of those.
-// What does not fit is refused in the report that Decode starts.
+// Decode fills a struct with `pulumi` tags from properties. Its fields may be strings, integers, booleans, slices,
+// maps, structs, pointers, raw property maps, and a [Field] of any of those. The returned report lists each value of
+// the wrong type and each unexpected property.
 func Decode[T any](properties property.Map) (T, *Report) {
 	var target T
 	report := &Report{Redactor: NewRedactor(properties)}
@@ -24,7 +24,7 @@ func Decode[T any](properties property.Map) (T, *Report) {
 
 type decoder struct{ report *Report }
 
-// decode stores from in to, and returns at with what it has learnt about the value.
+// decode stores from in to. It returns at, updated with whether the value is set, unknown or secret.
 func (d decoder) decode(from property.Value, to reflect.Value, at Meta) Meta {
 	if f, ok := reflect.TypeAssert[field](to.Addr()); ok {
 		value, meta := f.parts()
@@ -40,7 +40,8 @@ func (d decoder) decode(from property.Value, to reflect.Value, at Meta) Meta {
 	return at
 }
 
-// store returns what it expected if from is something else.
+// store converts from and stores it in to. If from has the wrong type, store returns a description of the right one,
+// such as "a list".
 func (d decoder) store(from property.Value, to reflect.Value, at Meta) (expected string) {
 	switch kind := to.Kind(); {
 	case to.Type() == reflect.TypeFor[property.Map]():
@@ -64,7 +65,7 @@ func (d decoder) store(from property.Value, to reflect.Value, at Meta) (expected
 	return ""
 }
 
-// storeStruct visits absent members too, so that every field knows its path.
+// storeStruct also visits the fields that from lacks, so that a message about a missing input has its path.
 func (d decoder) storeStruct(from property.Value, to reflect.Value, at Meta) (expected string) {
 	var given map[string]property.Value
 	if from.IsMap() {
@@ -74,8 +75,8 @@ func (d decoder) storeStruct(from property.Value, to reflect.Value, at Meta) (ex
 	}
 
 	var names []string
-	for member, value := range to.Fields() {
-		name := member.Tag.Get("pulumi")
+	for structField, value := range to.Fields() {
+		name := structField.Tag.Get("pulumi")
 		if name == "" {
 			continue
 		}
@@ -83,8 +84,8 @@ func (d decoder) storeStruct(from property.Value, to reflect.Value, at Meta) (ex
 		if at.Unknown {
 			source = from
 		}
-		d.decode(source, value, at.member(name))
-		if member.Tag.Get("internal") == "" {
+		d.decode(source, value, at.child(name))
+		if structField.Tag.Get("internal") == "" {
 			names = append(names, name)
 		}
 		delete(given, name)
@@ -92,7 +93,7 @@ func (d decoder) storeStruct(from property.Value, to reflect.Value, at Meta) (ex
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		// Pulumi's SDKs keep their own bookkeeping under names with two underscores.
 		if !strings.HasPrefix(name, "__") {
-			stray := at.member(name)
+			stray := at.child(name)
 			d.report.Reject(&stray, "there is no such input. Use one of: %s.", strings.Join(names, ", "))
 		}
 	}
@@ -133,7 +134,7 @@ func (d decoder) storeMap(from property.Value, to reflect.Value, at Meta) (expec
 	return ""
 }
 
-// storeScalar takes a whole number for a string, since some of hcloud's outputs give IDs as numbers.
+// storeScalar accepts a whole number where a string is expected, since some hcloud outputs give IDs as numbers.
 func storeScalar(from property.Value, to reflect.Value) (expected string) {
 	whole := from.IsNumber() && from.AsNumber() == math.Trunc(from.AsNumber()) && math.Abs(from.AsNumber()) < 1<<53
 	switch {
@@ -157,7 +158,7 @@ func storeScalar(from property.Value, to reflect.Value) (expected string) {
 	return ""
 }
 
-func (m Meta) member(name string) Meta {
+func (m Meta) child(name string) Meta {
 	return Meta{Path: strings.TrimPrefix(m.Path+"."+name, "."), Mark: m.Mark}
 }
 

@@ -11,7 +11,7 @@ func Encode[T any](source T) property.Map {
 	return encode(reflect.ValueOf(source)).AsMap()
 }
 
-// Differences names the members in which a and b differ, apart from the ignored ones.
+// Differences returns the names of the top-level properties in which a and b differ, except for the ignored ones.
 func Differences[T any](a, b T, ignored ...string) (names []string) {
 	first, second := Encode(a).Delete(ignored...), Encode(b).Delete(ignored...)
 	for _, side := range []property.Map{first, second} {
@@ -61,15 +61,15 @@ func encodeField(f field) property.Value {
 }
 
 func encodeStruct(from reflect.Value) property.Value {
-	members := map[string]property.Value{}
-	for member, value := range from.Fields() {
-		if name := member.Tag.Get("pulumi"); name != "" {
+	properties := map[string]property.Value{}
+	for structField, value := range from.Fields() {
+		if name := structField.Tag.Get("pulumi"); name != "" {
 			if encoded := encode(value); !encoded.IsNull() {
-				members[name] = encoded
+				properties[name] = encoded
 			}
 		}
 	}
-	return property.New(members)
+	return property.New(properties)
 }
 
 func encodeContainer(from reflect.Value) property.Value {

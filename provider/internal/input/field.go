@@ -1,12 +1,11 @@
 // Package input turns Pulumi's property values into typed fields and back, and reports on them
 // without showing secrets.
 //
-// When a component is constructed, each input is either known or will stay unknown for the whole
-// run. One decoding step can therefore note what is unknown or secret and leave plain values, so
-// that no other code needs an Apply.
+// When a component is constructed, each input is either known or will stay unknown for the whole run. [Decode] can
+// therefore record what is unknown or secret and return plain values, so no other code needs Pulumi's Apply.
 package input
 
-// A Mark says how a value must be treated. Whatever is derived from the value inherits it.
+// A Mark records whether a value is unknown (in a preview) or secret. Values derived from it inherit the mark.
 type Mark struct{ Unknown, Secret bool }
 
 // Join returns the mark of a value that is derived from all of marks.
@@ -25,12 +24,12 @@ type Field[T any] struct {
 	Meta
 }
 
-// Meta is what a [Field] knows besides its value.
+// Meta is everything in a [Field] except its value.
 type Meta struct {
 	Mark
 	// Set is false for an input that was left out and has no default.
 	Set bool
-	// Path is where the user wrote the input, or would have: services[0].listenPort.
+	// Path is the input's location for messages, such as services[0].listenPort. An unset input has one too.
 	Path string
 }
 
@@ -65,7 +64,7 @@ func Flatten[T any](list List[T]) Field[[]T] {
 // Known reports whether the field has a value that can be used now.
 func (m Meta) Known() bool { return m.Set && !m.Unknown }
 
-// Else returns f if it is set, and otherwise fallback in its place.
+// Else returns f if it is set, and otherwise fallback with f's path.
 func (f Field[T]) Else(fallback Field[T]) Field[T] {
 	if f.Set {
 		return f
@@ -74,10 +73,10 @@ func (f Field[T]) Else(fallback Field[T]) Field[T] {
 	return fallback
 }
 
-// Or returns f if it is set, and otherwise a default value in its place.
+// Or returns f if it is set, and otherwise value with f's path.
 func (f Field[T]) Or(value T) Field[T] { return f.Else(Of(value)) }
 
-// field lets the codec reach into a Field of any type.
+// field gives [Decode] and [Encode] access to a Field of any type.
 type field interface{ parts() (any, *Meta) }
 
 func (f *Field[T]) parts() (any, *Meta) { return &f.Value, &f.Meta }

@@ -13,7 +13,7 @@ import (
 
 const redacted = "[secret]"
 
-// A word keeps its dots, so that an address or a host name is one word.
+// word matches the units that are redacted. It includes dots, so that an IPv4 address or a host name is one word.
 var word = regexp.MustCompile(`[\pL\pN_]+(\.[\pL\pN_]+)*`)
 
 // A Redactor hides secret inputs in messages. It works word by word and ignores case, because
@@ -47,14 +47,21 @@ func (r Redactor) collect(value property.Value, secret bool) {
 	}
 }
 
-// Conceal hides text too from now on. It is for values that are computed from secrets.
+// Conceal adds the words of text to the secrets. It is for values that are computed from secrets.
 func (r Redactor) Conceal(text string) {
 	for _, w := range word.FindAllString(strings.ToLower(text), -1) {
 		r.secrets.Store(w, true)
 	}
 }
 
-// Redact returns text without its secret words.
+// Include adds other's current secrets to those of r.
+func (r Redactor) Include(other Redactor) {
+	for secret := range other.secrets.Range {
+		r.secrets.Store(secret, true)
+	}
+}
+
+// Redact returns text with each secret word replaced by "[secret]".
 func (r Redactor) Redact(text string) string {
 	if r.secrets == nil {
 		return text
@@ -83,7 +90,8 @@ type redactedArg struct {
 }
 
 func (a redactedArg) Format(out fmt.State, verb rune) {
-	_, _ = io.WriteString(out, shorten(a.redactor.Redact(fmt.Sprintf(fmt.FormatString(out, verb), a.value))))
+	text := fmt.Sprintf(fmt.FormatString(out, verb), a.value)
+	_, _ = io.WriteString(out, shorten(a.redactor.Redact(text)))
 }
 
 // shorten keeps a value that was pasted by mistake from filling the screen.

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 )
 
-// A Report gathers everything there is to say about a set of inputs, so that users get it at once.
+// A Report collects the problems, warnings and notes about a set of inputs, so that users see all of them in one run.
 // Each message starts with its input's path, gives the values involved, and ends with the remedy.
 type Report struct {
 	Redactor
@@ -24,20 +24,29 @@ func (r *Report) Refuse(at Meta, format string, args ...any) { r.add(&r.Problems
 // Warn records something that may be a mistake, or that interrupts traffic.
 func (r *Report) Warn(at Meta, format string, args ...any) { r.add(&r.Warnings, at, format, args) }
 
+// RefuseIf refuses if the condition holds, and otherwise only warns.
+func (r *Report) RefuseIf(refuse bool, at Meta, format string, args ...any) {
+	if refuse {
+		r.Refuse(at, format, args...)
+	} else {
+		r.Warn(at, format, args...)
+	}
+}
+
 // Note records something worth knowing.
 func (r *Report) Note(at Meta, format string, args ...any) { r.add(&r.Notes, at, format, args) }
 
-// Reject refuses a value that cannot be used at all. The value becomes unknown, so that later
-// checks pass over it instead of reporting its consequences.
+// Reject refuses a value that cannot be used at all. It marks the value as unknown, so that later checks skip it and do
+// not report follow-on errors.
 func (r *Report) Reject(at *Meta, format string, args ...any) {
 	r.Refuse(*at, format, args...)
 	at.Set, at.Unknown, r.Malformed = true, true, true
 }
 
-// Branch returns an empty report that hides the same secrets, for checks that run side by side.
+// Branch returns an empty report that hides the same secrets, for a check that runs concurrently with others.
 func (r *Report) Branch() *Report { return &Report{Redactor: r.Redactor} }
 
-// Merge adds those of a branch's findings that r lacks.
+// Merge adds the messages of branch to r, without duplicates.
 func (r *Report) Merge(branch *Report) {
 	r.Problems = appendNew(r.Problems, branch.Problems...)
 	r.Warnings = appendNew(r.Warnings, branch.Warnings...)
@@ -74,11 +83,19 @@ func appendNew(messages []string, more ...string) []string {
 	return messages
 }
 
-// Enumerate joins items for a message, and counts those beyond the first few.
+// Enumerate joins items with commas for a message. A long list is cut short, and ends with "and N more".
 func Enumerate[T any](items []T) string {
 	const shown = 12
 	if len(items) > shown {
 		return fmt.Sprintf("%s and %d more", Enumerate(items[:shown]), len(items)-shown)
 	}
 	return strings.Join(slice.Map(items, func(item T) string { return fmt.Sprint(item) }), ", ")
+}
+
+// EnumerateOrNone is [Enumerate] for a list that may be empty.
+func EnumerateOrNone(names []string) string {
+	if len(names) == 0 {
+		return "none"
+	}
+	return Enumerate(names)
 }

@@ -7,17 +7,20 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// adoptionChanges refuses what would interrupt a load balancer in the run that adopts it.
+// adoptionChanges refuses the changes that would interrupt traffic in the run that adopts a load balancer, and reports
+// the others.
 func (c check) adoptionChanges() {
 	const remedy = " Adopting leaves no gap in service: remove this input, run `pulumi up`, and then set it."
 	s, lb := c.Spec, c.Own.LoadBalancer
 	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) > 0 {
 		current := cloud.AddressIn(lb, subnet)
 		if pin, pinned := s.Pin(); !current.IsValid() {
-			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in subnet %s, not %s."+remedy, c.Memory.Adopted.SubnetID.Value, subnet)
+			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in subnet %s, not %s."+remedy,
+				c.Record.Adopted.SubnetID.Value, subnet)
 		} else if pinned && pin != current {
 			c.Refuse(s.PrivateIP.Meta, "the load balancer to adopt is at %s, not %s."+remedy, current, pin)
 		}
@@ -25,8 +28,9 @@ func (c check) adoptionChanges() {
 	live := spec.TargetsOf(lb)
 	for _, target := range s.KnownTargets() {
 		if len(lb.PrivateNet) == 0 && target.Private && target.In(live) && !s.PrivateTargets.Set {
-			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in no network, so %s would be removed and added again."+remedy+
-				" Or set privateTargets: false keeps the route, and true accepts the gap.", target)
+			c.Refuse(s.SubnetID.Meta, "the load balancer to adopt is in no network, "+
+				"so %s would be removed and added again."+remedy+" Or set privateTargets to false to keep the route, "+
+				"or to true to accept the gap.", target)
 		}
 	}
 	c.openedPorts()
@@ -40,9 +44,11 @@ func (c check) adoptionChanges() {
 // openedPorts names each port that the adoption opens, or sends elsewhere.
 func (c check) openedPorts() {
 	s, lb := c.Spec, c.Own.LoadBalancer
-	// An input that is not known yet may turn out to be one of the remedies.
-	roleForgotten := spec.Is(s.Role, spec.ControlPlane) && spec.Is(s.PublicInterface, true) && servesOtherThanAPI(lb) &&
-		s.DefaultServices.Known() && !slices.ContainsFunc(s.Listeners, func(service spec.Service) bool { return service.ListenPort.Unknown })
+	// Do not refuse while defaultServices or a port is unknown: its value may turn out to be what the error asks for.
+	portsKnown := s.DefaultServices.Known() &&
+		!slices.ContainsFunc(s.Listeners, func(service spec.Service) bool { return service.ListenPort.Unknown })
+	publicControlPlane := spec.Is(s.Role, spec.ControlPlane) && spec.Is(s.PublicInterface, true)
+	roleForgotten := publicControlPlane && portsKnown && servesOtherThanAPI(lb)
 	for _, service := range s.Listeners {
 		port, destination := service.ListenPort, service.DestinationPort
 		live, byDefault := cloud.ServiceOn(lb, port.Value), port.Path == ""
@@ -50,29 +56,34 @@ func (c check) openedPorts() {
 		case port.Unknown:
 		case live != nil:
 			if destination.Known() && destination.Value != live.DestinationPort {
-				c.Warn(destination.Meta, "adopting sends the traffic of port %d to port %d of the targets, and no longer to %d.",
+				c.Warn(destination.Meta,
+					"adopting sends the traffic of port %d to port %d of the targets, and no longer to %d.",
 					port.Value, destination.Value, live.DestinationPort)
 			}
 		case byDefault && port.Value == spec.APIPort && roleForgotten:
-			c.Refuse(s.Role.Meta, `%q, the default, would publish the Kubernetes API on port 6443 of %s, which does not look like `+
-				`the API's. Set role to "ingress", or defaultServices to false. To publish the API, list port 6443 in services.`,
-				s.Role.Value, cloud.DescribeLoadBalancer(lb))
+			c.Refuse(s.Role.Meta, `%q, the default, would publish the Kubernetes API on port 6443 of %s, `+
+				`which does not look like the API's. Set role to "ingress", or defaultServices to false. `+
+				`To publish the API, list port 6443 in services.`, s.Role.Value, cloud.DescribeLoadBalancer(lb))
 		case byDefault:
-			c.Warn(s.DefaultServices.Meta, "adopting opens port %d, a default of the role. Set defaultServices to false to leave it closed.", port.Value)
+			c.Warn(s.DefaultServices.Meta,
+				"adopting opens port %d, a default of the role. Set defaultServices to false to leave it closed.",
+				port.Value)
 		default:
 			c.Warn(port.Meta, "adopting opens port %d.", port.Value)
 		}
-		if service.Redirects() && !slices.ContainsFunc(lb.Services, OnPort80) {
-			c.Warn(service.HTTP.Value.RedirectHTTP.Meta, "adopting opens port 80, to redirect it to port %d.", port.Value)
+		if service.Redirects() && !slices.ContainsFunc(lb.Services, plan.OnPort80) {
+			c.Warn(service.HTTP.Value.RedirectHTTP.Meta, "adopting opens port 80, to redirect it to port %d.",
+				port.Value)
 		}
 	}
 	if spec.Is(s.PublicInterface, true) && !lb.PublicNet.Enabled {
-		c.Warn(s.PublicInterface.Meta, "adopting opens every port of a private load balancer to the internet. Remove this input to keep it private.")
+		c.Warn(s.PublicInterface.Meta, "adopting opens every port of a private load balancer to the internet. "+
+			"Remove this input to keep it private.")
 	}
 }
 
-// servesOtherThanAPI goes by lb's labels, and else by its services. An explicit role would be a surer sign, but the SDKs
-// fill in the default.
+// servesOtherThanAPI guesses whether lb serves something other than the Kubernetes API, from its labels or else its
+// services. Whether the user wrote role would be a better sign, but the SDKs fill in the default.
 func servesOtherThanAPI(lb *hcloud.LoadBalancer) bool {
 	role := spec.Role(lb.Labels["role"])
 	if role == spec.Ingress || lb.Labels[spec.ControllerLabel] != "" {
@@ -93,12 +104,15 @@ func (c check) addedRoutes() {
 		if target.Path == s.LabelSelectors.Path {
 			remedy = " It is the role's default: declare the load balancer's own targets to do without it."
 		}
-		c.Warn(target.Meta, "adopting adds %s as a target, which then gets a share of the traffic."+remedy, target.Value)
+		c.Warn(target.Meta, "adopting adds %s as a target, which then gets a share of the traffic."+remedy,
+			target.Value)
 	}
 	if subnet, ok := s.Subnet(); ok && len(lb.PrivateNet) == 0 {
-		c.Warn(s.SubnetID.Meta, "adopting attaches the load balancer to subnet %s, which opens its ports to that network.", subnet)
+		c.Warn(s.SubnetID.Meta,
+			"adopting attaches the load balancer to subnet %s, which opens its ports to that network.", subnet)
 	}
 	if c.Declared.Unknown {
-		c.Warn(input.Meta{Path: s.Adopt.Path}, "some inputs are not known yet, so adopting may add more ports and targets than this preview names.")
+		c.Warn(input.Meta{Path: s.Adopt.Path},
+			"some inputs are not known yet, so adopting may add more ports and targets than this preview names.")
 	}
 }

@@ -12,9 +12,11 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-const onlyDedicated = "Only dedicated servers can be targets by address: give cloud servers in serverIds or labelSelectors."
+const onlyDedicated = "Only dedicated servers can be targets by address: " +
+	"give cloud servers in serverIds or labelSelectors."
 
-// dedicatedServer checks an address in targetIps. Whether a public one is a dedicated server of the user's, only Hetzner knows.
+// dedicatedServer checks an address in targetIps. It refuses a public address that belongs to a cloud resource of the
+// project. Only Hetzner can tell whether any other is one of the user's dedicated servers.
 func (c check) dedicatedServer(ctx context.Context, target input.Field[spec.Target]) error {
 	addr := netip.MustParseAddr(target.Value.Value)
 	if addr.IsPrivate() {
@@ -40,10 +42,11 @@ func (c check) vSwitchAddress(ctx context.Context, at input.Meta, addr netip.Add
 		return err
 	}
 	const outside = "%s is in no vSwitch subnet of network %q. "
-	switch i := slices.IndexFunc(network.Subnets, func(s hcloud.NetworkSubnet) bool { return cloud.Prefix(s.IPRange).Contains(addr) }); {
+	containsAddr := func(s hcloud.NetworkSubnet) bool { return cloud.Prefix(s.IPRange).Contains(addr) }
+	switch i := slices.IndexFunc(network.Subnets, containsAddr); {
 	case i < 0:
-		c.refuseIf(!c.request.DependenciesPending, at, outside+"Add that subnet, or correct the address. If this stack makes the subnet, "+
-			"give the component dependsOn it.", addr, network.Name)
+		c.RefuseIf(!c.request.DependenciesPending, at, outside+"Add that subnet, or correct the address. "+
+			"If this stack makes the subnet, give the component dependsOn it.", addr, network.Name)
 	case network.Subnets[i].Type != hcloud.NetworkSubnetTypeVSwitch:
 		c.Refuse(at, outside+onlyDedicated, addr, network.Name)
 	}

@@ -10,22 +10,25 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Gate refuses a HealthGate that could never open.
-func Gate(ctx context.Context, request Request, gate spec.GateArgs, report *input.Report) error {
+// Gate refuses a HealthGate whose condition could never be met.
+func Gate(ctx context.Context, shared *run.Run, request plan.Request, gate spec.GateArgs, report *input.Report) error {
 	if !gate.LoadBalancerID.Known() {
 		return nil
 	}
-	c := check{Report: report, request: request, project: request.Project}
+	c := newCheck(shared, request, nil, report)
 	lb, err := c.loadBalancerWithID(ctx, gate.LoadBalancerID)
 	if lb == nil {
 		return err
 	}
 	c.awaitedPorts(lb, gate.Ports)
 	if wanted, most := gate.MinTargets, lb.LoadBalancerType.MaxTargets; wanted.Known() && wanted.Value > most {
-		c.refuseIf(!request.DependenciesPending, wanted.Meta, "%d is more than the %d targets that %s can have. Lower it, or use a larger type.",
+		c.RefuseIf(!request.DependenciesPending, wanted.Meta,
+			"%d is more than the %d targets that %s can have. Lower it, or use a larger type.",
 			wanted.Value, most, lb.LoadBalancerType.Name)
 	}
 	for _, id := range gate.ServerIDs.Value {
@@ -51,14 +54,17 @@ func (c check) loadBalancerWithID(ctx context.Context, id input.Field[string]) (
 	return lb, err
 }
 
-// awaitedPorts takes a component's word for what it will serve. What other resources will add, a preview cannot know.
+// awaitedPorts refuses a port that lb will not serve after this run, going by its component's plan if it has one.
+// Otherwise it only warns while dependencies are pending, since one of those may add the service.
 func (c check) awaitedPorts(lb *hcloud.LoadBalancer, ports input.List[int]) {
-	change := c.project.ChangeTo(lb.ID)
-	served := slices.Concat(spec.PartsOf(lb), change.Declared.Value.Without(spec.PartsOf(lb))).Without(change.Leaving).Where(spec.Part.IsService)
+	announced, _ := c.run.Announcements.Get(lb.ID)
+	added := announced.Declared.Value.Without(spec.PartsOf(lb))
+	served := slices.Concat(spec.PartsOf(lb), added).Without(announced.Leaving).Where(spec.Part.IsService)
 	for _, port := range ports.Value {
 		if port.Known() && !served.Has(spec.ServiceOn(port.Value)) {
-			c.refuseIf(!c.request.DependenciesPending || change.Declared.Known(), port.Meta, "load balancer %d does not serve port %d. "+
-				"Use one that it serves (%s), or add a service.", lb.ID, port.Value, orNone(slice.Map(served, func(p spec.Part) string { return p.Key })))
+			c.RefuseIf(!c.request.DependenciesPending || announced.Declared.Known(), port.Meta,
+				"load balancer %d does not serve port %d. Use one that it serves (%s), or add a service.",
+				lb.ID, port.Value, input.EnumerateOrNone(slice.Map(served, func(p spec.Part) string { return p.Key })))
 		}
 	}
 }

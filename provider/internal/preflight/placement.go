@@ -10,25 +10,26 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/address"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// maxMembers is how many servers and load balancers a network holds. The API does not tell.
-const maxMembers = 100
+// maxNetworkMembers is how many servers and load balancers a network holds. The API does not report this limit.
+const maxNetworkMembers = 100
 
 func locationName(l *hcloud.Location) string { return l.Name }
 
 // location checks that the location exists and lies in the subnet's zone.
 func (c check) location(ctx context.Context) error {
 	s, lb := c.Spec, c.SurvivingLoadBalancer()
-	id, hasSubnet := s.Subnet()
-	stays := lb != nil && (!hasSubnet || cloud.AddressIn(lb, id).IsValid())
-	// A location that is decided in this run is decided within the zone.
-	decided := c.Own.LoadBalancer == nil && !s.Location.Set && !s.PrimaryIPv4ID.Set && !s.PrimaryIPv6ID.Set
-	if stays || decided || c.Memory.Location == "" {
+	stays := lb != nil && !c.Routing.Attaches
+	// A location that the plan has picked itself is always within the zone, and needs no check.
+	picked := c.Own.LoadBalancer == nil && !s.Location.Set && !s.PrimaryIPv4ID.Set && !s.PrimaryIPv6ID.Set
+	if stays || picked || c.Record.Location == "" {
 		return nil
 	}
-	return c.locationNamed(ctx, s.Location.Meta, c.Memory.Location)
+	return c.locationNamed(ctx, s.Location.Meta, c.Record.Location)
 }
 
 func (c check) locationNamed(ctx context.Context, at input.Meta, name string) error {
@@ -38,14 +39,18 @@ func (c check) locationNamed(ctx context.Context, at input.Meta, name string) er
 	}
 	location := cloud.Find(locations, func(l *hcloud.Location) bool { return l.Name == name })
 	if location == nil {
-		c.Refuse(at, "%q is not a Hetzner location. Use one of: %s.", name, input.Enumerate(slice.Map(locations, locationName)))
+		c.Refuse(at, "%q is not a Hetzner location. Use one of: %s.",
+			name, input.Enumerate(slice.Map(locations, locationName)))
 		return nil
 	}
 	id, _ := c.Spec.Subnet()
-	zone, err := zoneOf(ctx, c.project, c.Spec)
-	if !within(zone, location) {
-		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool { return !within(zone, l) })
-		c.Refuse(at, "%s is in network zone %s, but subnet %s is in %s. Set "+at.Path+" to one of: %s; or use another subnet.",
+	zone, err := plan.ZoneOf(ctx, c.project, c.Spec)
+	if !plan.Within(zone, location) {
+		inZone := slices.DeleteFunc(slices.Clone(locations), func(l *hcloud.Location) bool {
+			return !plan.Within(zone, l)
+		})
+		c.Refuse(at, "%s is in network zone %s, but subnet %s is in %s. Set "+at.Path+" to one of: %s; "+
+			"or use another subnet.",
 			location.Name, location.NetworkZone, id.Range, zone, input.Enumerate(slice.Map(inZone, locationName)))
 	}
 	return err
@@ -57,20 +62,23 @@ func (c check) subnet(ctx context.Context) error {
 	id, ok := s.Subnet()
 	pin, pinned := s.Pin()
 	current := cloud.AddressIn(c.Own.LoadBalancer, id)
-	stays := current.IsValid() && (!pinned || pin == current)
-	if lb := c.SurvivingLoadBalancer(); c.request.Protected && lb != nil && len(lb.PrivateNet) > 0 && !stays && !s.SubnetID.Unknown {
+	stays := current.IsValid() && !c.Routing.Attaches
+	if lb := c.SurvivingLoadBalancer(); c.request.Protected && lb != nil && c.Routing.Detaches {
 		c.Refuse(s.SubnetID.Meta, "the load balancer would be detached from %s, which the protect option forbids. "+
 			"Remove that option and run `pulumi up` before this change.", lb.PrivateNet[0].IP)
 	}
 	if !ok || s.Adopt.Unknown && c.Own.LoadBalancer == nil {
 		return nil
 	}
-	if pinned && !c.project.Claims.Pin(id.NetworkID, pin, c.request.Claimant) {
-		c.Refuse(s.PrivateIP.Meta, "another ClusterLoadBalancer in this stack pins %s too. Change or remove one of the pins.", pin)
+	if pinned && !c.run.Addresses.Pin(id.NetworkID, pin, c.component()) {
+		c.Refuse(s.PrivateIP.Meta,
+			"another ClusterLoadBalancer in this stack pins %s too. Change or remove one of the pins.", pin)
 	}
 	if stays {
-		if !pinned && slices.ContainsFunc(c.exclusions(), func(r address.Range) bool { return r.Contains(current) }) {
-			c.Warn(s.ExcludeIPs.Meta, "covers %s, where the load balancer already is and stays. Set privateIp to move it.", current)
+		coversCurrent := func(r address.Range) bool { return r.Contains(current) }
+		if !pinned && slices.ContainsFunc(c.exclusions(), coversCurrent) {
+			c.Warn(s.ExcludeIPs.Meta,
+				"covers %s, where the load balancer already is and stays. Set privateIp to move it.", current)
 		}
 		return nil
 	}
@@ -80,20 +88,25 @@ func (c check) subnet(ctx context.Context) error {
 	case err != nil:
 		return err
 	case network == nil:
-		c.Refuse(s.SubnetID.Meta, "the project has no network with ID %d. Check the ID, and that the token is this project's.", id.NetworkID)
+		c.Refuse(s.SubnetID.Meta,
+			"the project has no network with ID %d. Check the ID, and that the token is this project's.", id.NetworkID)
 	case !id.Range.IsValid():
-		c.Refuse(s.SubnetID.Meta, "%d is the ID of network %q, not of a subnet. Use one of its subnets: %s.", network.ID, network.Name, listSubnets(network))
+		c.Refuse(s.SubnetID.Meta, "%d is the ID of network %q, not of a subnet. Use one of its subnets: %s.",
+			network.ID, network.Name, plan.ListSubnets(network))
 	case subnet == nil:
-		c.Refuse(s.SubnetID.Meta, "network %q has no subnet %s. Use one of its subnets: %s.", network.Name, id.Range, listSubnets(network))
+		c.Refuse(s.SubnetID.Meta, "network %q has no subnet %s. Use one of its subnets: %s.",
+			network.Name, id.Range, plan.ListSubnets(network))
 	case subnet.Type == hcloud.NetworkSubnetTypeVSwitch:
-		c.Refuse(s.SubnetID.Meta, "%s is a vSwitch subnet, which cannot hold a load balancer. Use a cloud subnet: %s.", id.Range, listSubnets(network))
+		c.Refuse(s.SubnetID.Meta, "%s is a vSwitch subnet, which cannot hold a load balancer. Use a cloud subnet: %s.",
+			id.Range, plan.ListSubnets(network))
 	default:
-		return c.room(ctx, network, id)
+		return c.roomInSubnet(ctx, network, id)
 	}
 	return nil
 }
 
-func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet) error {
+// roomInSubnet checks that the network can take another member, and that the pin, or else some address, is free.
+func (c check) roomInSubnet(ctx context.Context, network *hcloud.Network, id spec.Subnet) error {
 	s := c.Spec
 	var own []int64
 	if c.Own.LoadBalancer != nil {
@@ -103,26 +116,27 @@ func (c check) room(ctx context.Context, network *hcloud.Network, id spec.Subnet
 	if err != nil {
 		return err
 	}
-	if len(occupancy.Members) >= maxMembers {
-		c.Refuse(s.SubnetID.Meta, "network %q is full: it has %d members, and Hetzner allows %d servers and load balancers together. "+
-			"Remove one, or use another network.", network.Name, len(occupancy.Members), maxMembers)
+	if len(occupancy.Members) >= maxNetworkMembers {
+		c.Refuse(s.SubnetID.Meta, "network %q is full: it has %d members, "+
+			"and Hetzner allows %d servers and load balancers together. Remove one, or use another network.",
+			network.Name, len(occupancy.Members), maxNetworkMembers)
 	}
 
 	spareTop := s.Role.Value == spec.Ingress
 	if pin, pinned := s.Pin(); pinned && !occupancy.Free(pin) {
 		occupancy.RefusePin(ctx, c.Report, s.PrivateIP.Meta, pin, spareTop)
-	} else if pinned && c.project.Claims.Chosen(network.ID, pin) {
+	} else if pinned && c.run.Addresses.Chosen(network.ID, pin) {
 		c.Refuse(s.PrivateIP.Meta, "%s goes to a ClusterLoadBalancer that comes earlier in this stack. "+
 			"Add it to that one's excludeIps, or pin another address.", pin)
 	}
 	if s.PrivateIP.Set {
 		return nil
 	}
-	c.project.Claims.DropAttached(func(name string) bool {
-		named := cloud.Find(c.all, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name })
+	c.run.Addresses.DropAttached(func(name string) bool {
+		named := cloud.Find(c.LoadBalancers, func(lb *hcloud.LoadBalancer) bool { return lb.Name == name })
 		return cloud.AddressIn(named, id).IsValid()
 	})
-	if _, ok := c.project.Claims.Choose(cloud.Counting, s.Name.Value, network.ID, occupancy.Pool, spareTop); !ok {
+	if _, ok := c.run.Addresses.Choose(run.Counting, s.Name.Value, network.ID, occupancy.Pool, spareTop); !ok {
 		occupancy.RefuseFull(ctx, c.Report, s.SubnetID.Meta)
 	}
 	return nil
@@ -151,19 +165,22 @@ func (c check) primaryIP(ctx context.Context, id input.Field[string], version hc
 	case err != nil:
 		return err
 	case ip == nil:
-		c.Refuse(id.Meta, "the project has no Primary IP with ID %s. Use the id output of an hcloud.PrimaryIp.", id.Value)
+		c.Refuse(id.Meta, "the project has no Primary IP with ID %s. Use the id output of an hcloud.PrimaryIp.",
+			id.Value)
 	case ip.Type != version:
 		c.Refuse(id.Meta, "Primary IP %s (%s) is of type %s. Use one of type %s.", id.Value, ip.IP, ip.Type, version)
 	case ip.AssigneeID != 0 && (c.Own.LoadBalancer == nil || ip.AssigneeID != c.Own.ID):
-		c.Refuse(id.Meta, "Primary IP %s (%s) is assigned to %s %d. Unassign it, or use another.", id.Value, ip.IP, ip.AssigneeType, ip.AssigneeID)
+		c.Refuse(id.Meta, "Primary IP %s (%s) is assigned to %s %d. Unassign it, or use another.",
+			id.Value, ip.IP, ip.AssigneeType, ip.AssigneeID)
 	case ip.AssigneeID != 0 && ip.AutoDelete:
 		c.Refuse(id.Meta, "Primary IP %s (%s) has auto_delete, so it would be deleted with the old load balancer. "+
 			"Set its autoDelete to false first.", id.Value, ip.IP)
 	case ip.Blocked:
 		c.Refuse(id.Meta, "Hetzner has blocked Primary IP %s (%s). Use another.", id.Value, ip.IP)
-	case c.Memory.Location != "" && ip.Location.Name != c.Memory.Location:
-		c.Refuse(id.Meta, "Primary IP %s (%s) is in %s, and the load balancer in %s. Set location, or use a Primary IP from there.",
-			id.Value, ip.IP, ip.Location.Name, c.Memory.Location)
+	case c.Record.Location != "" && ip.Location.Name != c.Record.Location:
+		c.Refuse(id.Meta,
+			"Primary IP %s (%s) is in %s, and the load balancer in %s. Set location, or use a Primary IP from there.",
+			id.Value, ip.IP, ip.Location.Name, c.Record.Location)
 	}
 	return nil
 }

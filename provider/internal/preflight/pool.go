@@ -10,11 +10,13 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // Locations checks a pool's locations. Its members check everything else about themselves.
-func Locations(ctx context.Context, request Request, pool *spec.Pool, report *input.Report) error {
+func Locations(ctx context.Context, request plan.Request, pool *spec.Pool, report *input.Report) error {
 	s := *pool.Spec
 	if s.Network.Known() {
 		// All subnets of a network are in one zone, so any will do.
@@ -22,11 +24,12 @@ func Locations(ctx context.Context, request Request, pool *spec.Pool, report *in
 		if err != nil {
 			return err
 		}
-		for _, subnet := range usableSubnets(cmp.Or(findNetwork(networks, s.Network.Value), &hcloud.Network{})) {
+		network := cmp.Or(plan.FindNetwork(networks, s.Network.Value), &hcloud.Network{})
+		for _, subnet := range plan.UsableSubnets(network) {
 			s.UseSubnet(subnet, report.Branch())
 		}
 	}
-	c := check{&Plan{Spec: &s}, report, request, request.Project}
+	c := newCheck(nil, request, &plan.Plan{Spec: &s}, report)
 	for _, location := range pool.Locations.Value {
 		if !location.Known() {
 			continue
@@ -38,31 +41,44 @@ func Locations(ctx context.Context, request Request, pool *spec.Pool, report *in
 	return nil
 }
 
-// PoolNames checks that a pool's names can point to its members.
-func PoolNames(ctx context.Context, request Request, pool *spec.Pool, members []*hcloud.LoadBalancer, report *input.Report) (DNSPlan, error) {
-	plan := &Plan{Spec: pool.Spec, Memory: request.Memory}
-	err := check{plan, report, request, request.Project}.dns(ctx, members...)
-	return plan.DNS, err
+// PoolNames makes the plan for a pool's names, and checks that they can point to its members.
+func PoolNames(
+	ctx context.Context, shared *run.Run, request plan.Request, pool *spec.Pool,
+	members []*hcloud.LoadBalancer, report *input.Report,
+) (plan.DNS, error) {
+	names, err := plan.MakeDNS(ctx, request, pool.Spec, members...)
+	if err == nil {
+		planned := &plan.Plan{Spec: pool.Spec, Record: request.Record, DNS: names}
+		err = newCheck(shared, request, planned, report).dns(ctx)
+	}
+	return names, err
 }
 
-// Move checks what a change of locations does. before are the pool's live load balancers, and members its plans in the order of its locations.
-func Move(pool *spec.Pool, before []*hcloud.LoadBalancer, members []Plan, report *input.Report) {
+// Move checks a change to a pool's locations. before are the pool's live load balancers, and members are the plans of
+// its members, in the order of its locations.
+func Move(pool *spec.Pool, before []*hcloud.LoadBalancer, members []plan.Plan, report *input.Report) {
 	for _, lb := range before {
-		stays := slices.ContainsFunc(members, func(member Plan) bool { return member.Own.LoadBalancer != nil && member.Own.ID == lb.ID })
+		stays := slices.ContainsFunc(members, func(member plan.Plan) bool {
+			return member.Own.LoadBalancer != nil && member.Own.ID == lb.ID
+		})
 		if !stays && lb.Protection.Delete {
-			report.Refuse(pool.Locations.Meta, "no longer has %s, whose load balancer is protected. Put it back in locations. To take it out of DNS, "+
-				"add it to standbyLocations. To delete it, set deleteProtection to false, run `pulumi up`, and then remove it.", lb.Location.Name)
+			report.Refuse(pool.Locations.Meta, "no longer has %s, whose load balancer is protected. "+
+				"Put it back in locations. To take it out of DNS, add it to standbyLocations. "+
+				"To delete it, set deleteProtection to false, run `pulumi up`, and then remove it.", lb.Location.Name)
 		}
 	}
 	for _, member := range members {
 		if member.Own.LoadBalancer != nil || len(before) == 0 {
 			continue
 		}
-		if s := member.Spec; !pool.DNSZone.Set && len(s.Targets) == 0 && s.KeepsServing() && len(health.ServingOnAny(before[0], before...)) > 0 {
-			report.Refuse(pool.Locations.Meta, "adds %s with no target, so your records would get an address that does not serve. Put it in "+
-				"standbyLocations and leave it out of your records, until a run has given it its NodeTargets.", s.Location.Value)
+		s := member.Spec
+		publishedWithoutTargets := !pool.DNSZone.Set && len(s.Targets) == 0
+		if publishedWithoutTargets && s.KeepsServing() && len(health.ServingOnAny(before[0], before...)) > 0 {
+			report.Refuse(pool.Locations.Meta, "adds %s with no target, so your records would get an address that "+
+				"does not serve. Put it in standbyLocations and leave it out of your records, "+
+				"until a run has given it its NodeTargets.", s.Location.Value)
 		}
-		old, s := spec.Adopt(before[0], ""), member.Spec
+		old := spec.Adopt(before[0], "")
 		maps.DeleteFunc(old.Labels, func(key, value string) bool { return spec.Is(s.Labels.Value[key], value) })
 		lacks := map[string]string{spec.LabelsSetting: spec.FormatLabels(old.Labels)}
 		if !spec.Is(s.Type, old.Type.Value) {
@@ -73,8 +89,9 @@ func Move(pool *spec.Pool, before []*hcloud.LoadBalancer, members []Plan, report
 		}
 		for _, setting := range member.Ignored {
 			if lacks[setting] != "" {
-				report.Warn(input.Meta{Path: setting}, "the load balancer in %s has %q, which ignoreChanges keeps, and the new one in %s will not. "+
-					"Declare it to give it to both.", before[0].Location.Name, lacks[setting], s.Location.Value)
+				report.Warn(input.Meta{Path: setting}, "the load balancer in %s has %q, which ignoreChanges keeps, "+
+					"and the new one in %s will not. Declare it to give it to both.",
+					before[0].Location.Name, lacks[setting], s.Location.Value)
 			}
 		}
 	}

@@ -1,139 +1,86 @@
-// Package preflight compares a declaration with the cloud before anything is written. It refuses
-// what is known to fail, warns of what will interrupt traffic, and tells the component how the
-// cloud stands.
+// Package preflight checks a run's plan before anything is written. It refuses what is known to fail, and warns of what
+// will interrupt traffic.
 //
-// Only what is new or changed can be refused, and "changed" is measured against the live load
-// balancer: a cloud that has grown around a working one gets a warning.
+// Only what is new or changed can be refused, and "changed" is measured against the live load balancer. If a working
+// load balancer has a problem only because the cloud around it has changed, that is a warning.
 package preflight
 
 import (
 	"context"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 )
 
-// A Request is one component's declaration, and where it is going.
-type Request struct {
-	Project *cloud.Project
-	Inputs  property.Map
-	Options
-	Stack Stack
-	// State is empty in a preview that cannot ask for it.
-	State stack.State
-	// HadGuard is true if an earlier run got as far as the guard, the component's last child.
-	HadGuard bool
-	// Memory is as the record has stored it.
-	Memory memory.Memory
-	// SecretMemory is true if that may hold what is left of a secret input.
-	SecretMemory bool
-	// Claimant tells the component from the others in its stack.
-	Claimant string
-	// DependenciesPending is true in a preview that comes before resources that the component waits for. They
-	// may yet supply a missing DNS zone or a server's attachment, which no ID would give away.
-	DependenciesPending bool
-	// Preview is true if nothing that the run changes has been changed yet.
-	Preview bool
-	// ZoneFromStack is true in a preview if dnsZone is another resource's output, and so may be yet to be made.
-	ZoneFromStack bool
-	// NetworkFromStack is the same for network.
-	NetworkFromStack bool
-}
-
-// Stack is what the component knows of the other resources in its stack.
-type Stack struct {
-	// MakesNetwork is true if the subnet comes from one of them. The same run may then bring servers into it.
-	MakesNetwork bool `pulumi:"makesNetwork"`
-	// URNs are the component's own.
-	URNs stack.Component `pulumi:"urns"`
-}
-
-// Options are the component's resource options.
-type Options struct {
-	Protected     bool     `pulumi:"protect"`
-	Retained      bool     `pulumi:"retainOnDelete"`
-	IgnoreChanges []string `pulumi:"ignoreChanges"`
-}
-
-// BlockingOption names the option that forbids removing the component's parts, if there is one.
-func (o Options) BlockingOption() string {
-	switch {
-	case o.Protected:
-		return "protect"
-	case o.Retained:
-		return "retainOnDelete"
-	default:
-		return ""
-	}
-}
-
-// Run observes and checks. It returns an error only if the cloud could not be read.
-func Run(ctx context.Context, request Request) (Plan, *input.Report, error) {
-	plan, report, err := survey(ctx, request)
+// Run makes a component's plan and checks it. It returns an error only if the cloud could not be read.
+func Run(ctx context.Context, shared *run.Run, request plan.Request) (plan.Plan, *input.Report, error) {
+	planned, report, err := planAndCheck(ctx, shared, request)
 	if err == nil && len(report.Problems) > 0 {
-		// Shared look-ups may be older than resources that this run has made.
+		// The cache may be older than resources that this run has made, so look again before refusing.
 		request.Project.ClearCache()
-		return survey(ctx, request)
+		return planAndCheck(ctx, shared, request)
 	}
-	return plan, report, err
+	return planned, report, err
 }
 
-// A check is one topic's view of the survey. Checks run side by side, each with its own report.
-// Of those, only capacity writes to the plan.
+// A check reads a plan, and writes what it finds to a report.
 type check struct {
-	*Plan
+	*plan.Plan
 	*input.Report
-	request Request
+	request plan.Request
 	project *cloud.Project
+	run     *run.Run
 }
 
-func survey(ctx context.Context, request Request) (Plan, *input.Report, error) {
-	plan, report, err := Observe(ctx, request)
-	if err != nil {
-		return plan, report, err
-	}
-	first := check{&plan, report, request, request.Project}
-	if plan.Own.Proof == memory.Taken {
-		report.Refuse(input.Meta{}, cloud.CheckOwner(plan.Memory.Owner, plan.Own.LoadBalancer).Error()+".")
-		return plan, report, nil
-	}
-	first.adoption()
-	first.returnFromLeaving()
-	first.name()
-	first.replacement()
-	first.exposure()
-	first.retirements()
-	if err := first.dns(ctx, plan.Own.LoadBalancer); err != nil {
-		return plan, report, err
-	}
+func newCheck(shared *run.Run, request plan.Request, planned *plan.Plan, report *input.Report) check {
+	return check{planned, report, request, request.Project, shared}
+}
 
+// component returns the URN of the component that is being checked.
+func (c check) component() resource.URN { return c.request.URNs[0] }
+
+func planAndCheck(ctx context.Context, shared *run.Run, request plan.Request) (plan.Plan, *input.Report, error) {
+	planned, report, err := plan.Make(ctx, request)
+	if err == nil {
+		err = newCheck(shared, request, &planned, report).everything(ctx)
+	}
+	return planned, report, err
+}
+
+func (c check) everything(ctx context.Context) error {
+	if c.Own.Proof == record.Taken {
+		c.Refuse(input.Meta{}, cloud.CheckOwner(c.Record.Owner, c.Own.LoadBalancer).Error()+".")
+		return nil
+	}
+	c.adoption()
+	c.revertedHandover()
+	c.name()
+	c.replacement()
+	c.exposure()
+	c.retirements()
+	c.interruptions()
+
+	// These checks make API requests, so they run concurrently. Each has its own report, which keeps the messages in a
+	// fixed order.
 	topics := []func(check, context.Context) error{
-		check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.reachability,
-		check.services, check.certificates, check.condition,
+		check.dns, check.location, check.subnet, check.primaryIPs, check.capacity, check.targets, check.reachability,
+		check.services, check.certificates, check.currentProblems,
 	}
 	var running errgroup.Group
 	reports := make([]*input.Report, len(topics))
 	for i, topic := range topics {
-		reports[i] = report.Branch()
-		running.Go(func() error { return topic(check{&plan, reports[i], request, request.Project}, ctx) })
+		reports[i] = c.Branch()
+		running.Go(func() error { return topic(newCheck(c.run, c.request, c.Plan, reports[i]), ctx) })
 	}
-	err = running.Wait()
+	err := running.Wait()
 	for _, topic := range reports {
-		report.Merge(topic)
+		c.Merge(topic)
 	}
-	return plan, report, err
-}
-
-// refuseIf refuses if the condition holds, and otherwise only warns.
-func (c check) refuseIf(refuse bool, at input.Meta, format string, args ...any) {
-	if refuse {
-		c.Refuse(at, format, args...)
-	} else {
-		c.Warn(at, format, args...)
-	}
+	return err
 }

@@ -7,21 +7,24 @@ import (
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/memory"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// targets checks that the load balancer can reach what it is given. A selector is only ever warned
-// of, since nodes may come later.
+// targets checks that the load balancer can reach its declared targets. A problem with a selector is only a warning,
+// since the nodes may come later.
 func (c check) targets(ctx context.Context) error {
-	for _, part := range c.undeclared().Where(spec.Part.IsTarget) {
+	for _, part := range c.Undeclared().Where(spec.Part.IsTarget) {
 		if part.Target().NeedsPublicInterface() && c.Spec.PrivateOnly() {
-			c.Refuse(c.Spec.PublicInterface.Meta, "false would cut off %s, an undeclared target. Remove that target first.", part)
+			c.Refuse(c.Spec.PublicInterface.Meta,
+				"false would cut off %s, an undeclared target. Remove that target first.", part)
 		}
 	}
 	c.route()
 	c.controllerRoute()
-	if err := c.project.ExpectServers(ctx, serverIDs(slices.DeleteFunc(c.Spec.KnownTargets(), c.reaches))); err != nil {
+	toCheck := slices.DeleteFunc(c.Spec.KnownTargets(), c.reaches)
+	if err := c.project.ExpectServers(ctx, plan.ServerIDs(toCheck)); err != nil {
 		return err
 	}
 	for _, target := range c.Spec.Targets {
@@ -43,10 +46,11 @@ func (c check) targets(ctx context.Context) error {
 	return c.successors(ctx)
 }
 
-// route checks privateTargets. The address child warns of each target whose route is known to change.
+// route checks privateTargets. [check.interruptions] warns of each target whose route is known to change.
 func (c check) route() {
 	s, private, lb := c.Spec, c.Spec.PrivateTargets, c.SurvivingLoadBalancer()
-	// Removing the input changes the route too. Without it, joining or leaving a network or the internet is another input's doing.
+	// Removing privateTargets can change the route too. But if it is unset while the load balancer joins or leaves a
+	// network, or goes private, then subnetId or publicInterface is the cause.
 	if lb == nil || !private.Set && (len(lb.PrivateNet) == 0 || !s.SubnetID.Known() || s.PrivateOnly()) {
 		return
 	}
@@ -55,24 +59,31 @@ func (c check) route() {
 		switch option := c.request.BlockingOption(); {
 		case !target.In(live) || target.Kind == spec.IPTarget:
 		case private.Unknown:
-			c.Warn(private.Meta, "is not known yet. If it changes the route, the targets are removed and added again, which interrupts traffic.")
-		case option != "" && !slices.Contains(live, target):
-			c.Refuse(private.Meta, "a new route removes the targets and adds them again, which the "+option+" option forbids. "+
-				"Set privateTargets to %t to keep the route, or remove that option and run `pulumi up` before this change.", !target.Private)
+			c.Warn(private.Meta, "is not known yet. "+
+				"If it changes the route, the targets are removed and added again, which interrupts traffic.")
+		case option != "" && target.In(c.Routing.Rerouted):
+			c.Refuse(private.Meta, "a new route removes the targets and adds them again, which the "+option+
+				" option forbids. Set privateTargets to %t to keep the route, "+
+				"or remove that option and run `pulumi up` before this change.", !target.Private)
 		}
 	}
 }
 
-// controllerRoute warns if privateTargets or an adoption has the annotations ask for another route than the live one.
+// controllerRoute warns if the serviceAnnotations output asks the cloud controller for another route than the live
+// targets have. That can follow from privateTargets, or from an adoption.
 func (c check) controllerRoute() {
 	s, lb, private := c.Spec, c.SurvivingLoadBalancer(), c.Spec.ControllerRoute()
-	if lb == nil || !spec.Is(s.CloudControllerManaged, true) || private.Unknown || !s.PrivateTargets.Set && c.Own.Proof != memory.Adopting {
+	mayChangeRoute := s.PrivateTargets.Set || c.Own.Proof == record.Adopting
+	if lb == nil || !spec.Is(s.CloudControllerManaged, true) || private.Unknown || !mayChangeRoute {
 		return
 	}
-	moved := slices.DeleteFunc(spec.TargetsOf(lb), func(t spec.Target) bool { return t.Kind == spec.IPTarget || t.Private == private.Value })
+	moved := slices.DeleteFunc(spec.TargetsOf(lb), func(t spec.Target) bool {
+		return t.Kind == spec.IPTarget || t.Private == private.Value
+	})
 	if len(moved) > 0 {
-		c.Warn(private.Meta, "once its Service has serviceAnnotations, the cloud controller removes these targets and adds them again "+
-			"over the other route, which interrupts traffic: %s. Set privateTargets to %t to keep their route.", input.Enumerate(moved), !private.Value)
+		c.Warn(private.Meta, "once its Service has serviceAnnotations, the cloud controller removes these targets and "+
+			"adds them again over the other route, which interrupts traffic: %s. "+
+			"Set privateTargets to %t to keep their route.", input.Enumerate(moved), !private.Value)
 	}
 }
 
@@ -86,7 +97,8 @@ func (c check) reaches(target spec.Target) bool {
 	return !ok || lb.PrivateNetFor(&hcloud.Network{ID: subnet.NetworkID}) != nil
 }
 
-// unreachable says why a server can get no traffic as target, and what to do. It is empty if it can.
+// unreachable says why the load balancer cannot reach server through target, and what to do about it. Both results are
+// empty if it can, or if that is not known yet.
 func (c check) unreachable(target spec.Target, server *hcloud.Server) (reason, remedy string) {
 	subnet, known := c.Spec.Subnet()
 	inNetwork := func(attached hcloud.ServerPrivateNet) bool { return attached.Network.ID == subnet.NetworkID }
@@ -112,7 +124,8 @@ func (c check) selector(ctx context.Context, target input.Field[spec.Target]) er
 	if err != nil {
 		return err
 	}
-	if len(servers) == 0 && !c.Spec.MayMatchNothing(target.Value) && len(c.undeclared().Where(spec.Part.IsTarget)) == 0 {
+	hasUndeclaredTargets := len(c.Undeclared().Where(spec.Part.IsTarget)) > 0
+	if len(servers) == 0 && !c.Spec.MayMatchNothing(target.Value) && !hasUndeclaredTargets {
 		c.Warn(target.Meta, "%q matches no server. That is fine if the nodes come later; otherwise note that "+
 			"selectors see Hetzner's server labels, not Kubernetes node labels.", target.Value.Value)
 	}
@@ -124,7 +137,8 @@ func (c check) selector(ctx context.Context, target input.Field[spec.Target]) er
 		}
 	}
 	if len(missed) > 0 {
-		c.Warn(target.Meta, "%q matches servers "+reason+", which get no traffic: %s. "+remedy, target.Value.Value, input.Enumerate(missed))
+		c.Warn(target.Meta, "%q matches servers "+reason+", which get no traffic: %s. "+remedy,
+			target.Value.Value, input.Enumerate(missed))
 	}
 	return nil
 }
@@ -135,9 +149,11 @@ func (c check) server(ctx context.Context, target input.Field[spec.Target]) erro
 		return err
 	}
 	if server == nil {
-		c.Refuse(target.Meta, "the project has no server with ID %s. Remove or correct it, or run `pulumi up --refresh` if this stack is to make it again.", target.Value.Value)
+		c.Refuse(target.Meta, "the project has no server with ID %s. "+
+			"Remove or correct it, or run `pulumi up --refresh` if this stack is to make it again.", target.Value.Value)
 	} else if reason, remedy := c.unreachable(target.Value, server); reason != "" {
-		c.refuseIf(!c.request.DependenciesPending, target.Meta, "server %q (ID %d) is "+reason+". "+remedy, server.Name, server.ID)
+		c.RefuseIf(!c.request.DependenciesPending, target.Meta, "server %q (ID %d) is "+reason+". "+remedy,
+			server.Name, server.ID)
 	}
 	return nil
 }

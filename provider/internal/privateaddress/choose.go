@@ -7,38 +7,34 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/address"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
 // A choice is the address to attach at. It is the zero address without a subnet.
 type choice struct {
 	addr netip.Addr
-	// certain is false for a new address, which a race may still change.
+	// certain is false for a newly chosen address, which something else may take first.
 	certain bool
 }
 
-// preferred returns the pin, else the remembered address if it lies in the subnet.
 func (u *update) preferred() netip.Addr {
-	if u.Inputs.PrivateIP.Set {
-		return parseAddr(u.Inputs.PrivateIP.Value)
-	}
-	if remembered := parseAddr(u.State.IP.Value); u.subnet.Range.Contains(remembered) {
-		return remembered
-	}
-	return netip.Addr{}
+	return address.Preferred(u.Inputs.PrivateIP.Value, u.State.IP.Value, u.subnet.Range)
 }
 
-// choose returns the preferred address, else the one that lb has, else the best free one.
-// lb is nil in the preview of a new load balancer.
+// choose returns the preferred address (the pin, or else the stored one) if it is free. Failing that, it returns the
+// address that lb has, or else the best free one, but it fails if a pin is taken. lb is nil in the preview of a new
+// load balancer.
 func (u *update) choose(ctx context.Context, lb *hcloud.LoadBalancer) (choice, error) {
 	preferred, current := u.preferred(), cloud.AddressIn(lb, u.subnet)
 	if !u.Inputs.SubnetID.Set || current.IsValid() && (preferred == current || !preferred.IsValid()) {
 		return choice{current, true}, nil
 	}
 
-	occupancy, err := u.survey(ctx)
+	occupancy, err := u.readOccupancy(ctx)
 	if err != nil {
 		return choice{}, err
 	}
@@ -59,14 +55,14 @@ func (u *update) choose(ctx context.Context, lb *hcloud.LoadBalancer) (choice, e
 
 	pool := occupancy.Pool
 	pool.Taken = append(pool.Taken, u.refused...)
-	addr, ok := u.Project.Claims.Choose(cloud.Attaching, string(u.URN), u.subnet.NetworkID, pool, spareTop)
+	addr, ok := u.Run.Addresses.Choose(run.Attaching, string(u.URN), u.subnet.NetworkID, pool, spareTop)
 	if !ok {
 		occupancy.RefuseFull(ctx, refusal, u.Inputs.SubnetID.Meta)
 	}
 	return choice{addr: addr}, refusal.Err()
 }
 
-func (u *update) survey(ctx context.Context) (*cloud.Occupancy, error) {
+func (u *update) readOccupancy(ctx context.Context) (*cloud.Occupancy, error) {
 	network, subnet, err := u.Project.Subnet(ctx, u.subnet)
 	if err != nil {
 		return nil, err

@@ -13,13 +13,16 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// maxRaces bounds the attempts to attach. Each lost race adds a member, and a network holds 100.
+// maxRaces limits the attempts to attach. An attempt fails when a new network member has taken the address first, and a
+// network holds at most 100 members.
 const maxRaces = 100
 
-// requestsToMove is enough to detach, attach and go back, polling included. Each target takes more.
+// requestsToMove is how many API requests it may take to detach, attach and roll back, polling included. Each target
+// needs more on top.
 const requestsToMove = 20
 
-// run interrupts traffic only if it can finish, and is then deaf to Ctrl-C.
+// run applies the update. Before a change that interrupts traffic, it waits until the rate limit has room for the whole
+// change. From then on it ignores Ctrl-C, so as not to stop with the targets removed.
 func (u *update) run(ctx context.Context) error {
 	if u.interrupting {
 		return u.edit(context.WithoutCancel(ctx))
@@ -29,9 +32,12 @@ func (u *update) run(ctx context.Context) error {
 	case err != nil:
 		return err
 	case listed == nil && u.id != u.previousID:
-		return u.Project.EditNew(ctx, u.Inputs.Owner.Value, u.id, func(lb *cloud.Editor) error { return u.converge(ctx, lb) })
-	case listed != nil && u.dropsTargets(listed):
-		if err := u.Project.WaitForRequests(ctx, requestsToMove+len(listed.Targets)+len(u.Inputs.Targets.Value)); err != nil {
+		return u.Project.EditNew(ctx, u.Inputs.Owner.Value, u.id, func(lb *cloud.Editor) error {
+			return u.converge(ctx, lb)
+		})
+	case listed != nil && u.Inputs.DropsTargets:
+		requests := requestsToMove + len(listed.Targets) + len(u.Inputs.Targets.Value)
+		if err := u.Project.WaitForRequests(ctx, requests); err != nil {
 			return err
 		}
 		ctx, u.interrupting = context.WithoutCancel(ctx), true
@@ -46,15 +52,8 @@ func (u *update) edit(ctx context.Context) error {
 	})
 }
 
-// dropsTargets reports whether lb will be without some of its targets for a while.
-func (u *update) dropsTargets(lb *hcloud.LoadBalancer) bool {
-	current, preferred := cloud.AddressIn(lb, u.subnet), u.preferred()
-	moves := len(lb.PrivateNet) > 0 && (!current.IsValid() || preferred.IsValid() && preferred != current)
-	return moves || len(u.reroutes(lb)) > 0 || len(u.Inputs.Obstacles.Value) > 0
-}
-
-// converge takes the one order that Hetzner accepts: public targets need the public interface on,
-// private ones need the attachment, and the interface goes off only when every target is private.
+// converge makes its changes in the only order that Hetzner accepts: public targets need the public interface on,
+// private ones need the attachment, and the interface can go off only when every target is private.
 func (u *update) converge(ctx context.Context, lb *cloud.Editor) error {
 	public := u.Inputs.PublicInterface.Value
 	if public {
@@ -66,9 +65,10 @@ func (u *update) converge(ctx context.Context, lb *cloud.Editor) error {
 	if err != nil {
 		return err
 	}
-	u.State.LoadBalancerID, u.State.SubnetID, u.State.IP = u.Inputs.LoadBalancerID, u.Inputs.SubnetID.Value, input.Of(text(addr))
+	u.State.LoadBalancerID, u.State.SubnetID = u.Inputs.LoadBalancerID, u.Inputs.SubnetID.Value
+	u.State.IP = input.Of(formatAddr(addr))
 
-	if err := u.route(ctx, lb); err != nil {
+	if err := u.syncTargets(ctx, lb); err != nil {
 		return err
 	}
 	if !public {
@@ -80,10 +80,10 @@ func (u *update) converge(ctx context.Context, lb *cloud.Editor) error {
 	return nil
 }
 
-// place brings lb to its address.
+// place chooses an address and moves lb to it. If something else takes the address first, it chooses again.
 func (u *update) place(ctx context.Context, lb *cloud.Editor) (netip.Addr, error) {
 	for range maxRaces {
-		// Choosing comes first, so that nothing is detached for an address that is not to be had.
+		// Choose before detaching, so that lb stays attached if no address is available.
 		chosen, err := u.choose(ctx, lb.LoadBalancer)
 		if err != nil || attachedAt(lb.LoadBalancer, u.subnet, chosen.addr) {
 			return chosen.addr, err
@@ -100,13 +100,14 @@ func (u *update) place(ctx context.Context, lb *cloud.Editor) (netip.Addr, error
 		case !cloud.HasCode(err, hcloud.ErrorCodeIPNotAvailable):
 			return chosen.addr, err
 		case slices.Contains(u.refused, chosen.addr):
-			return chosen.addr, fmt.Errorf("%w: no member of the network holds the address, and yet %w", cloud.ErrNotYet, err)
+			return chosen.addr, fmt.Errorf("%w: no member of the network holds the address, and yet %w",
+				cloud.ErrNotYet, err)
 		}
 		u.refused = append(u.refused, chosen.addr)
 		u.Project.ClearMembersCache(u.subnet.NetworkID)
 	}
-	return netip.Addr{}, fmt.Errorf("subnetId: Hetzner refused %d addresses in a row in %s: run again, or set privateIp",
-		maxRaces, u.subnet.Range)
+	return netip.Addr{}, fmt.Errorf(
+		"subnetId: Hetzner refused %d addresses in a row in %s: run again, or set privateIp", maxRaces, u.subnet.Range)
 }
 
 // move detaches lb, and attaches it unless to is the zero address.
@@ -118,17 +119,19 @@ func (u *update) move(ctx context.Context, lb *cloud.Editor, to netip.Addr) erro
 	return lb.Move(ctx, u.subnet.NetworkID, to)
 }
 
-// awaitAttachment reads lb anew until the move shows. Reads can lag, and the attachment child reads only once.
+// awaitAttachment polls until Hetzner shows lb at addr. Reads can lag behind writes, and hcloud's attachment resource,
+// which comes next, reads only once.
 func (u *update) awaitAttachment(ctx context.Context, lb *cloud.Editor, addr netip.Addr) error {
 	return u.Project.Retry(ctx, func() (err error) {
-		if lb.LoadBalancer, err = u.Project.Current(ctx, u.id); err == nil && !attachedAt(lb.LoadBalancer, u.subnet, addr) {
+		lb.LoadBalancer, err = u.Project.Current(ctx, u.id)
+		if err == nil && !attachedAt(lb.LoadBalancer, u.subnet, addr) {
 			return fmt.Errorf("%w: load balancer %d does not show its new attachment", cloud.ErrNotYet, u.id)
 		}
 		return err
 	})
 }
 
-func text(addr netip.Addr) string {
+func formatAddr(addr netip.Addr) string {
 	if !addr.IsValid() {
 		return ""
 	}

@@ -1,9 +1,9 @@
 // Package privateaddress holds a load balancer's private address, and keeps the three things that depend on
 // each other in order: the attachment, the targets' route and the public interface.
 //
-// Hetzner has no way to reserve or change an address. Attaching is the only atomic step, and
-// detaching drops every private target. The hcloud provider's resources cannot see that coming, so
-// this resource makes those writes, and adds every declared target. hcloud's attachment and target resources record them.
+// Hetzner has no way to reserve or change an address. Attaching is the only atomic step, and detaching drops every
+// private target. The hcloud provider's resources cannot foresee that, so this resource makes those writes itself, and
+// adds every declared target. hcloud's attachment and target resources then only put the result in the state.
 package privateaddress
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
@@ -33,37 +34,27 @@ type Inputs struct {
 	Role            input.Field[spec.Role]     `pulumi:"role"`
 	PublicInterface input.Field[bool]          `pulumi:"publicInterface"`
 	Targets         input.Field[[]spec.Target] `pulumi:"targets"`
-	// Obstacles are retired targets that must go before the declared ones can come.
-	Obstacles input.Field[spec.Parts] `pulumi:"obstacles"`
-	// SubnetStays depends on the subnet's resource. It is unknown only when the engine asks what must go before that can.
+	// DropsTargets is true if the plan takes targets off the load balancer for a while.
+	DropsTargets bool `pulumi:"dropsTargets"`
+	// RemovedFirst are retired targets that must go before the declared ones can come.
+	RemovedFirst input.Field[spec.Parts] `pulumi:"obstacles"`
+	// SubnetStays is derived from the subnet's resource. It is unknown only when the engine is about to replace the
+	// subnet, and calls Diff to find out what it must delete first.
 	SubnetStays input.Field[bool] `pulumi:"subnetStays"`
 }
 
-// State is where the load balancer last was. It outlives the load balancer, which is how the address does.
-type State struct {
-	IP              input.Field[string] `pulumi:"ip"`
-	LoadBalancerID  input.Field[string] `pulumi:"loadBalancerId"`
-	SubnetID        string              `pulumi:"subnetId"`
-	PublicInterface bool                `pulumi:"publicInterface"`
-	// Displaced are undeclared targets that an unfinished update took off and has yet to put back.
-	Displaced []spec.Target `pulumi:"displaced"`
-}
-
 // Resource holds a private address.
-type Resource struct {
-	// Vacating has the state of each one that makes way for its subnet's replacement.
-	Vacating *custom.Relay[State]
-}
+type Resource struct{}
 
-type step = custom.Step[Inputs, State]
+type step = custom.Step[Inputs, record.Address]
 
 // Owner returns the component's owner label.
 func (Resource) Owner(step step) string { return step.Inputs.Owner.Value }
 
-// Diff compares the inputs with the state and with the cloud, so that drift is mended even without a refresh.
+// Diff compares the inputs with the state and with the cloud, so that drift is repaired even without a refresh.
 func (r Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 	if step.Inputs.SubnetStays.Unknown {
-		r.Vacating.Put(r.Owner(step), step.State)
+		step.Run.DetachedForSubnetReplacement.Put(r.Owner(step), step.State)
 		return custom.Diff{Inputs: []string{"subnetId"}, Replace: true}, nil
 	}
 	var lb *hcloud.LoadBalancer
@@ -76,16 +67,17 @@ func (r Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 	return custom.Diff{Inputs: changes(step.Inputs, step.State, lb)}, nil
 }
 
-// changes names the inputs that the state or lb, which may be nil, does not match. Exclusions and
-// the role only steer a choice, and are no change.
-func changes(want Inputs, was State, lb *hcloud.LoadBalancer) (inputs []string) {
+// changes names the inputs that differ from the state or from lb, which may be nil. excludeIps and role never count,
+// since they matter only when a new address is chosen.
+func changes(want Inputs, was record.Address, lb *hcloud.LoadBalancer) (inputs []string) {
 	subnet, _ := spec.ParseSubnet(was.SubnetID)
+	moved := lb != nil && !attachedAt(lb, subnet, parseAddr(was.IP.Value))
+	interfaceDrifted := lb != nil && lb.PublicNet.Enabled != was.PublicInterface
 	for name, differs := range map[string]bool{
-		"loadBalancerId": !spec.Is(want.LoadBalancerID, was.LoadBalancerID.Value),
-		"subnetId":       want.SubnetID.Unknown || want.SubnetID.Value != was.SubnetID,
-		"privateIp": want.PrivateIP.Set && !spec.Is(want.PrivateIP, was.IP.Value) ||
-			lb != nil && !attachedAt(lb, subnet, parseAddr(was.IP.Value)),
-		"publicInterface": !spec.Is(want.PublicInterface, was.PublicInterface) || lb != nil && lb.PublicNet.Enabled != was.PublicInterface,
+		"loadBalancerId":  !spec.Is(want.LoadBalancerID, was.LoadBalancerID.Value),
+		"subnetId":        want.SubnetID.Unknown || want.SubnetID.Value != was.SubnetID,
+		"privateIp":       want.PrivateIP.Set && !spec.Is(want.PrivateIP, was.IP.Value) || moved,
+		"publicInterface": !spec.Is(want.PublicInterface, was.PublicInterface) || interfaceDrifted,
 		"targets":         len(was.Displaced) > 0 || lb != nil && lacksAny(lb, want.Targets.Value),
 	} {
 		if differs {
@@ -101,13 +93,13 @@ func lacksAny(lb *hcloud.LoadBalancer, targets []spec.Target) bool {
 }
 
 // Apply puts the load balancer where it belongs, or says what that would do.
-func (r Resource) Apply(ctx context.Context, step step) (State, error) {
-	state, vacated := r.Vacating.Get(r.Owner(step))
-	if vacated {
+func (r Resource) Apply(ctx context.Context, step step) (record.Address, error) {
+	state, subnetReplaced := step.Run.DetachedForSubnetReplacement.Get(r.Owner(step))
+	if subnetReplaced {
 		step.State = state
 	}
 	u := newUpdate(step)
-	u.interrupting = vacated
+	u.interrupting = subnetReplaced
 	if step.Preview {
 		return u.preview(ctx)
 	}
@@ -115,26 +107,30 @@ func (r Resource) Apply(ctx context.Context, step step) (State, error) {
 	switch unmoved := u.State.SubnetID == step.State.SubnetID && u.State.IP.Value == step.State.IP.Value; {
 	case err == nil:
 	case u.detached && unmoved:
-		u.moveBack(context.WithoutCancel(ctx), step)
+		u.rollBack(context.WithoutCancel(ctx), step)
 	case u.interrupting:
 		err = u.edit(context.WithoutCancel(ctx)) // Traffic is down, so any failure is worth one more try.
 	}
 	return u.State, err
 }
 
-// Delete detaches the load balancer if its subnet is to be deleted first. Otherwise the address goes when the load balancer does.
+// Delete detaches the load balancer if its subnet is being replaced. Otherwise it does nothing, since deleting the load
+// balancer frees the address.
 func (r Resource) Delete(ctx context.Context, step step) error {
-	if _, vacating := r.Vacating.Get(r.Owner(step)); !vacating {
+	if _, subnetReplaced := step.Run.DetachedForSubnetReplacement.Get(r.Owner(step)); !subnetReplaced {
 		return nil
 	}
 	u := newUpdate(step)
 	if err := step.Project.WaitForRequests(ctx, 2*requestsToMove+len(step.Inputs.Targets.Value)); err != nil {
 		return err
 	}
-	err := step.Project.Edit(ctx, r.Owner(step), u.id, func(lb *cloud.Editor) error { return u.move(ctx, lb, netip.Addr{}) })
-	r.Vacating.Put(r.Owner(step), u.State)
+	err := step.Project.Edit(ctx, r.Owner(step), u.id, func(lb *cloud.Editor) error {
+		return u.move(ctx, lb, netip.Addr{})
+	})
+	step.Run.DetachedForSubnetReplacement.Put(r.Owner(step), u.State)
 	if len(u.State.Displaced) > 0 {
-		step.Report.Warn(input.Meta{}, "taken off with the subnet, and put back only if this run succeeds: %s.", input.Enumerate(u.State.Displaced))
+		step.Report.Warn(input.Meta{}, "taken off with the subnet, and put back only if this run succeeds: %s.",
+			input.Enumerate(u.State.Displaced))
 	}
 	if errors.Is(err, cloud.ErrGone) {
 		return nil
@@ -142,46 +138,54 @@ func (r Resource) Delete(ctx context.Context, step step) error {
 	return err
 }
 
-// An update is one step at work. Its State follows the cloud, so that it can be stored at any point.
+// An update carries out one step. Its State is kept in line with the cloud after each write, so that it can be stored
+// even if the step fails halfway.
 type update struct {
 	step
 	subnet spec.Subnet
-	// previousID is the load balancer that the state was for. It may still hold the address for a moment.
+	// previousID is the load balancer that the stored state describes. After a replacement it differs from id, and may
+	// still hold the address for a moment.
 	id, previousID int64
 	// refused are the addresses that Hetzner would not attach at.
 	refused []netip.Addr
 	// dropped are the targets that the detach took off.
-	dropped                []spec.Target
-	detached, interrupting bool
+	dropped  []spec.Target
+	detached bool
+	// interrupting is true once traffic may be down, after which the update ignores cancellation.
+	interrupting bool
 }
 
 func newUpdate(step step) *update {
-	u := &update{step: step, id: spec.ID(step.Inputs.LoadBalancerID.Value), previousID: spec.ID(step.State.LoadBalancerID.Value)}
+	u := &update{
+		step: step, id: spec.ID(step.Inputs.LoadBalancerID.Value),
+		previousID: spec.ID(step.State.LoadBalancerID.Value),
+	}
 	u.subnet, _ = spec.ParseSubnet(step.Inputs.SubnetID.Value)
 	u.State.IP = u.State.IP.Or("")
 	if u.previousID != 0 && u.id != u.previousID {
-		u.State.Displaced = nil // They went with the old load balancer.
+		u.State.Displaced = nil // Those targets belonged to the old load balancer.
 	}
 	return u
 }
 
-// moveBack restores the old address after a move that could not be finished.
-func (u *update) moveBack(ctx context.Context, original step) {
+// rollBack restores the old address after a move that could not be finished.
+func (u *update) rollBack(ctx context.Context, original step) {
 	was := original.State
 	original.State = u.State
 	original.Inputs.SubnetID = input.Field[string]{Value: was.SubnetID, Meta: input.Meta{Set: was.SubnetID != ""}}
 	original.Inputs.PrivateIP = was.IP
 	original.Inputs.PublicInterface = input.Of(was.PublicInterface)
-	original.Inputs.Targets.Value = slices.DeleteFunc(slices.Clone(original.OldInputs.Targets.Value), func(t spec.Target) bool {
-		return !t.In(u.dropped) && !t.In(u.Inputs.Targets.Value) // It was gone already, and nobody wants it.
+	oldTargets := slices.Clone(original.OldInputs.Targets.Value)
+	original.Inputs.Targets.Value = slices.DeleteFunc(oldTargets, func(t spec.Target) bool {
+		return !t.In(u.dropped) && !t.In(u.Inputs.Targets.Value) // It was already gone, and is no longer declared.
 	})
-	original.Inputs.Obstacles = input.Field[spec.Parts]{}
+	original.Inputs.RemovedFirst = input.Field[spec.Parts]{}
 	original.Report = original.Report.Branch()
 	back := newUpdate(original)
 	back.displace(u.dropped...)
 	if was.SubnetID == "" || back.edit(ctx) != nil {
-		u.Report.Warn(input.Meta{}, "the move failed and could not be undone, so the load balancer may be out of its network "+
-			"or lack targets until `pulumi up` succeeds.")
+		u.Report.Warn(input.Meta{}, "the move failed and could not be undone, "+
+			"so the load balancer may be out of its network or lack targets until `pulumi up` succeeds.")
 		return
 	}
 	u.State = back.State

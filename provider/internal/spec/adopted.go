@@ -11,8 +11,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// Adopted is a load balancer as it was when it was taken over. It stands in for the defaults from
-// then on, so it is stored in state.
+// Adopted is a snapshot of a load balancer at the time of its adoption. From then on, inputs that are left unset
+// default to these values, so the snapshot is stored in the state.
 type Adopted struct {
 	ID               int64                  `pulumi:"id"`
 	Name             input.Field[string]    `pulumi:"name"`
@@ -24,22 +24,24 @@ type Adopted struct {
 	Labels           map[string]string      `pulumi:"labels"`
 	Services         []Service              `pulumi:"services"`
 	Targets          []Target               `pulumi:"targets"`
-	// Dropped are the parts that were no longer declared when this was stored.
+	// Dropped are the parts that the program had stopped declaring when the snapshot was last stored.
 	Dropped Parts `pulumi:"dropped"`
 
 	unseen bool
 }
 
-// Unseen stands for a load balancer that a preview is to adopt and cannot look at yet.
+// Unseen returns the snapshot for a preview that will adopt a load balancer but cannot read it yet, because the adopt
+// input or the connection is unknown. The values that would come from the load balancer are unknown.
 func Unseen() *Adopted {
 	unknown := input.Mark{Unknown: true}
 	return &Adopted{
 		Name: input.Of("", unknown), Type: input.Of("", unknown), Algorithm: input.Of(Algorithm(""), unknown),
-		SubnetID: input.Of("", unknown), PublicInterface: input.Of(false, unknown), DeleteProtection: input.Of(true), unseen: true,
+		SubnetID: input.Of("", unknown), PublicInterface: input.Of(false, unknown), DeleteProtection: input.Of(true),
+		unseen: true,
 	}
 }
 
-// Adopt describes lb, which is in the given subnet, or in none if that is empty.
+// Adopt returns a snapshot of lb. subnetID is the subnet that lb is in, or empty if it is in none.
 func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 	adopted := &Adopted{
 		ID:              lb.ID,
@@ -47,7 +49,8 @@ func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 		Type:            input.Of(lb.LoadBalancerType.Name),
 		Algorithm:       input.Of(Algorithm(lb.Algorithm.Type)),
 		PublicInterface: input.Of(lb.PublicNet.Enabled),
-		// Adopting protects. An adoption by an earlier release has stored this only if the protection was on already.
+		// Adoption turns delete protection on. In a snapshot from an earlier release, this is set only if the
+		// protection was already on.
 		DeleteProtection: input.Of(true),
 		Labels:           maps.Clone(lb.Labels),
 		Services:         ServicesOf(lb),
@@ -61,13 +64,14 @@ func Adopt(lb *hcloud.LoadBalancer, subnetID string) *Adopted {
 	return adopted
 }
 
-// reachedPublicly reports whether the load balancer had servers as targets, and none over the network.
+// reachedPublicly reports whether the load balancer had cloud servers as targets, and reached all of them over their
+// public addresses.
 func (a *Adopted) reachedPublicly() bool {
 	return slices.ContainsFunc(a.Targets, func(t Target) bool { return t.Kind != IPTarget }) &&
 		!slices.ContainsFunc(a.Targets, func(t Target) bool { return t.Private })
 }
 
-// ServicesOf describes a live load balancer's services.
+// ServicesOf converts the services of an existing load balancer, leaving out trial services.
 func ServicesOf(lb *hcloud.LoadBalancer) []Service { return slice.Map(withoutTrials(lb), adoptService) }
 
 func adoptService(live hcloud.LoadBalancerService) Service {

@@ -2,10 +2,10 @@ package spec
 
 import "github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 
-// The comments in this file, enums.go, outputs.go, gate.go, node.go and pool.go are the package's schema: `make generate`
-// turns them into schema.json, the SDKs' documentation and the reference.
+// The type and field comments in this file, enums.go, outputs.go, gate.go, node.go and pool.go are user documentation:
+// `make generate` copies them into schema.json, the SDKs and the reference.
 
-// Args are the inputs of a ClusterLoadBalancer. A pool has them too, but for those that its tag rules out.
+// Args are the inputs of a ClusterLoadBalancer. A pool has them too, except for those tagged pool:"no".
 type Args struct {
 	// The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
 	ClusterName input.Field[string] `pulumi:"clusterName" required:"true"`
@@ -18,16 +18,19 @@ type Args struct {
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no
 	// private address and reaches its targets over their public addresses.
 	SubnetID input.Field[string] `pulumi:"subnetId"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in,
-	// else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is
+	// already in, else the one with the most targets, else the only one that can hold the load balancer. With
+	// `privateIp`, it is the subnet that contains that address.
 	Network input.Field[string] `pulumi:"network"`
-	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
+	// A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free
+	// address.
 	PrivateIP input.Field[string] `pulumi:"privateIp" pool:"no"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes.
 	// At most 2,000.
 	ExcludeIPs input.List[string] `pulumi:"excludeIps"`
-	// The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the
-	// cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+	// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the
+	// one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the
+	// load balancer.
 	Location input.Field[string] `pulumi:"location" pool:"no"`
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type input.Field[string] `pulumi:"type"`
@@ -62,8 +65,8 @@ type Args struct {
 	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a
 	// `NodeTarget`. Defaults to true.
 	DefaultTargets input.Field[bool] `pulumi:"defaultTargets"`
-	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a
-	// subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there
+	// is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
 	PrivateTargets input.Field[bool] `pulumi:"privateTargets"`
 	// Whether control planes take ingress traffic too. Not for the role `control-plane`.
 	IncludeControlPlanes input.Field[bool] `pulumi:"includeControlPlanes" default:"false"`
@@ -72,26 +75,29 @@ type Args struct {
 	CloudControllerManaged input.Field[bool] `pulumi:"cloudControllerManaged" default:"false" pool:"no"`
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname input.Field[string] `pulumi:"hostname"`
-	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with
-	// `dnsZone`. At most 50.
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS
+	// records if `dnsZone` is set. At most 50.
 	AdditionalHostnames input.List[string] `pulumi:"additionalHostnames"`
-	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
+	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it
+	// gets an A record.
 	PrivateHostname input.Field[string] `pulumi:"privateHostname"`
-	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames`
+	// and `privateHostname`.
 	DNSZone input.Field[string] `pulumi:"dnsZone"`
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is
-	// deleted that much later, even if your DNS is elsewhere.
+	// How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a
+	// pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
 	DNSTTL input.Field[int] `pulumi:"dnsTtl"`
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses
-	// such a name. One that another stack's component holds needs `adoptFrom` too.
+	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false,
+	// which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDNS input.Field[bool] `pulumi:"overwriteDns"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt input.Field[string] `pulumi:"adopt" pool:"no"`
-	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another
-	// component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	// Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message
+	// shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a
+	// DNS name, set `overwriteDns` too.
 	AdoptFrom input.Field[string] `pulumi:"adoptFrom"`
-	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served
-	// before. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were
+	// serving before. The outputs are available before the wait ends, so servers can use them to boot.
 	WaitForHealthy input.Field[WaitForHealthy] `pulumi:"waitForHealthy"`
 }
 
@@ -111,16 +117,18 @@ type Service struct {
 	HTTP input.Field[HTTPSettings] `pulumi:"http"`
 	// For `https`: the IDs of existing certificates. At most 100.
 	CertificateIDs input.List[string] `pulumi:"certificateIds"`
-	// For `https`: the domains of one certificate that Hetzner issues and renews. They must be in Hetzner DNS. At most 200.
+	// For `https`: the domains of one certificate that Hetzner issues and renews. They must be in Hetzner DNS. At most
+	// 200.
 	ManagedCertificateDomains input.List[string] `pulumi:"managedCertificateDomains"`
 }
 
 // HealthCheck is the probe that decides which targets get a service's traffic.
 type HealthCheck struct {
-	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and
-	// when an HTTP field is set, and otherwise to `tcp`.
+	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services
+	// and when an HTTP field is set, and otherwise to `tcp`.
 	Protocol input.Field[Protocol] `pulumi:"protocol"`
-	// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+	// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health
+	// check by default.
 	Port input.Field[int] `pulumi:"port"`
 	// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
 	Interval input.Field[int] `pulumi:"interval"`
@@ -157,9 +165,10 @@ type HTTPSettings struct {
 
 // WaitForHealthy is the condition that `pulumi up` waits for.
 type WaitForHealthy struct {
-	// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except
-	// that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0
-	// nothing is waited for or tried first, and a change may stop the traffic.
+	// How many targets must be healthy on each port. They need not be the same targets on every port. By default one is
+	// enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that
+	// remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop
+	// the traffic.
 	MinTargets input.Field[int] `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`

@@ -14,7 +14,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// Longer lists are refused unread. Each limit lies above what Hetzner's largest type allows.
+// A longer list is refused without checking its entries. Each limit is above what Hetzner's largest load balancer type
+// allows.
 const (
 	maxExclusions   = 2000
 	maxLabels       = 200
@@ -24,10 +25,10 @@ const (
 	maxDomains      = 200
 )
 
-// maxHostnames is a limit of our own: each name costs a request in every run.
+// maxHostnames is our limit, not Hetzner's: each name costs an API request in every run.
 const maxHostnames = 50
 
-// clean checks each input by itself, and rewrites it in its one canonical spelling.
+// clean validates each input on its own, and rewrites it in its canonical form.
 func (a *Args) clean(c cleaner) {
 	if !a.ClusterName.Set || Is(a.ClusterName, "") {
 		c.Reject(&a.ClusterName.Meta, `is required. Set it to the cluster's name, such as "prod".`)
@@ -65,12 +66,15 @@ func (a *Args) clean(c cleaner) {
 	}
 }
 
-// A rule returns the canonical form of a text. Its error completes a sentence that starts with the text.
+// A rule validates a string and returns its canonical form. Its error is printed after the quoted string, so it reads
+// like "is not a path."
 type rule func(string) (string, error)
 
+// A cleaner applies rules to inputs, and records the problems in its report.
 type cleaner struct{ *input.Report }
 
-// text takes an empty string for an input that was left out, as configuration often supplies one.
+// text applies a rule to a string input. An empty string counts as unset, because that is what a missing configuration
+// value often becomes.
 func (c cleaner) text(f *input.Field[string], clean rule) {
 	if Is(*f, "") {
 		f.Set = false
@@ -92,7 +96,7 @@ func (c cleaner) apply(f *input.Field[string], clean rule) {
 	cleaned, err := clean(f.Value)
 	switch {
 	case err != nil && f.Secret:
-		// A rule's reason may quote other forms of the value.
+		// The rule's error may contain addresses derived from the secret, which the redactor would not recognise.
 		c.Reject(&f.Meta, "%q %s", f.Value, addressLike.ReplaceAllString(err.Error(), "[secret]"))
 	case err != nil:
 		c.Reject(&f.Meta, "%q %s", f.Value, err)
@@ -108,7 +112,7 @@ func (c cleaner) between(f *input.Field[int], low, high int) {
 	}
 }
 
-// limit also takes an empty list for one that was left out.
+// limit rejects a list with more than most entries, and marks an empty list as unset.
 func limit[T any](c cleaner, list *input.List[T], most int) {
 	list.Set = len(list.Value) > 0
 	if len(list.Value) > most {
@@ -119,6 +123,7 @@ func limit[T any](c cleaner, list *input.List[T], most int) {
 
 var separators = strings.NewReplacer("-", "", "_", "", " ", "")
 
+// oneOf checks an enum input, ignoring case and separators: "Control Plane" becomes "control-plane".
 func oneOf[T ~string](c cleaner, f *input.Field[T], valid ...T) {
 	if Is(*f, "") {
 		f.Set = false
@@ -135,15 +140,15 @@ func oneOf[T ~string](c cleaner, f *input.Field[T], valid ...T) {
 	c.Reject(&f.Meta, "%q is not valid. Use one of: "+input.Enumerate(valid)+".", f.Value)
 }
 
-// advice is a rule's error: whole sentences for users, which Go's conventions for errors do not fit.
-func advice(text string) error { return errors.New(text) }
+// ruleError returns a rule's error. These are full sentences for users, which linters would flag in errors.New.
+func ruleError(text string) error { return errors.New(text) }
 
 func lowerCase(text string) (string, error) { return strings.ToLower(text), nil }
 
 func atMost(length int) rule {
 	return func(text string) (string, error) {
 		if utf8.RuneCountInString(text) > length {
-			return "", advice(fmt.Sprintf("is too long. Use at most %d characters.", length))
+			return "", ruleError(fmt.Sprintf("is too long. Use at most %d characters.", length))
 		}
 		return text, nil
 	}
@@ -153,7 +158,7 @@ func matching(pattern, otherwise string) rule {
 	valid := regexp.MustCompile(pattern)
 	return func(text string) (string, error) {
 		if !valid.MatchString(text) {
-			return "", advice(otherwise)
+			return "", ruleError(otherwise)
 		}
 		return text, nil
 	}
@@ -162,7 +167,7 @@ func matching(pattern, otherwise string) rule {
 func hetznerID(text string) (string, error) {
 	id, ok := ParseID(text)
 	if !ok {
-		return "", advice("is not a Hetzner ID. Use the resource's id output, which is a number.")
+		return "", ruleError("is not a Hetzner ID. Use the resource's id output, which is a number.")
 	}
 	return FormatID(id), nil
 }
@@ -170,7 +175,8 @@ func hetznerID(text string) (string, error) {
 func subnetID(text string) (string, error) {
 	subnet, ok := ParseSubnet(text)
 	if !ok {
-		return "", advice("is not a subnet ID. Use the id output of an hcloud.NetworkSubnet, which reads <network ID>-<CIDR>.")
+		return "", ruleError("is not a subnet ID. " +
+			"Use the id output of an hcloud.NetworkSubnet, which reads <network ID>-<CIDR>.")
 	}
 	return subnet.String(), nil
 }
@@ -180,7 +186,7 @@ var addressLike = regexp.MustCompile(`\d+(\.\d+){3}`)
 func ipv4(text string) (string, error) {
 	addr, err := netip.ParseAddr(text)
 	if err != nil || !addr.Is4() {
-		return "", advice("is not an IPv4 address. Give one address of the subnet, with no prefix length.")
+		return "", ruleError("is not an IPv4 address. Give one address of the subnet, with no prefix length.")
 	}
 	return addr.String(), nil
 }
@@ -188,7 +194,7 @@ func ipv4(text string) (string, error) {
 func anyIP(text string) (string, error) {
 	addr, err := netip.ParseAddr(text)
 	if err != nil || !addr.IsGlobalUnicast() || addr.Zone() != "" {
-		return "", advice("is not a server's IP address. Give one address, with no prefix length.")
+		return "", ruleError("is not a server's IP address. Give one address, with no prefix length.")
 	}
 	return addr.Unmap().String(), nil
 }
@@ -196,15 +202,25 @@ func anyIP(text string) (string, error) {
 func exclusion(text string) (string, error) {
 	excluded, err := address.ParseRange(text)
 	if err != nil {
-		return "", advice(err.Error() + ". Write one address, a CIDR with no host bits, or <first>-<last>.")
+		return "", ruleError(err.Error() + ". Write one address, a CIDR with no host bits, or <first>-<last>.")
 	}
 	return excluded.String(), nil
 }
 
+// longestDuration is far beyond any real drain or wait. A longer one is a typo that would hang a CI job.
+const longestDuration = 24 * time.Hour
+
 func duration(text string) (string, error) {
-	length, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if err != nil || length <= 0 {
-		return "", advice("is not a positive duration. Give a number and its unit, such as 90s or 5m.")
+	switch length, err := parseDuration(text); {
+	case err != nil || length <= 0:
+		return "", ruleError("is not a positive duration. Give a number and its unit, such as 90s or 5m.")
+	case length > longestDuration:
+		return "", ruleError("is longer than the limit of 24h. Give a shorter duration, such as 90s or 5m.")
+	default:
+		return length.String(), nil
 	}
-	return length.String(), nil
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	return time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 }

@@ -8,19 +8,21 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// checkRole refuses inputs that contradict who the load balancer serves, or who runs it.
+// checkRole refuses inputs that contradict the role or cloudControllerManaged.
 func (s *Spec) checkRole(report *input.Report) {
-	handedOver := Is(s.CloudControllerManaged, true)
-	if handedOver && s.ServesAPI() {
+	controllerManaged := Is(s.CloudControllerManaged, true)
+	if controllerManaged && s.ServesAPI() {
 		report.Refuse(s.CloudControllerManaged.Meta, "true is for ingress only: the cloud controller would delete "+
 			`the Kubernetes API's service on 6443. Remove it, or set role to "ingress".`)
 	}
 	if Is(s.IncludeControlPlanes, true) && Is(s.Role, ControlPlane) {
-		report.Refuse(s.IncludeControlPlanes.Meta, `true is for ingress only. Remove it, or set role to "ingress" or "combined".`)
+		report.Refuse(s.IncludeControlPlanes.Meta,
+			`true is for ingress only. Remove it, or set role to "ingress" or "combined".`)
 	}
-	if !handedOver {
+	if !controllerManaged {
 		if Is(s.DefaultServices, false) && !s.Services.Set && !s.Adopt.Set {
-			report.Refuse(s.DefaultServices.Meta, "false leaves the load balancer with no service. Add services, or remove it.")
+			report.Refuse(s.DefaultServices.Meta,
+				"false leaves the load balancer with no service. Add services, or remove it.")
 		}
 		return
 	}
@@ -49,16 +51,19 @@ func (s *Spec) checkNetwork(report *input.Report) {
 		return
 	}
 	if Is(s.PrivateTargets, false) {
-		report.Refuse(s.PrivateTargets.Meta, "false needs the public interface. Remove it, or set publicInterface to true.")
+		report.Refuse(s.PrivateTargets.Meta,
+			"false needs the public interface. Remove it, or set publicInterface to true.")
 	}
 	for _, primary := range []input.Field[string]{s.PrimaryIPv4ID, s.PrimaryIPv6ID} {
 		if primary.Known() {
-			report.Refuse(primary.Meta, "Primary IP %s needs the public interface. Remove it, or remove publicInterface.", primary.Value)
+			report.Refuse(primary.Meta,
+				"Primary IP %s needs the public interface. Remove it, or remove publicInterface.", primary.Value)
 		}
 	}
 	for _, ip := range s.TargetIPs.Value {
 		if ip.Known() && !IsPrivate(ip.Value) {
-			report.Refuse(ip.Meta, "%s is public, and publicInterface is false. Use the server's vSwitch address.", ip.Value)
+			report.Refuse(ip.Meta,
+				"%s is public, and publicInterface is false. Use the server's vSwitch address.", ip.Value)
 		}
 	}
 }
@@ -86,7 +91,8 @@ func (s *Spec) checkInSubnet(subnet netip.Prefix, report *input.Report) {
 			pin, subnet, address.Hosts(subnet))
 	}
 	for _, item := range s.ExcludeIPs.Value {
-		if excluded, err := address.ParseRange(item.Value); err == nil && !excluded.Overlaps(address.Whole(subnet)) {
+		excluded, err := address.ParseRange(item.Value)
+		if err == nil && !excluded.Overlaps(address.Whole(subnet)) {
 			report.Warn(item.Meta, "%s lies outside subnet %s, so it excludes nothing.", item.Value, subnet)
 		}
 	}

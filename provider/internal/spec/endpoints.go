@@ -14,12 +14,12 @@ const (
 	annotationPrefix = "load-balancer.hetzner.cloud/"
 )
 
-// Deployed is what only the cloud can say of a load balancer.
+// Deployed holds the values of a load balancer that are known only once it exists.
 type Deployed struct {
 	ID, Location, IPv4, IPv6, PrivateIP input.Field[string]
 }
 
-// Outputs returns the component's outputs. Each is unknown or secret only if what it is made from is.
+// Outputs returns the component's outputs. An output is unknown or secret only if a value that it is derived from is.
 func (s *Spec) Outputs(d Deployed) Outputs {
 	if public := s.PublicInterface; !Is(public, true) {
 		d.IPv4, d.IPv6 = input.Of("", public.Mark), input.Of("", public.Mark)
@@ -28,28 +28,28 @@ func (s *Spec) Outputs(d Deployed) Outputs {
 		d.PrivateIP = input.Of("")
 	}
 
-	addresses := given(d.IPv4, d.IPv6, d.PrivateIP)
-	host, privateHost := cmp.Or(slices.Concat(given(s.Hostname), addresses)...), s.PrivateHostname.Else(d.PrivateIP)
+	addresses := nonEmpty(d.IPv4, d.IPv6, d.PrivateIP)
+	host, privateHost := cmp.Or(slices.Concat(nonEmpty(s.Hostname), addresses)...), s.PrivateHostname.Else(d.PrivateIP)
 	networkID, _, _ := strings.Cut(s.SubnetID.Value, "-")
 	outputs := Outputs{
 		LoadBalancerID: d.ID, Name: s.Name, Location: d.Location, IPv4: d.IPv4, IPv6: d.IPv6, PrivateIP: d.PrivateIP,
 		Endpoint:               s.url(host),
 		PrivateEndpoint:        s.url(privateHost),
-		JoinEndpoint:           s.joinURL(cmp.Or(given(privateHost, host)...)),
+		JoinEndpoint:           s.joinURL(cmp.Or(nonEmpty(privateHost, host)...)),
 		NetworkID:              input.Of(networkID, s.SubnetID.Mark),
 		CertSans:               s.certSans(addresses),
 		ServiceAnnotations:     s.serviceAnnotations(d),
 		ControlPlaneNodeLabels: input.Of(map[string]string{}, s.IncludeControlPlanes.Mark),
 	}
-	// Never "false": up to Kubernetes 1.33 the key's presence excludes the node.
+	// The label is left out instead of set to "false": up to Kubernetes 1.33, any value excludes the node.
 	if !s.IncludeControlPlanes.Value {
 		outputs.ControlPlaneNodeLabels.Value[exclusionLabel] = "true"
 	}
 	return outputs
 }
 
-// given leaves out the values that are known to be empty.
-func given(values ...input.Field[string]) []input.Field[string] {
+// nonEmpty returns values without those that are unset or known to be empty.
+func nonEmpty(values ...input.Field[string]) []input.Field[string] {
 	return slices.DeleteFunc(values, func(value input.Field[string]) bool { return !value.Set || Is(value, "") })
 }
 
@@ -57,22 +57,23 @@ func (s *Spec) certSans(addresses []input.Field[string]) input.Field[[]string] {
 	names := slices.Concat(s.Hostnames(), addresses)
 	wildcard := func(name input.Field[string]) bool { return strings.HasPrefix(name.Value, "*") }
 	if Is(s.Distribution, K0s) {
-		names = slices.DeleteFunc(names, wildcard) // Its controllers refuse to start with one.
+		names = slices.DeleteFunc(names, wildcard) // k0s controllers refuse to start with a wildcard SAN.
 	}
 	sans := input.Flatten(input.Of(names))
 	sans.Unknown = sans.Unknown || s.Distribution.Unknown && slices.ContainsFunc(names, wildcard)
 	return input.Of(append([]string{}, sans.Value...), sans.Mark)
 }
 
-// Addresses returns those that the load balancer's names point to.
+// Addresses returns the addresses that the load balancer's DNS names point to.
 func (s *Spec) Addresses(o Outputs) []input.Field[string] {
 	if s.PrivateOnly() {
-		return given(o.PrivateIP)
+		return nonEmpty(o.PrivateIP)
 	}
-	return given(o.IPv4, o.IPv6)
+	return nonEmpty(o.IPv4, o.IPv6)
 }
 
-// mainService is the one that clients are sent to: that on the role's port if there is one.
+// mainService returns the service that the endpoint URLs use. That is the one on the role's port (6443, or 443 for
+// ingress) if it exists, and otherwise the first service that meets one of the fallback conditions below.
 func (s *Spec) mainService() Service {
 	port := APIPort
 	if s.Role.Value == Ingress {
@@ -80,15 +81,15 @@ func (s *Spec) mainService() Service {
 	}
 	served := slices.Concat(s.Listeners, s.Undeclared)
 	if i := slices.IndexFunc(served, func(service Service) bool { return Is(service.ListenPort, port) }); i >= 0 {
-		served[i].ListenPort = input.Of(port) // The role's port is no secret.
+		served[i].ListenPort = input.Of(port) // Drop the secret mark: the role's port is well known.
 		return served[i]
 	}
-	for _, suits := range []func(Service) bool{
+	for _, fallback := range []func(Service) bool{
 		func(service Service) bool { return s.adopted.ID != 0 && Is(service.DestinationPort, port) },
 		func(service Service) bool { return len(s.Listeners) > 0 || Is(service.ListenPort, HTTPSPort) },
 		func(Service) bool { return true },
 	} {
-		if i := slices.IndexFunc(served, suits); i >= 0 && !s.adopted.unseen {
+		if i := slices.IndexFunc(served, fallback); i >= 0 && !s.adopted.unseen {
 			return served[i]
 		}
 	}
@@ -124,8 +125,8 @@ func (s *Spec) joinURL(host input.Field[string]) input.Field[string] {
 	}
 }
 
-// serviceAnnotations repeat everything that the cloud controller would otherwise take from its
-// cluster-wide defaults and impose on the load balancer.
+// serviceAnnotations returns the annotations for the Kubernetes Service. They repeat the load balancer's settings,
+// because the cloud controller overwrites any setting without an annotation with its cluster-wide default.
 func (s *Spec) serviceAnnotations(d Deployed) input.Field[map[string]string] {
 	annotations := input.Of(map[string]string{}, s.CloudControllerManaged.Mark)
 	if !s.CloudControllerManaged.Value {
@@ -143,7 +144,8 @@ func (s *Spec) serviceAnnotations(d Deployed) input.Field[map[string]string] {
 		"hostname":               s.Hostname,
 		"public-net-ipv4":        s.PrimaryIPv4ID,
 		"public-net-ipv6":        s.PrimaryIPv6ID,
-		// external-dns publishes every address in the Service's status.
+		// external-dns publishes every address in the Service's status, so hide the private one if there are public
+		// ones.
 		"disable-private-ingress": input.Of(strconv.FormatBool(s.PublicInterface.Value), s.PublicInterface.Mark),
 	} {
 		annotations.Mark = input.Join(annotations.Mark, value.Mark)

@@ -29,17 +29,21 @@ func TestTheEndpointOfAnAdoptedLoadBalancerIsOnAPortThatItServes(t *testing.T) {
 		forwards [][2]int
 		want     string
 	}{
-		"the role's port":             {"control-plane", [][2]int{{443, 6443}, {6443, 7443}}, "https://example.com:6443"},
-		"one that leads to that port": {"combined", [][2]int{{443, 443}, {8443, 6443}}, "https://example.com:8443"},
-		"else 443":                    {"control-plane", [][2]int{{22, 22}, {443, 443}, {3988, 3988}}, "https://example.com"},
-		"else the lowest":             {"ingress", [][2]int{{80, 30080}, {8080, 8080}}, "http://example.com"},
-		"none yet":                    {"ingress", nil, "https://example.com"},
+		"the role's port": {"control-plane", [][2]int{{443, 6443}, {6443, 7443}}, "https://example.com:6443"},
+		"forwards to it":  {"combined", [][2]int{{443, 443}, {8443, 6443}}, "https://example.com:8443"},
+		"else 443":        {"control-plane", [][2]int{{22, 22}, {443, 443}, {3988, 3988}}, "https://example.com"},
+		"else the lowest": {"ingress", [][2]int{{80, 30080}, {8080, 8080}}, "http://example.com"},
+		"none yet":        {"ingress", nil, "https://example.com"},
 	} {
-		lb := &hcloud.LoadBalancer{ID: 7, LoadBalancerType: &hcloud.LoadBalancerType{}, PublicNet: hcloud.LoadBalancerPublicNet{Enabled: true}}
+		lb := &hcloud.LoadBalancer{
+			ID: 7, LoadBalancerType: &hcloud.LoadBalancerType{}, PublicNet: hcloud.LoadBalancerPublicNet{Enabled: true},
+		}
 		for _, ports := range tc.forwards {
-			lb.Services = append(lb.Services, hcloud.LoadBalancerService{Protocol: "tcp", ListenPort: ports[0], DestinationPort: ports[1]})
+			service := hcloud.LoadBalancerService{Protocol: "tcp", ListenPort: ports[0], DestinationPort: ports[1]}
+			lb.Services = append(lb.Services, service)
 		}
 		assert.Equal(t, input.Of(tc.want), adoptingEndpoint(t, tc.role, spec.Adopt(lb, "")), name)
 	}
-	assert.True(t, adoptingEndpoint(t, "control-plane", spec.Unseen()).Unknown, "before the load balancer has been seen")
+	endpoint := adoptingEndpoint(t, "control-plane", spec.Unseen())
+	assert.True(t, endpoint.Unknown, "before the load balancer has been read")
 }

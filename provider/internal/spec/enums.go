@@ -7,7 +7,7 @@ type Role string
 const (
 	ControlPlane Role = "control-plane" // Serves the Kubernetes API from the control plane nodes.
 	Ingress      Role = "ingress"       // Serves HTTP and HTTPS from the worker nodes.
-	Combined     Role = "combined"      // Serves both. Each port's traffic goes to the nodes that pass its health check.
+	Combined     Role = "combined"      // Serves both. Each port uses the nodes that pass its health check.
 )
 
 // Distribution is a Kubernetes distribution whose control plane ports are known.
@@ -17,7 +17,7 @@ type Distribution string
 const (
 	Kubeadm Distribution = "kubeadm" // Port 6443.
 	K3s     Distribution = "k3s"     // Port 6443.
-	Rke2    Distribution = "rke2"    // Ports 6443 and 9345, which follows the API's health.
+	Rke2    Distribution = "rke2"    // Ports 6443 and 9345. Both use the API's health check.
 	K0s     Distribution = "k0s"     // Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
 	Talos   Distribution = "talos"   // Port 6443.
 )

@@ -11,10 +11,11 @@ import (
 // A Fixed input is one that Hetzner cannot change on an existing load balancer.
 type Fixed struct {
 	input.Field[string]
+	// Live is the value that the existing load balancer has.
 	Live string
 }
 
-// Replacing returns the inputs for which lb has to make way for a new load balancer, or may have to.
+// Replacing returns the inputs that force lb to be replaced, or that might because they are unknown.
 func (s *Spec) Replacing(lb *hcloud.LoadBalancer) []Fixed {
 	if lb == nil {
 		return nil
@@ -24,7 +25,7 @@ func (s *Spec) Replacing(lb *hcloud.LoadBalancer) []Fixed {
 		{s.PrimaryIPv4ID, FormatID(lb.PublicNet.IPv4.ID)},
 		{s.PrimaryIPv6ID, FormatID(lb.PublicNet.IPv6.ID)},
 	}, func(f Fixed) bool {
-		// A protected one stays whatever an unknown input turns out to be.
+		// A protected load balancer is never replaced, so an unknown input cannot force that.
 		return !f.Set || Is(f.Field, f.Live) || f.Unknown && lb.Protection.Delete
 	})
 }

@@ -9,18 +9,25 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// ServiceOf describes a live service completely.
-func ServiceOf(live hcloud.LoadBalancerService) Service { return adoptService(live).over(Service{}) }
-
-// DefaultsAway reports whether a service would no longer reach live's servers only because the inputs do not say how.
-func (s *Spec) DefaultsAway(service Service, live hcloud.LoadBalancerService) bool {
-	given, _ := onPort(slice.Map(s.Services.Value, func(item input.Field[Service]) Service { return item.Value }), service.ListenPort)
-	return !s.Services.Unknown && (!given.DestinationPort.Set && !Is(service.DestinationPort, live.DestinationPort) ||
-		!given.Protocol.Set && !Is(service.Protocol, Protocol(live.Protocol)) ||
-		!given.ProxyProtocol.Set && !Is(service.ProxyProtocol, live.Proxyprotocol))
+// ServiceOf converts an existing service, and fills the fields that it lacks with their defaults.
+func ServiceOf(live hcloud.LoadBalancerService) Service {
+	return adoptService(live).completedFrom(Service{})
 }
 
-// Request returns what adds s, which must be complete, to a load balancer.
+// DefaultsAway reports whether service differs from the existing one in its destination port, protocol or PROXY
+// protocol only because the user left that field unset. Applying the default could then cut off the targets.
+func (s *Spec) DefaultsAway(service Service, live hcloud.LoadBalancerService) bool {
+	if s.Services.Unknown {
+		return false
+	}
+	services := slice.Map(s.Services.Value, func(item input.Field[Service]) Service { return item.Value })
+	declared, _ := onPort(services, service.ListenPort)
+	return !declared.DestinationPort.Set && !Is(service.DestinationPort, live.DestinationPort) ||
+		!declared.Protocol.Set && !Is(service.Protocol, Protocol(live.Protocol)) ||
+		!declared.ProxyProtocol.Set && !Is(service.ProxyProtocol, live.Proxyprotocol)
+}
+
+// Request returns the API options that add s to a load balancer. s must have its defaults filled in.
 func (s Service) Request(certificateIDs []int64) hcloud.LoadBalancerAddServiceOpts {
 	inSeconds := func(f input.Field[int]) *time.Duration { return new(time.Duration(f.Value) * time.Second) }
 	check, http := s.HealthCheck.Value, s.HTTP.Value
@@ -39,10 +46,14 @@ func (s Service) Request(certificateIDs []int64) hcloud.LoadBalancerAddServiceOp
 		}
 	}
 	if s.Protocol.Value != TCP {
+		certificate := func(id int64) *hcloud.Certificate { return &hcloud.Certificate{ID: id} }
 		request.HTTP = &hcloud.LoadBalancerAddServiceOptsHTTP{
-			StickySessions: &http.StickySessions.Value, CookieName: &http.CookieName.Value, CookieLifetime: inSeconds(http.CookieLifetime),
-			RedirectHTTP: &http.RedirectHTTP.Value, TimeoutIdle: inSeconds(http.TimeoutIdle),
-			Certificates: slice.Map(certificateIDs, func(id int64) *hcloud.Certificate { return &hcloud.Certificate{ID: id} }),
+			StickySessions: &http.StickySessions.Value,
+			CookieName:     &http.CookieName.Value,
+			CookieLifetime: inSeconds(http.CookieLifetime),
+			RedirectHTTP:   &http.RedirectHTTP.Value,
+			TimeoutIdle:    inSeconds(http.TimeoutIdle),
+			Certificates:   slice.Map(certificateIDs, certificate),
 		}
 	}
 	return request

@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"slices"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -12,46 +10,29 @@ import (
 type GateArgs struct {
 	// The ID of any load balancer in the project.
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId" required:"true"`
-	// IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+	// IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
 	ServerIDs input.List[string] `pulumi:"serverIds"`
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+	// How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
 	MinTargets input.Field[int] `pulumi:"minTargets"`
-	// The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
+	// The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some
+	// ports.
 	Ports input.List[int] `pulumi:"ports"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`
-	// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself
-	// when a server in `serverIds` is resized or rebuilt.
+	// Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change.
+	// The gate also does so without a trigger when a server in `serverIds` changes.
 	Triggers input.List[string] `pulumi:"triggers"`
 
-	Machines Machines `pulumi:"machines" internal:"true"`
-}
-
-// A Machine is an awaited server that the stack makes.
-type Machine struct {
-	ID           input.Field[string] `pulumi:"id"`
-	TypeAndImage input.Field[string] `pulumi:"typeAndImage"`
-}
-
-// Machines are in the order of their URNs.
-type Machines []Machine
-
-// Changed reports whether one of the servers has been resized or rebuilt since before, or may be.
-func (m Machines) Changed(before Machines) bool {
-	return slices.ContainsFunc(m, func(now Machine) bool {
-		return slices.ContainsFunc(before, func(was Machine) bool {
-			return Is(now.ID, was.ID.Value) && !Is(now.TypeAndImage, was.TypeAndImage.Value)
-		})
-	})
+	Fingerprints Fingerprints `pulumi:"machines" internal:"true"`
 }
 
 // GateOutputs are the outputs of a HealthGate.
 type GateOutputs struct {
-	// The load balancer's ID. Whatever uses it waits for the gate.
+	// The load balancer's ID. A resource that uses this output waits for the gate.
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 }
 
-// ParseGate reads a HealthGate's inputs, and returns them clean and with their defaults.
+// ParseGate decodes and validates a HealthGate's inputs, and fills in their defaults.
 func ParseGate(inputs property.Map) (GateArgs, *input.Report) {
 	gate, report := input.Decode[GateArgs](inputs)
 	c := cleaner{report}

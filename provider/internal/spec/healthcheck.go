@@ -8,7 +8,7 @@ import (
 
 const maxStatusCodes = 20
 
-// The default check takes a dead server's traffic away within 15 seconds. Hetzner's own needs 45.
+// With these defaults, a dead server stops getting traffic within 15 seconds. With Hetzner's, that takes 45.
 const (
 	defaultInterval     = 5
 	defaultProbeTimeout = 5
@@ -17,8 +17,10 @@ const (
 
 var (
 	checkPath   = matching(`^/\S{0,255}$`, "is not a path. Start with '/', and use up to 256 characters and no spaces.")
-	checkDomain = matching(`^[^\s%\\]{1,128}$`, `is not a Host header. Use up to 128 characters and no spaces, '%' or '\'.`)
-	statusCode  = matching(`^([1-5?][0-9?]{2}|([1-5?][0-9?]?)?\*)$`, "is not a status code. Use one such as 200, 2?? or 3*.")
+	checkDomain = matching(`^[^\s%\\]{1,128}$`,
+		`is not a Host header. Use up to 128 characters and no spaces, '%' or '\'.`)
+	statusCode = matching(`^([1-5?][0-9?]{2}|([1-5?][0-9?]?)?\*)$`,
+		"is not a status code. Use one such as 200, 2?? or 3*.")
 )
 
 func (h *HealthCheck) clean(c cleaner) {
@@ -34,16 +36,17 @@ func (h *HealthCheck) clean(c cleaner) {
 	sortSet(&h.StatusCodes)
 }
 
-// forAPI fills in what a probe of the Kubernetes API needs. A server that refuses anonymous requests
-// says 401, which shows that it answers but not that it is ready. One that allows them never does.
+// forAPI fills in the defaults for probing the Kubernetes API. 401 counts as healthy because an API server that refuses
+// anonymous requests gives no other answer, although it shows only that the server is up and not that it is ready. A
+// server that allows anonymous requests never answers 401.
 func (h HealthCheck) forAPI() HealthCheck {
 	h.Protocol, h.TLS, h.Path = h.Protocol.Or(HTTP), h.TLS.Or(true), h.Path.Or("/readyz")
 	h.StatusCodes = h.StatusCodes.Else(input.ListOf("200", "401"))
 	return h
 }
 
-// namesProbe reports whether h says what to probe, and not only how often.
-func (h HealthCheck) namesProbe() bool {
+// setsWhatToProbe reports whether h sets what to probe (protocol, port or HTTP fields), as opposed to only the timing.
+func (h HealthCheck) setsWhatToProbe() bool {
 	return h.Protocol.Set || h.Port.Set || h.TLS.Set || len(h.httpFields()) > 0
 }
 
@@ -56,8 +59,9 @@ func (h HealthCheck) httpFields() []input.Meta {
 	return slices.DeleteFunc(fields, func(field input.Meta) bool { return !field.Set })
 }
 
-// over completes h as the check of service. Its protocol is then tcp or http, as Hetzner requires.
-func (h HealthCheck) over(base HealthCheck, service Service) HealthCheck {
+// completedFrom fills in h's unset fields from base, then from service and the defaults. The resulting protocol is tcp
+// or http, as Hetzner requires: https becomes http with TLS.
+func (h HealthCheck) completedFrom(base HealthCheck, service Service) HealthCheck {
 	if len(h.httpFields()) > 0 {
 		h.Protocol = h.Protocol.Or(HTTP)
 	}
@@ -70,9 +74,11 @@ func (h HealthCheck) over(base HealthCheck, service Service) HealthCheck {
 	}
 
 	h.Port = h.Port.Else(base.Port).Else(service.DestinationPort)
-	// Hetzner refuses a timeout above the interval, so whichever is left out gives way to the other.
-	h.Interval = h.Interval.Else(input.Of(max(base.Interval.Or(defaultInterval).Value, h.Timeout.Value), h.Timeout.Mark))
-	h.Timeout = h.Timeout.Else(input.Of(min(base.Timeout.Or(defaultProbeTimeout).Value, h.Interval.Value), h.Interval.Mark))
+	// Hetzner refuses a timeout above the interval, so the default of each is adjusted to fit the other.
+	defaultedInterval := max(base.Interval.Or(defaultInterval).Value, h.Timeout.Value)
+	h.Interval = h.Interval.Else(input.Of(defaultedInterval, h.Timeout.Mark))
+	defaultedTimeout := min(base.Timeout.Or(defaultProbeTimeout).Value, h.Interval.Value)
+	h.Timeout = h.Timeout.Else(input.Of(defaultedTimeout, h.Interval.Mark))
 	h.Retries = h.Retries.Else(base.Retries).Or(defaultRetries)
 	h.Path = h.Path.Else(base.Path).Or("/")
 	h.Domain = h.Domain.Else(base.Domain).Or("")
@@ -82,9 +88,10 @@ func (h HealthCheck) over(base HealthCheck, service Service) HealthCheck {
 	return h
 }
 
-// checkAgainst refuses what the user wrote in h that the completed check cannot honour.
+// checkAgainst refuses contradictions in h, the check as the user wrote it. complete is h with its defaults filled in.
 func (h HealthCheck) checkAgainst(complete HealthCheck, report *input.Report) {
-	if timeout, interval := complete.Timeout, complete.Interval; timeout.Known() && interval.Known() && timeout.Value > interval.Value {
+	timeout, interval := complete.Timeout, complete.Interval
+	if timeout.Known() && interval.Known() && timeout.Value > interval.Value {
 		report.Refuse(timeout.Meta, "%d is above the interval of %d seconds. Lower the timeout, or raise the interval.",
 			timeout.Value, interval.Value)
 	}

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// OwnerLabel ties a cloud resource to its component, whatever either is called.
+	// OwnerLabel ties a cloud resource to its component, even if either is renamed.
 	OwnerLabel = "hcloudx/owner"
-	// PublisherSuffix ends the owner label of a record set. See [Publisher].
+	// PublisherSuffix is appended to the owner label's value on DNS record sets. See [Publisher].
 	PublisherSuffix = "-dns"
 	// ControllerLabel is how the cloud controller finds the load balancer of a Service.
 	ControllerLabel = "hcloud-ccm/service-uid"
@@ -29,7 +29,7 @@ func isLabel(key, value string) bool {
 
 func labelValue(text string) (string, error) {
 	if !isLabel("key", text) {
-		return "", advice("is not a valid Hetzner label value. " + labelShape)
+		return "", ruleError("is not a valid Hetzner label value. " + labelShape)
 	}
 	return text, nil
 }
@@ -58,7 +58,7 @@ func (c cleaner) labels(labels *input.Field[map[string]input.Field[string]]) {
 	labels.Value = cleaned
 }
 
-// labels lays the user's labels over the adopted ones, and those over the component's.
+// labels merges the labels. The user's override the adopted ones, which override the default cluster and role.
 func (s *Spec) labels(adopted *Adopted) input.Field[map[string]input.Field[string]] {
 	merged := s.Labels
 	merged.Set = true
@@ -73,7 +73,7 @@ func (s *Spec) labels(adopted *Adopted) input.Field[map[string]input.Field[strin
 	return merged
 }
 
-// NewOwner draws a value for [OwnerLabel].
+// NewOwner returns a random value for [OwnerLabel].
 func NewOwner() string { return strings.ToLower(rand.Text()) }
 
 // Owns reports whether labels mark a resource as the owner's.
@@ -81,7 +81,7 @@ func Owns(owner string, labels map[string]string) bool {
 	return owner != "" && labels[OwnerLabel] == owner
 }
 
-// Publisher returns the owner label of the record sets that a component makes.
+// Publisher returns the value of [OwnerLabel] on the DNS record sets that the component with this owner creates.
 func Publisher(owner string) string {
 	if owner == "" {
 		return ""

@@ -23,29 +23,38 @@ type NodeArgs struct {
 	UsePrivateIP input.Field[bool] `pulumi:"usePrivateIp"`
 	// The time between removing the target and letting the server be deleted, such as `0s` or `2m`. Defaults to `30s`.
 	DrainTime input.Field[string] `pulumi:"drainTime"`
-	// How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that
-	// the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+	// How many other targets must be healthy on each of this server's ports before it may be drained. The default is
+	// one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to
+	// false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A
+	// server that is itself unhealthy may always be drained.
 	MinOthers input.Field[int] `pulumi:"minOthers"`
 	// False drains the server and keeps it out, for maintenance. Defaults to true.
 	InService input.Field[bool] `pulumi:"inService"`
 	// The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
 	Ports input.List[int] `pulumi:"ports"`
-	// How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+	// How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults
+	// to `5m`.
 	Timeout input.Field[string] `pulumi:"timeout"`
-	// Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when
-	// the server is resized or rebuilt.
+	// Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the
+	// change. It also does so without a trigger when the server or its attachment to a network changes.
 	Triggers input.List[string] `pulumi:"triggers"`
 
-	Machines Machines           `pulumi:"machines" internal:"true"`
-	Front    input.Field[Front] `pulumi:"front" internal:"true"`
-	// ServerStays depends on the server's resource. It is unknown only when the engine asks what must go before that can.
+	Fingerprints Fingerprints                    `pulumi:"machines" internal:"true"`
+	Parent       input.Field[ParentLoadBalancer] `pulumi:"front" internal:"true"`
+	// StaysBehind are the IDs of load balancers that may be leaving the program. The server stays a target of those,
+	// because they must keep serving until their DNS names point elsewhere.
+	StaysBehind []int64 `pulumi:"staysBehind" internal:"true"`
+	// ServerStays is an input that depends on the server's resource. It is unknown only when the engine is about to
+	// delete the server for a replacement, and calls Diff to find the dependents that it must delete first.
 	ServerStays input.Field[bool] `pulumi:"serverStays" internal:"true"`
 }
 
-// A Front is the component that a NodeTarget stands behind, and is empty if the stack has none. The engine deletes
-// NodeTargets first, so they must check what its guard and its drain would.
-type Front struct {
-	// Owner is the load balancer's label, and Component that of its names. They differ in a pool.
+// A ParentLoadBalancer describes the component that manages a NodeTarget's load balancer. It is empty if this stack has
+// no such component. A destroy deletes NodeTargets before the component's guard and DNS withdrawal, so a NodeTarget
+// needs these values to make their checks itself.
+type ParentLoadBalancer struct {
+	// Owner is the load balancer's owner label. Component is the owner of its DNS names: the pool for a pool's member,
+	// and otherwise the same as Owner.
 	Owner     input.Field[string] `pulumi:"owner"`
 	Component input.Field[string] `pulumi:"component"`
 	Zone      input.Field[string] `pulumi:"zone"`
@@ -56,11 +65,11 @@ type Front struct {
 
 // NodeOutputs are the outputs of a NodeTarget.
 type NodeOutputs struct {
-	// The load balancer's ID. Whatever uses it waits until the server is healthy, or has been drained.
+	// The load balancer's ID. A resource that uses this output waits until the server is healthy, or has been drained.
 	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
 }
 
-// ParseNode reads a NodeTarget's inputs, and returns them clean and with their defaults.
+// ParseNode decodes and validates a NodeTarget's inputs, and fills in their defaults.
 func ParseNode(inputs property.Map) (NodeArgs, *input.Report) {
 	node, report := input.Decode[NodeArgs](inputs)
 	c := cleaner{report}
@@ -68,23 +77,28 @@ func ParseNode(inputs property.Map) (NodeArgs, *input.Report) {
 	c.text(&node.ServerID, hetznerID)
 	c.text(&node.IP, anyIP)
 	c.text(&node.DrainTime, durationOrZero)
-	c.text(&node.Timeout, duration)
+	c.text(&node.Timeout, durationOrZero)
 	c.between(&node.MinOthers, 0, maxTargets)
 	c.ports(&node.Ports)
 	limit(c, &node.Triggers, maxTargets)
 	switch {
 	case node.ServerID.Set && node.IP.Set:
-		c.Reject(&node.IP.Meta, "is given beside serverId. Keep serverId for a cloud server, or ip for a dedicated one.")
+		c.Reject(&node.IP.Meta,
+			"is given beside serverId. Keep serverId for a cloud server, or ip for a dedicated one.")
 	case !node.ServerID.Set && !node.IP.Set:
-		c.Reject(&node.ServerID.Meta, "is required. Set it to the id output of a server, or set ip for a dedicated one.")
+		c.Reject(&node.ServerID.Meta,
+			"is required. Set it to the id output of a server, or set ip for a dedicated one.")
 	case node.IP.Set && node.UsePrivateIP.Set:
 		c.Refuse(node.UsePrivateIP.Meta, "has no meaning beside ip. Remove it.")
 	}
-	node.DrainTime, node.Timeout, node.InService = node.DrainTime.Or("30s"), node.Timeout.Or(defaultTimeout.String()), node.InService.Or(true)
+	node.DrainTime = node.DrainTime.Or("30s")
+	node.Timeout = node.Timeout.Or(defaultTimeout.String())
+	node.InService = node.InService.Or(true)
 	return node, report
 }
 
-// Target returns the server as a target of lb, which may be nil. By default, one that lb has keeps its route.
+// Target returns the server as a target of lb, which may be nil. Unless usePrivateIp is set, a server that lb already
+// reaches over its public address stays on that route.
 func (n NodeArgs) Target(lb *hcloud.LoadBalancer) input.Field[Target] {
 	if n.IP.Set {
 		return input.Field[Target]{Value: Target{Kind: IPTarget, Value: n.IP.Value}, Meta: n.IP.Meta}
@@ -102,36 +116,17 @@ type Place struct {
 	Target         Part  `pulumi:"target"`
 }
 
-// Place returns where the node belongs.
+// Place returns the load balancer and the target that the inputs declare.
 func (n NodeArgs) Place() Place { return Place{ID(n.LoadBalancerID.Value), n.Target(nil).Value.Part()} }
 
-// A Claim is the place that a NodeTarget has set out to hold, whether or not its target is there.
-type Claim struct {
-	LoadBalancerID input.Field[string] `pulumi:"loadBalancerId"`
-	Server         input.Field[string] `pulumi:"server"`
-	Ports          input.List[int]     `pulumi:"ports"`
-	InService      input.Field[bool]   `pulumi:"inService"`
-}
-
-// Claim returns the node's.
-func (n NodeArgs) Claim() Claim {
-	return Claim{n.LoadBalancerID, n.ServerID.Else(n.IP), n.Ports, n.InService}
-}
-
-// Shares reports whether the claim is for one of ports. No ports stand for all.
-func (c Claim) Shares(ports []int) bool {
-	own := input.Flatten(c.Ports).Value
-	return len(own) == 0 || len(ports) == 0 || slices.ContainsFunc(own, func(port int) bool { return slices.Contains(ports, port) })
-}
-
-// Duration returns a cleaned input's length.
+// Duration parses a duration input that has already been validated.
 func Duration(f input.Field[string]) time.Duration {
 	length, _ := time.ParseDuration(f.Value)
 	return length
 }
 
 func durationOrZero(text string) (string, error) {
-	if length, err := time.ParseDuration(text); err == nil && length == 0 {
+	if length, err := parseDuration(text); err == nil && length == 0 {
 		return length.String(), nil
 	}
 	return duration(text)

@@ -16,9 +16,9 @@ type Outputs struct {
 	IPv6 input.Field[string] `pulumi:"ipv6"`
 	// The private address. Empty without a subnet.
 	PrivateIP input.Field[string] `pulumi:"privateIp"`
-	// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load
-	// balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the
-	// private address.
+	// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`.
+	// If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`,
+	// else the public IPv4 address, else the private address.
 	Endpoint input.Field[string] `pulumi:"endpoint"`
 	// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
 	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`

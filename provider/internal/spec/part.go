@@ -13,18 +13,20 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// A Part is one thing that a component has in the cloud. Parts are stored in the state.
+// A Part identifies one thing that a component manages in the cloud, such as a service, a target or a DNS record set.
+// Parts are stored in the state.
 type Part struct {
 	Kind PartKind `pulumi:"kind"`
-	// Key is the port, the target's value, the name within Zone, the hostname or the [CertificateKey].
+	// Key depends on Kind: a service's port, a target's value, a record set's name within Zone, the hostname of a
+	// reverse DNS entry, or a [CertificateKey].
 	Key  string `pulumi:"key"`
 	Zone string `pulumi:"zone"`
 }
 
-// A PartKind is one of those below, or a [TargetKind].
+// A PartKind is one of the constants below, or a [TargetKind].
 type PartKind string
 
-// The kinds of part. Those of record sets are their DNS types.
+// The kinds of part. A record set's kind is its DNS type.
 const (
 	LoadBalancerPart PartKind = "load_balancer"
 	ServicePart      PartKind = "service"
@@ -35,19 +37,19 @@ const (
 	CertificatePart  PartKind = "certificate"
 )
 
-// TheLoadBalancer is the one part of its kind.
+// TheLoadBalancer is the part for the load balancer itself. It needs no key, since a component has only one.
 var TheLoadBalancer = Part{Kind: LoadBalancerPart}
 
 // ServiceOn returns the part for the service on a port.
 func ServiceOn(port int) Part { return Part{Kind: ServicePart, Key: strconv.Itoa(port)} }
 
-// Part returns the part that t is, by whichever route.
+// Part returns the part for t. It is the same for the public and the private route.
 func (t Target) Part() Part { return Part{Kind: PartKind(t.Kind), Key: t.Value} }
 
 // Port returns a service's listen port.
 func (p Part) Port() int { return int(ID(p.Key)) }
 
-// Target returns the target that p is, without its route.
+// Target returns the target that p identifies. A part has no route, so Private is always false.
 func (p Part) Target() Target { return Target{Kind: TargetKind(p.Kind), Value: p.Key} }
 
 // IsService reports whether p is a service.
@@ -58,13 +60,13 @@ func (p Part) IsTarget() bool {
 	return slices.Contains([]TargetKind{SelectorTarget, ServerTarget, IPTarget}, TargetKind(p.Kind))
 }
 
-// IsRecordSet reports whether p is the DNS records of a name.
+// IsRecordSet reports whether p is an A or AAAA record set.
 func (p Part) IsRecordSet() bool { return p.Kind == ARecordPart || p.Kind == AAAARecordPart }
 
-// IsReverseDNS reports whether p is the name of a public address.
+// IsReverseDNS reports whether p is the reverse DNS entry of a public address.
 func (p Part) IsReverseDNS() bool { return p.Kind == ReverseIPv4Part || p.Kind == ReverseIPv6Part }
 
-// Standalone reports whether p outlives the load balancer.
+// Standalone reports whether p exists apart from the load balancer, and so is not deleted with it.
 func (p Part) Standalone() bool { return p.IsRecordSet() || p.Kind == CertificatePart }
 
 func (p Part) String() string {
@@ -98,7 +100,7 @@ func (ps Parts) Where(matches func(Part) bool) Parts {
 // Without returns the parts that are not among others.
 func (ps Parts) Without(others Parts) Parts { return slices.DeleteFunc(slices.Clone(ps), others.Has) }
 
-// ServicesAndTargetsOf lists those of a live load balancer, which may be nil. It leaves out trials.
+// ServicesAndTargetsOf lists the services and targets of lb, which may be nil. It leaves out trial services.
 func ServicesAndTargetsOf(lb *hcloud.LoadBalancer) (parts Parts) {
 	if lb == nil {
 		return nil
@@ -114,16 +116,18 @@ func Bare(lb *hcloud.LoadBalancer) bool {
 	return len(lb.PrivateNet)+len(lb.Services)+len(lb.Targets) == 0
 }
 
-// PartsOf lists a live load balancer, which may be nil, and all that goes with it.
+// PartsOf lists lb itself, its services, its targets and its reverse DNS entries. It returns nil if lb is nil.
 func PartsOf(lb *hcloud.LoadBalancer) Parts {
 	if lb == nil {
 		return nil
 	}
 	return append(ServicesAndTargetsOf(lb), TheLoadBalancer,
-		Part{Kind: ReverseIPv4Part, Key: lb.PublicNet.IPv4.DNSPtr}, Part{Kind: ReverseIPv6Part, Key: lb.PublicNet.IPv6.DNSPtr})
+		Part{Kind: ReverseIPv4Part, Key: lb.PublicNet.IPv4.DNSPtr},
+		Part{Kind: ReverseIPv6Part, Key: lb.PublicNet.IPv6.DNSPtr})
 }
 
-// Parts lists what is declared, apart from record sets. The list is marked as unknown if a preview lacks some of it.
+// Parts lists the declared parts, except for record sets. If a preview does not know all of them, the list holds the
+// known ones and is marked unknown.
 func (s *Spec) Parts() input.Field[Parts] {
 	declared := input.Of(Parts{TheLoadBalancer}, s.Distribution.Mark, s.DefaultServices.Mark)
 	add := func(part Part, from input.Mark) {
@@ -148,7 +152,8 @@ func (s *Spec) Parts() input.Field[Parts] {
 	return declared
 }
 
-// CertificateKey stands for a service's managed certificate. It is not set if there is none.
+// CertificateKey identifies a service's managed certificate by a digest of its domains. It is unset if the service has
+// no managed certificate.
 func CertificateKey(service Service) input.Field[string] {
 	if !service.ManagedCertificateDomains.Set {
 		return input.Field[string]{}
@@ -160,7 +165,7 @@ func CertificateKey(service Service) input.Field[string] {
 // CertificateName is a managed certificate's name at Hetzner.
 func CertificateName(owner, key string) string { return "hcloudx-" + owner + "-" + key }
 
-// Digest stands for text in a name.
+// Digest returns a short hash of text, for use in resource names.
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:6])

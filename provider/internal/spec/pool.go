@@ -14,22 +14,26 @@ const maxLocations = 10
 
 var locationShape = matching(`^[a-z0-9-]{1,32}$`, "is not a Hetzner location. Use a name such as fsn1.")
 
-// locationName checks the shape, since a location is part of its member's name.
+// locationName is stricter than the rule for the location input, because a location becomes part of a member's name.
 func locationName(text string) (string, error) { return locationShape(strings.ToLower(text)) }
 
 // PoolArgs are the inputs that a ClusterLoadBalancerPool has beside those of a ClusterLoadBalancer.
 type PoolArgs struct {
-	// The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
+	// The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At
+	// most 10.
 	Locations input.List[string] `pulumi:"locations" required:"true"`
-	// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+	// Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for
+	// them to be healthy.
 	StandbyLocations input.List[string] `pulumi:"standbyLocations"`
 }
 
 // PoolOutputs are the outputs of a ClusterLoadBalancerPool.
 type PoolOutputs struct {
-	// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
+	// The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on
+	// standby.
 	Endpoint input.Field[string] `pulumi:"endpoint"`
-	// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+	// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty
+	// without a subnet.
 	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`
 	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of
 	// `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
@@ -48,14 +52,15 @@ type PoolOutputs struct {
 	PrivateIPs input.Field[map[string]string] `pulumi:"privateIps"`
 }
 
-// A Pool is a declared pool. Its Spec is what the members have in common, and the pool's names.
+// A Pool is a parsed ClusterLoadBalancerPool. Its Spec holds the inputs that the members share, and the pool's DNS
+// names.
 type Pool struct {
 	*Spec
 	PoolArgs
 	common property.Map
 }
 
-// ParsePool reads a pool's inputs. Its locations come in alphabetical order.
+// ParsePool decodes and validates a pool's inputs. It sorts the locations alphabetically.
 func ParsePool(inputs property.Map) (*Pool, *input.Report) {
 	common, given := inputs, property.Map{}
 	for _, key := range []string{"locations", "standbyLocations"} {
@@ -70,14 +75,17 @@ func ParsePool(inputs property.Map) (*Pool, *input.Report) {
 	own.cleanStandby(c)
 	for field := range reflect.TypeFor[Args]().Fields() {
 		if name := field.Tag.Get("pulumi"); field.Tag.Get("pool") == "no" && !common.Get(name).IsNull() {
-			c.Reject(&input.Meta{Path: name}, "belongs to a single load balancer, so a pool does not have it. Remove it, or use a ClusterLoadBalancer.")
+			c.Reject(&input.Meta{Path: name}, "belongs to a single load balancer, so a pool does not have it. "+
+				"Remove it, or use a ClusterLoadBalancer.")
 			common = common.Delete(name)
 		}
 	}
 
 	s, report := Parse(common, nil)
-	// A pool's drains use dnsTtl even if its DNS is elsewhere.
-	report.Warnings = slices.DeleteFunc(report.Warnings, func(warning string) bool { return strings.HasPrefix(warning, "dnsTtl: ") })
+	// Drop the warning that dnsTtl has no effect without dnsZone. A pool always waits that long before it deletes a
+	// member.
+	aboutTTL := func(warning string) bool { return strings.HasPrefix(warning, "dnsTtl: ") }
+	report.Warnings = slices.DeleteFunc(report.Warnings, aboutTTL)
 	if locations := input.Flatten(own.Locations); locations.Secret {
 		report.Conceal(strings.Join(locations.Value, " "))
 	}
@@ -93,24 +101,28 @@ func (a *PoolArgs) cleanStandby(c cleaner) {
 	}
 	for _, standby := range a.StandbyLocations.Value {
 		if standby.Known() && !slices.Contains(locations.Value, standby.Value) {
-			c.Refuse(standby.Meta, "%s is not among locations (%s). Add it there, or remove it here.", standby.Value, input.Enumerate(locations.Value))
+			c.Refuse(standby.Meta, "%s is not among locations (%s). Add it there, or remove it here.",
+				standby.Value, input.Enumerate(locations.Value))
 		}
 	}
 	if !slices.ContainsFunc(locations.Value, func(location string) bool { return !a.OnStandby(location) }) {
-		c.Reject(&a.StandbyLocations.Meta, "has every one of locations (%s), which leaves none to serve. Add a location, or take one off standby.",
-			input.Enumerate(locations.Value))
+		c.Reject(&a.StandbyLocations.Meta, "has every one of locations (%s), which leaves none to serve. "+
+			"Add a location, or take one off standby.", input.Enumerate(locations.Value))
 		a.StandbyLocations.Value = nil
 	}
 }
 
 // OnStandby reports whether a location is known to be left out of DNS.
 func (a *PoolArgs) OnStandby(location string) bool {
-	return slices.ContainsFunc(a.StandbyLocations.Value, func(standby input.Field[string]) bool { return Is(standby, location) })
+	matches := func(standby input.Field[string]) bool { return Is(standby, location) }
+	return slices.ContainsFunc(a.StandbyLocations.Value, matches)
 }
 
-// Member returns the inputs of the load balancer in one location. The pool keeps the DNS records to itself.
+// Member returns the inputs of the pool's load balancer in one location. They leave out the inputs for DNS records,
+// which the pool manages itself.
 func (p *Pool) Member(location input.Field[string]) property.Map {
-	member := input.Encode(Args{Location: location, Name: input.Of(p.Name.Value+"-"+location.Value, p.Name.Mark, location.Mark)})
+	memberName := input.Of(p.Name.Value+"-"+location.Value, p.Name.Mark, location.Mark)
+	member := input.Encode(Args{Location: location, Name: memberName})
 	for name, value := range p.common.Delete("name", "dnsZone", "dnsTtl", "overwriteDns", "adoptFrom").All {
 		member = member.Set(name, value)
 	}
@@ -126,15 +138,17 @@ func (p *Pool) Outputs(members []Outputs) PoolOutputs {
 		values := input.Of(map[string]string{})
 		for i, location := range p.Locations.Value {
 			value := pick(members[i])
-			values.Value[location.Value], values.Mark = value.Value, input.Join(values.Mark, location.Mark, value.Mark)
+			values.Value[location.Value] = value.Value
+			values.Mark = input.Join(values.Mark, location.Mark, value.Mark)
 		}
 		return values
 	}
 	var addresses []input.Field[string]
 	for _, member := range members {
-		addresses = append(addresses, given(member.IPv4, member.IPv6, member.PrivateIP)...)
+		addresses = append(addresses, nonEmpty(member.IPv4, member.IPv6, member.PrivateIP)...)
 	}
-	first := members[slices.IndexFunc(p.Locations.Value, func(location input.Field[string]) bool { return !p.OnStandby(location.Value) })]
+	active := func(location input.Field[string]) bool { return !p.OnStandby(location.Value) }
+	first := members[slices.IndexFunc(p.Locations.Value, active)]
 	certSans := p.certSans(addresses)
 	certSans.Unknown = certSans.Unknown || input.Flatten(p.Locations).Unknown
 	return PoolOutputs{

@@ -24,13 +24,13 @@ func CleanSelector(text string) (string, error) {
 		}
 		cleaned, ok := cleanTerm(term)
 		if !ok {
-			return "", advice("is not a label selector. Join terms such as key=value, key!=value, key, !key and " +
+			return "", ruleError("is not a label selector. Join terms such as key=value, key!=value, key, !key and " +
 				"key in (a,b) with commas. Keys and values are those of Hetzner labels.")
 		}
 		terms = append(terms, cleaned)
 	}
 	if len(terms) == 0 {
-		return "", advice("has no term. Give one, such as role=worker.")
+		return "", ruleError("has no term. Give one, such as role=worker.")
 	}
 	return atMost(maxSelectorLength)(joinSorted(terms))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// Ports with a meaning of their own.
+// Ports that have special defaults.
 const (
 	APIPort   = 6443
 	HTTPPort  = 80
@@ -45,10 +45,12 @@ func (s *Service) clean(c cleaner) {
 	sortSet(&s.ManagedCertificateDomains)
 }
 
-// sortSet takes order and repetition out of a list in which they mean nothing.
+// sortSet sorts a list and removes its duplicates, so that reordering the input is not a change.
 func sortSet[T cmp.Ordered](list *input.List[T]) {
 	slices.SortStableFunc(list.Value, func(a, b input.Field[T]) int { return cmp.Compare(a.Value, b.Value) })
-	list.Value = slices.CompactFunc(list.Value, func(a, b input.Field[T]) bool { return a.Known() && Is(b, a.Value) })
+	list.Value = slices.CompactFunc(list.Value, func(a, b input.Field[T]) bool {
+		return a.Known() && Is(b, a.Value)
+	})
 }
 
 // Redirects reports whether the service is known to answer on port 80 as well.
@@ -59,16 +61,18 @@ func (s Service) Redirects() bool {
 // OnPort80 reports whether the service is known to use port 80, by itself or for its redirect.
 func (s Service) OnPort80() bool { return Is(s.ListenPort, HTTPPort) || s.Redirects() }
 
-// ForwardsToAPI reports whether the service is known to lead to the Kubernetes API, which may listen on another port.
+// ForwardsToAPI reports whether the service is known to lead to the Kubernetes API: it forwards to port 6443, or it
+// passes TCP from port 6443 to an API server on another port.
 func (s Service) ForwardsToAPI() bool {
 	return Is(s.DestinationPort, APIPort) || Is(s.ListenPort, APIPort) && Is(s.Protocol, TCP)
 }
 
-// ChangesProtocol reports whether live, which may be nil, is known to speak another protocol than s.
+// ChangesProtocol reports whether s is known to have a different protocol than the existing service, which may be nil.
 func (s Service) ChangesProtocol(live *hcloud.LoadBalancerService) bool {
 	return live != nil && s.Protocol.Known() && s.Protocol.Value != Protocol(live.Protocol)
 }
 
+// listeners merges the declared services with the role's defaults, fills in and checks each, and sorts them by port.
 func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
 	if Is(s.CloudControllerManaged, true) {
 		return nil
@@ -77,17 +81,18 @@ func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
 	for _, item := range s.Services.Value {
 		service := item.Value
 		if first, repeated := onPort(declared, service.ListenPort); repeated {
-			report.Refuse(service.ListenPort.Meta, "port %d is also given in "+first.ListenPort.Path+". Merge the two services.",
-				service.ListenPort.Value)
+			report.Refuse(service.ListenPort.Meta,
+				"port %d is also given in "+first.ListenPort.Path+". Merge the two services.", service.ListenPort.Value)
 			continue
 		}
 		declared = append(declared, service)
 	}
 
-	// A default service is a declared one with nothing but its port set. Port 80 gives way to an adopted redirect.
+	// Add each default service as if it were declared with only its port. Skip port 80 if an adopted HTTPS service uses
+	// it for its redirect.
 	redirected := slices.ContainsFunc(adopted.Services, func(was Service) bool {
 		now, _ := onPort(declared, was.ListenPort)
-		return was.Redirects() && now.over(was).Redirects()
+		return was.Redirects() && now.completedFrom(was).Redirects()
 	})
 	for _, port := range s.defaultPorts() {
 		if _, given := onPort(declared, port); !given && (!redirected || port.Value != HTTPPort) {
@@ -97,14 +102,16 @@ func (s *Spec) listeners(adopted *Adopted, report *input.Report) []Service {
 
 	services := make([]Service, len(declared))
 	for i, service := range declared {
-		services[i] = service.over(s.baseFor(service, declared))
+		services[i] = service.completedFrom(s.baseFor(service, declared))
 		service.checkAgainst(services[i], report)
 		services[i].refuseTrialPorts(report)
 	}
 	if !s.DefaultServices.Unknown && !s.CloudControllerManaged.Unknown && !adopted.unseen {
 		checkRedirects(services, report)
 	}
-	slices.SortStableFunc(services, func(a, b Service) int { return cmp.Compare(a.ListenPort.Value, b.ListenPort.Value) })
+	slices.SortStableFunc(services, func(a, b Service) int {
+		return cmp.Compare(a.ListenPort.Value, b.ListenPort.Value)
+	})
 	return services
 }
 
@@ -136,33 +143,38 @@ func (s *Spec) controlPlanePorts() []int {
 	return append([]int{APIPort}, extraPorts[s.Distribution.Value]...)
 }
 
-// baseFor returns what the fields of one of the declared services default to, before the general defaults.
+// baseFor returns the defaults that are specific to service: the adopted service on its port, and the Kubernetes API's
+// health check where that applies. They take precedence over the general defaults.
 func (s *Spec) baseFor(service Service, declared []Service) Service {
 	base, wasAdopted := onPort(s.adopted.Services, service.ListenPort)
-	switch plain, check := service.over(base), &base.HealthCheck.Value; {
-	case s.probesAPI(plain):
-		// An adopted TCP check that is made an HTTP one must still suit the API server.
+	completed, check := service.completedFrom(base), &base.HealthCheck.Value
+	isRke2Join := s.ServesAPI() && Is(s.Distribution, Rke2) && Is(completed.DestinationPort, rke2JoinPort)
+	switch {
+	case s.probesAPI(completed):
+		// This also fills in an adopted TCP check, so that it suits the API server if the user changes it to HTTP.
 		*check = check.forAPI()
-	case s.ServesAPI() && Is(s.Distribution, Rke2) && Is(plain.DestinationPort, rke2JoinPort) &&
-		!wasAdopted && !service.HealthCheck.Value.namesProbe():
-		// A server listens for joins while it is still joining itself.
+	case isRke2Join && !wasAdopted && !service.HealthCheck.Value.setsWhatToProbe():
+		// An rke2 server opens the join port before it has finished joining, so probe its API instead.
 		*check = s.apiProbe(declared)
 	}
 	if s.adopted.unseen {
 		unknown := input.Mark{Unknown: true}
-		base.Protocol, base.CertificateIDs = input.Of(Protocol(""), unknown), input.Of([]input.Field[string]{input.Of("", unknown)})
+		base.Protocol = input.Of(Protocol(""), unknown)
+		base.CertificateIDs = input.Of([]input.Field[string]{input.Of("", unknown)})
 	}
 	return base
 }
 
-// probesAPI reports whether a complete service probes the API server, or is the default service that does.
+// probesAPI reports whether the health check of service goes to the Kubernetes API server. The default service on port
+// 6443 always counts. service must have its defaults filled in.
 func (s *Spec) probesAPI(service Service) bool {
 	port := service.HealthCheck.Value.Port
-	return s.ServesAPI() && (Is(port, APIPort) || service.ForwardsToAPI() && port.Value == service.DestinationPort.Value ||
-		Is(service.ListenPort, APIPort) && !Is(s.DefaultServices, false))
+	probesAPIDestination := service.ForwardsToAPI() && port.Value == service.DestinationPort.Value
+	isDefaultAPIService := Is(service.ListenPort, APIPort) && !Is(s.DefaultServices, false)
+	return s.ServesAPI() && (Is(port, APIPort) || probesAPIDestination || isDefaultAPIService)
 }
 
-// apiProbe returns how the API's own service probes, without its timing.
+// apiProbe returns the health check of the Kubernetes API's service, with interval, timeout and retries unset.
 func (s *Spec) apiProbe(declared []Service) HealthCheck {
 	i := slices.IndexFunc(declared, func(service Service) bool { return Is(service.ListenPort, APIPort) })
 	if i < 0 {
@@ -171,18 +183,18 @@ func (s *Spec) apiProbe(declared []Service) HealthCheck {
 	if i < 0 {
 		return HealthCheck{Port: input.Of(APIPort)}.forAPI()
 	}
-	check, unset := declared[i].over(s.baseFor(declared[i], nil)).HealthCheck.Value, input.Field[int]{}
+	check, unset := declared[i].completedFrom(s.baseFor(declared[i], nil)).HealthCheck.Value, input.Field[int]{}
 	check.Interval, check.Timeout, check.Retries = unset, unset, unset
 	return check
 }
 
-// over completes s: what it leaves unset comes from base, and otherwise is the default.
-// Nothing is left to the hcloud provider, which would keep a removed field's old value.
-func (s Service) over(base Service) Service {
+// completedFrom fills in the unset fields of s from base, and then from the defaults. Every field gets a value, because
+// the hcloud provider would keep the old value of a field that the user removes.
+func (s Service) completedFrom(base Service) Service {
 	s.DestinationPort = s.DestinationPort.Else(base.DestinationPort).Else(s.ListenPort)
 	s.Protocol = s.Protocol.Else(base.Protocol).Or(TCP)
 	s.ProxyProtocol = s.ProxyProtocol.Else(base.ProxyProtocol).Or(false)
-	s.HealthCheck.Value = s.HealthCheck.Value.over(base.HealthCheck.Value, s)
+	s.HealthCheck.Value = s.HealthCheck.Value.completedFrom(base.HealthCheck.Value, s)
 	if !s.ManagedCertificateDomains.Set && Is(s.Protocol, HTTPS) {
 		s.CertificateIDs = s.CertificateIDs.Else(base.CertificateIDs)
 	}
@@ -199,7 +211,8 @@ func (s Service) over(base Service) Service {
 	return s
 }
 
-// checkAgainst refuses what the user wrote in s that the completed service cannot honour.
+// checkAgainst refuses contradictions in s, the service as the user wrote it. complete is s with its defaults filled
+// in.
 func (s Service) checkAgainst(complete Service, report *input.Report) {
 	s.HealthCheck.Value.checkAgainst(complete.HealthCheck.Value, report)
 	protocol := complete.Protocol
@@ -208,18 +221,21 @@ func (s Service) checkAgainst(complete Service, report *input.Report) {
 		return
 	case protocol.Value == HTTPS:
 		if !complete.CertificateIDs.Set && !complete.ManagedCertificateDomains.Set {
-			report.Refuse(protocol.Meta, `"https" needs a certificate. Set certificateIds or managedCertificateDomains, `+
-				`or use "tcp" to pass TLS through to the targets.`)
+			report.Refuse(protocol.Meta, `"https" needs a certificate. Set certificateIds or `+
+				`managedCertificateDomains, or use "tcp" to pass TLS through to the targets.`)
 		}
 		return
 	case protocol.Value == TCP && s.HTTP.Known():
-		report.Refuse(s.HTTP.Meta, `has no meaning for a "tcp" service. Remove it, or set protocol to "http" or "https".`)
+		report.Refuse(s.HTTP.Meta,
+			`has no meaning for a "tcp" service. Remove it, or set protocol to "http" or "https".`)
 	case Is(s.HTTP.Value.RedirectHTTP, true):
-		report.Refuse(s.HTTP.Value.RedirectHTTP.Meta, `true has no meaning for an "http" service. Set it on the "https" service.`)
+		report.Refuse(s.HTTP.Value.RedirectHTTP.Meta,
+			`true has no meaning for an "http" service. Set it on the "https" service.`)
 	}
 	for _, certificates := range []input.Meta{s.CertificateIDs.Meta, s.ManagedCertificateDomains.Meta} {
 		if certificates.Known() {
-			report.Refuse(certificates, `has no meaning for a %q service. Remove it, or set protocol to "https".`, protocol.Value)
+			report.Refuse(certificates,
+				`has no meaning for a %q service. Remove it, or set protocol to "https".`, protocol.Value)
 		}
 	}
 }
@@ -231,8 +247,9 @@ func checkRedirects(services []Service, report *input.Report) {
 			continue
 		}
 		if occupied {
-			report.Refuse(service.HTTP.Value.RedirectHTTP.Meta, "the redirect of port %d needs port 80, which another service "+
-				"uses. Remove redirectHttp or that service; defaultServices: false removes the default one.", service.ListenPort.Value)
+			report.Refuse(service.HTTP.Value.RedirectHTTP.Meta, "the redirect of port %d needs port 80, which "+
+				"another service uses. Remove redirectHttp or that service; "+
+				"defaultServices: false removes the default one.", service.ListenPort.Value)
 		}
 		occupied = true
 	}

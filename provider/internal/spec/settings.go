@@ -11,7 +11,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// Settings are the values that change in place on a load balancer, as text by the name of their input.
+// Settings are the load balancer's values that can be changed in place, as strings keyed by input name.
 type Settings map[string]string
 
 // The keys of [Settings].
@@ -22,11 +22,11 @@ const (
 	LabelsSetting     = "labels"
 	ProtectionSetting = "deleteProtection"
 
-	// SettingCount is how many there are.
+	// SettingCount is the number of keys above.
 	SettingCount = 5
 )
 
-// SettingsOf returns those of a live load balancer.
+// SettingsOf returns the settings of an existing load balancer.
 func SettingsOf(lb *hcloud.LoadBalancer) Settings {
 	return Settings{
 		NameSetting:       lb.Name,
@@ -40,7 +40,7 @@ func SettingsOf(lb *hcloud.LoadBalancer) Settings {
 // Ignorable are the settings for which the ignoreChanges option is honoured.
 var Ignorable = []string{TypeSetting, AlgorithmSetting, NameSetting, LabelsSetting}
 
-// Ignored returns the settings among the paths of the ignoreChanges option, and warns of the other paths.
+// Ignored returns the settings that the paths of the ignoreChanges option name. It warns about every other path.
 func Ignored(paths []string, report *input.Report) (settings []string) {
 	for _, path := range paths {
 		if setting := strings.ToLower(strings.Trim(path, ` []"`)); slices.Contains(Ignorable, setting) {
@@ -53,7 +53,8 @@ func Ignored(paths []string, report *input.Report) (settings []string) {
 	return settings
 }
 
-// Keep declares the values that lb has for some settings, so that checks and outputs describe it as it stays.
+// Keep overwrites the given settings in s with lb's current values. It is for settings under ignoreChanges, so that
+// checks and outputs use the values that the load balancer will really have.
 func (s *Spec) Keep(settings []string, lb *hcloud.LoadBalancer) {
 	live := Adopt(lb, "")
 	for _, setting := range settings {
@@ -74,7 +75,8 @@ func (s *Spec) Keep(settings []string, lb *hcloud.LoadBalancer) {
 	}
 }
 
-// FormatLabels writes labels as key=value pairs. It leaves out the cloud controller's, which is no setting of ours.
+// FormatLabels writes labels as sorted key=value pairs. It leaves out [ControllerLabel], which the cloud controller
+// manages.
 func FormatLabels(labels map[string]string) string {
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(labels)) {

@@ -12,7 +12,8 @@ import (
 
 func TestAnIgnoredPathIsHonouredOrWarnedOf(t *testing.T) {
 	for path, want := range map[string]string{
-		"type": "type", "algorithm": "algorithm", "name": "name", "labels": "labels", `["type"]`: "type", "Name": "name",
+		"type": "type", "algorithm": "algorithm", "name": "name", "labels": "labels",
+		`["type"]`: "type", "Name": "name",
 		"labels.team": "", `labels["team"]`: "", "loadBalancerType": "", "deleteProtection": "", "*": "",
 	} {
 		report := &input.Report{}

@@ -1,5 +1,5 @@
-// Package spec turns a ClusterLoadBalancer's inputs into a declaration that is typed, cleaned,
-// defaulted and checked. It is pure: what takes a look at the cloud is in package preflight.
+// Package spec decodes and validates the components' inputs, and fills in their defaults. It makes no API requests: the
+// checks that need the cloud are in package preflight.
 package spec
 
 import (
@@ -11,16 +11,18 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// A Spec is a declared load balancer. Its Args are clean and hold their defaults.
+// A Spec is a declared load balancer. Its Args are validated, in canonical form, and have their defaults filled in.
 type Spec struct {
 	Args
-	// Listeners are Args.Services merged with the default ones, complete and ordered by port.
+	// Listeners are Args.Services merged with the default services, with every field filled in, sorted by port.
 	Listeners []Service
 	// Targets are all selectors, servers and addresses, the default ones included.
 	Targets []input.Field[Target]
-	// Undeclared are the services that an adopted load balancer keeps beside Listeners. Preflight sets them.
+	// Undeclared are the services that an adopted load balancer keeps in addition to Listeners. Parse leaves this
+	// empty, since it depends on the existing load balancer.
 	Undeclared []Service
-	// KeepsBaseline is true if a change must leave a port as well served as it was. A minTargets of the user's replaces that rule.
+	// KeepsBaseline is true if a change must leave each port with as many healthy targets as it had. It is false if the
+	// user has set minTargets, which then applies instead.
 	KeepsBaseline bool
 
 	adopted *Adopted
@@ -34,7 +36,7 @@ func Parse(inputs property.Map, adopted *Adopted) (*Spec, *input.Report) {
 	}
 	s := &Spec{Args: args, adopted: adopted}
 	s.clean(cleaner{report})
-	s.standInForSubnet(report)
+	s.deferSubnetChoice(report)
 	s.applyDefaults(adopted)
 	s.applyWaitDefaults(cleaner{report})
 	s.Listeners = s.listeners(adopted, report)
@@ -51,7 +53,7 @@ func (s *Spec) applyDefaults(adopted *Adopted) {
 	s.IncludeControlPlanes = s.IncludeControlPlanes.Or(false)
 	s.CloudControllerManaged = s.CloudControllerManaged.Or(false)
 
-	// This default is part of the state format: it never changes.
+	// This default must never change, or an upgrade would rename existing load balancers.
 	name := input.Of(s.ClusterName.Value+"-"+string(s.Role.Value), s.ClusterName.Mark, s.Role.Mark)
 	if adopted.Name.Set {
 		name = input.Of(adopted.Name.Value, adopted.Name.Mark, input.Mark{Secret: s.Adopt.Secret})
@@ -77,7 +79,7 @@ func (s *Spec) Pin() (netip.Addr, bool) {
 	return pin, err == nil && s.PrivateIP.Known()
 }
 
-// Exclusions returns the ranges among excludeIps that are known.
+// Exclusions parses excludeIps. It skips the entries that do not parse, such as unknown ones.
 func Exclusions(excludeIPs []string) []address.Range {
 	var ranges []address.Range
 	for _, text := range excludeIPs {

@@ -12,7 +12,8 @@ import (
 // A Subnet is a parsed subnet ID.
 type Subnet struct {
 	NetworkID int64
-	// Range is invalid if a network's ID was given instead, which preflight answers with its subnets.
+	// Range is invalid if the user gave a network's ID by mistake. Preflight then refuses it and lists the network's
+	// subnets.
 	Range netip.Prefix
 }
 
@@ -40,7 +41,7 @@ func ParseID(text string) (int64, bool) {
 	return id, err == nil && id > 0
 }
 
-// ID returns the number in an ID that is known to be clean, and zero for anything else.
+// ID parses an ID that has already been validated. It returns zero for an empty or non-numeric one.
 func ID(text string) int64 {
 	id, _ := ParseID(text)
 	return id
@@ -49,8 +50,9 @@ func ID(text string) int64 {
 // FormatID writes a Hetzner ID the way Pulumi resources give it.
 func FormatID(id int64) string { return strconv.FormatInt(id, 10) }
 
-// standInForSubnet leaves the subnet of a network unknown, until preflight has picked it.
-func (s *Spec) standInForSubnet(report *input.Report) {
+// deferSubnetChoice marks subnetId as unknown if only network is given, until [Spec.UseSubnet] sets it. It rejects
+// inputs that give both.
+func (s *Spec) deferSubnetChoice(report *input.Report) {
 	const both = "%q is given beside %s. Keep subnetId to name the subnet yourself, or network to have one picked."
 	switch {
 	case !s.Network.Set:
@@ -63,7 +65,7 @@ func (s *Spec) standInForSubnet(report *input.Report) {
 	}
 }
 
-// UseSubnet completes a declaration that gives only the network.
+// UseSubnet sets the subnet that was picked for the network input, and checks the inputs that depend on it.
 func (s *Spec) UseSubnet(subnet Subnet, report *input.Report) {
 	s.SubnetID.Value, s.SubnetID.Unknown = subnet.String(), false
 	if s.SubnetID.Secret {

@@ -23,13 +23,13 @@ const (
 // A Target is one entry in a load balancer's list of targets.
 type Target struct {
 	Kind TargetKind `pulumi:"kind"`
-	// Value is the selector, server ID or address, as Hetzner has it or will get it.
+	// Value is the selector, server ID or address, spelled exactly as in the Hetzner API.
 	Value string `pulumi:"value"`
-	// Private says that servers are reached over the network. It is false for an IP target.
+	// Private is true if servers are reached over the private network. It is always false for an IP target.
 	Private bool `pulumi:"private"`
 }
 
-// TargetOf describes a live target.
+// TargetOf converts an existing target.
 func TargetOf(live hcloud.LoadBalancerTarget) Target {
 	switch live.Type {
 	case SelectorTarget:
@@ -41,16 +41,17 @@ func TargetOf(live hcloud.LoadBalancerTarget) Target {
 	}
 }
 
-// TargetsOf describes a live load balancer's targets.
+// TargetsOf converts the targets of an existing load balancer.
 func TargetsOf(lb *hcloud.LoadBalancer) []Target { return slice.Map(lb.Targets, TargetOf) }
 
-// Same reports whether Hetzner takes t and other for one target, of which it allows only one.
+// Same reports whether t and other differ at most in their route. Hetzner allows only one of them on a load balancer.
 func (t Target) Same(other Target) bool { return t.Kind == other.Kind && t.Value == other.Value }
 
 // In reports whether targets has one that is the same as t.
 func (t Target) In(targets []Target) bool { return slices.ContainsFunc(targets, t.Same) }
 
-// Rerouted changes an undeclared target's route only if the load balancer is left no other.
+// Rerouted returns an undeclared target with a route that the load balancer can use. The route changes only if it must:
+// to public if the load balancer is not in a network, and to private if it has no public interface.
 func (t Target) Rerouted(inNetwork, public bool) Target {
 	t.Private = t.Kind != IPTarget && inNetwork && (t.Private || !public)
 	return t
@@ -59,7 +60,7 @@ func (t Target) Rerouted(inNetwork, public bool) Target {
 // NeedsPublicInterface reports whether t is a public address, which has no private route.
 func (t Target) NeedsPublicInterface() bool { return t.Kind == IPTarget && !IsPrivate(t.Value) }
 
-// Canonical returns Value in the spelling that the cleaned inputs have.
+// Canonical returns Value in the canonical form that validated inputs have, so that the two can be compared.
 func (t Target) Canonical() string {
 	if t.Kind == SelectorTarget {
 		if cleaned, err := CleanSelector(t.Value); err == nil {
@@ -94,18 +95,22 @@ func (s *Spec) KnownTargets() []Target {
 // ClusterSelector matches all of the cluster's servers.
 func (s *Spec) ClusterSelector() string { return "cluster=" + s.ClusterName.Value }
 
-// MayMatchNothing is true of a combined load balancer's default selector for workers, since a small cluster has none.
+// MayMatchNothing reports whether selector is the default worker selector of the role combined. That one may match no
+// server, since a small cluster has no workers.
 func (s *Spec) MayMatchNothing(selector Target) bool {
-	return s.Role.Value == Combined && !s.LabelSelectors.Set && selector.Canonical() == s.ClusterSelector()+",role=worker"
+	isWorkerSelector := selector.Canonical() == s.ClusterSelector()+",role=worker"
+	return s.Role.Value == Combined && !s.LabelSelectors.Set && isWorkerSelector
 }
 
-// privateRoute says whether servers are reached over the network, given whether they were when they were adopted.
+// privateRoute returns whether servers are reached over the private network. adoptedPublic is true if they were reached
+// over their public addresses when the load balancer was adopted.
 func (s *Spec) privateRoute(adoptedPublic bool) input.Field[bool] {
 	staysPublic := adoptedPublic && s.adopted.SubnetID.Set && !s.PrivateOnly()
 	return s.PrivateTargets.Or(s.SubnetID.Set && !staysPublic)
 }
 
-// ControllerRoute says whether the annotations have the cloud controller reach servers over the network.
+// ControllerRoute returns whether the Service annotations tell the cloud controller to reach servers over the private
+// network.
 func (s *Spec) ControllerRoute() input.Field[bool] {
 	return s.privateRoute(s.adopted.reachedPublicly())
 }
@@ -131,8 +136,8 @@ func (s *Spec) targets() []input.Field[Target] {
 	return targets
 }
 
-// target keeps an adopted target's spelling and route, since Hetzner changes either only by
-// removing the target and adding it again.
+// target returns the declared target with this kind and value. If it was adopted, it keeps its spelling and by default
+// its route, since Hetzner can change those only by removing the target and adding it again.
 func (s *Spec) target(kind TargetKind, value string) Target {
 	adoptedPublic := false
 	for _, was := range s.adopted.Targets {
@@ -147,7 +152,8 @@ func (s *Spec) target(kind TargetKind, value string) Target {
 func (s *Spec) roleSelectors() []input.Field[string] {
 	var selectors []input.Field[string]
 	add := func(at input.Meta, role string) {
-		selector := input.Of(s.ClusterSelector()+",role="+role, s.ClusterName.Mark, s.Role.Mark, s.DefaultTargets.Mark, at.Mark)
+		selector := input.Of(s.ClusterSelector()+",role="+role,
+			s.ClusterName.Mark, s.Role.Mark, s.DefaultTargets.Mark, at.Mark)
 		selector.Path = at.Path
 		selectors = append(selectors, selector)
 	}

@@ -8,17 +8,18 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// A trial is a temporary service that runs a new health check before a serving port gets that check. Services have no
-// labels, so a trial is recognised by its ports. They are a stored format: a later release must know a killed run's trial.
+// A trial is a temporary service that tests a new health check before a port with traffic gets that check. Services
+// have no labels, so a trial is recognised by its ports. These ports must never change: a later release has to
+// recognise and remove a trial that a killed run left behind.
 const (
-	// trialDestination is where a trial forwards to, since Hetzner wants a destination. Nothing listens there: the port
-	// is assigned to no protocol, and only root may open it.
+	// trialDestination is the port that a trial forwards to, since Hetzner requires one. Nothing should listen there:
+	// the port is assigned to no protocol, and only root may open it.
 	trialDestination = 4
-	// lowestTrialPort leaves more listen ports for a trial than any load balancer has services.
+	// lowestTrialPort makes the range of trial ports larger than the number of services, so one is always free.
 	lowestTrialPort = maxPort - maxServices
 )
 
-// IsTrial reports whether a live service is a trial.
+// IsTrial reports whether an existing service is a trial.
 func IsTrial(live hcloud.LoadBalancerService) bool {
 	return live.ListenPort >= lowestTrialPort && live.DestinationPort == trialDestination
 }
@@ -28,16 +29,16 @@ func withoutTrials(lb *hcloud.LoadBalancer) []hcloud.LoadBalancerService {
 	return slices.DeleteFunc(slices.Clone(lb.Services), IsTrial)
 }
 
-// refuseTrialPorts refuses a complete service that would be taken for a trial, and removed.
+// refuseTrialPorts refuses a service whose ports look like a trial's, since the next cleanup would remove it.
 func (s Service) refuseTrialPorts(report *input.Report) {
 	if s.ListenPort.Known() && s.ListenPort.Value >= lowestTrialPort && Is(s.DestinationPort, trialDestination) {
-		report.Refuse(s.DestinationPort.Meta, "%d behind port %d marks the temporary service on which changes are tried. "+
-			"Use another listenPort or destinationPort.", trialDestination, s.ListenPort.Value)
+		report.Refuse(s.DestinationPort.Meta, "%d behind port %d marks the temporary service on which changes are "+
+			"tried. Use another listenPort or destinationPort.", trialDestination, s.ListenPort.Value)
 	}
 }
 
-// Trials returns the temporary services that must turn healthy before s takes the place of old. There is none if only
-// the check's timing, cookies or certificates change. A trial listens on a port that is not among taken.
+// Trials returns the temporary services that must become healthy before s replaces old. There are none if only the
+// check's timing, the cookies or the certificates change. A trial listens on a port that is not in taken.
 func (s Service) Trials(old Service, taken Parts) (trials []Service) {
 	trial := Service{
 		ListenPort: input.Of(maxPort), DestinationPort: input.Of(trialDestination), Protocol: input.Of(TCP),
@@ -51,7 +52,8 @@ func (s Service) Trials(old Service, taken Parts) (trials []Service) {
 		trials = append(trials, trial)
 	}
 
-	// A check on a port of its own, such as kube-proxy's, would pass whatever the destination is.
+	// A check on a separate port, such as kube-proxy's, passes even if nothing listens on the new destination port. So
+	// the destination gets a TCP trial of its own.
 	destinationIsTried := len(trials) > 0 && !differs(check.Port, s.DestinationPort)
 	if differs(s.DestinationPort, old.DestinationPort) && !destinationIsTried {
 		trial.HealthCheck.Value.Protocol, trial.HealthCheck.Value.Port = input.Of(TCP), s.DestinationPort
@@ -60,16 +62,18 @@ func (s Service) Trials(old Service, taken Parts) (trials []Service) {
 	return trials
 }
 
-// probesOtherThan reports whether h is known to probe another port than old does, or to ask for something else.
+// probesOtherThan reports whether h is known to differ from old in anything but its timing.
 func (h HealthCheck) probesOtherThan(old HealthCheck) bool {
 	if differs(h.Protocol, old.Protocol) || differs(h.Port, old.Port) {
 		return true
 	}
-	codes := func(h HealthCheck) []string { return slices.Sorted(slices.Values(input.Flatten(h.StatusCodes).Value)) }
+	codes := func(h HealthCheck) []string {
+		return slices.Sorted(slices.Values(input.Flatten(h.StatusCodes).Value))
+	}
 	otherCodes := input.Flatten(h.StatusCodes).Known() && !slices.Equal(codes(h), codes(old))
 	return Is(h.Protocol, HTTP) && (otherCodes || differs(h.Path, old.Path) || differs(h.Domain, old.Domain) ||
 		differs(h.Response, old.Response) || differs(h.TLS, old.TLS))
 }
 
-// differs reports whether f is known to hold another value than old.
+// differs reports whether f is known and has a different value than old.
 func differs[T comparable](f, old input.Field[T]) bool { return f.Known() && f.Value != old.Value }

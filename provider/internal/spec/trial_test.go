@@ -9,9 +9,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-func onPort80(t *testing.T, members string) spec.Service {
+func onPort80(t *testing.T, inputs string) spec.Service {
 	t.Helper()
-	return valid(t, `"role": "ingress", "services": [{"listenPort": 80`+members+`}]`).Listeners[0]
+	return valid(t, `"role": "ingress", "services": [{"listenPort": 80`+inputs+`}]`).Listeners[0]
 }
 
 func TestWhichChangesAreTriedAndHow(t *testing.T) {
@@ -46,16 +46,21 @@ func TestWhichChangesAreTriedAndHow(t *testing.T) {
 	}
 }
 
-func TestTheIntervalAndTheTimeOutGiveWayToEachOther(t *testing.T) {
-	for members, want := range map[string][3]int{
-		``: {5, 5, 3}, `"timeout": 10`: {10, 10, 3}, `"timeout": 2`: {5, 2, 3}, `"interval": 3`: {3, 3, 3}, `"interval": 15`: {15, 5, 3},
+func TestTheDefaultIntervalAndTimeoutFitEachOther(t *testing.T) {
+	for inputs, want := range map[string][3]int{
+		``:               {5, 5, 3},
+		`"timeout": 10`:  {10, 10, 3},
+		`"timeout": 2`:   {5, 2, 3},
+		`"interval": 3`:  {3, 3, 3},
+		`"interval": 15`: {15, 5, 3},
 	} {
-		check := onPort80(t, `, "healthCheck": {`+members+`}`).HealthCheck.Value
-		assert.Equal(t, want, [3]int{check.Interval.Value, check.Timeout.Value, check.Retries.Value}, members)
+		check := onPort80(t, `, "healthCheck": {`+inputs+`}`).HealthCheck.Value
+		assert.Equal(t, want, [3]int{check.Interval.Value, check.Timeout.Value, check.Retries.Value}, inputs)
 	}
 }
 
 func TestAServiceThatLooksLikeATrialIsRefused(t *testing.T) {
 	_, report := parse(t, `"services": [{"listenPort": 65535, "destinationPort": 4}]`)
-	assert.ErrorContains(t, report.Err(), "services[0].destinationPort: 4 behind port 65535 marks the temporary service")
+	assert.ErrorContains(t, report.Err(),
+		"services[0].destinationPort: 4 behind port 65535 marks the temporary service")
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
 
-// timeoutVariable shortens the waits of a component that has no waitForHealthy. It is for runs against the simulator.
+// timeoutVariable overrides the health timeout of a component that has no waitForHealthy. It is for runs against the
+// simulator.
 const timeoutVariable = "HCLOUDX_HEALTH_TIMEOUT"
 
 const defaultTimeout = 5 * time.Minute
@@ -21,7 +22,8 @@ func (w WaitForHealthy) withDefaults() WaitForHealthy {
 	return WaitForHealthy{w.MinTargets.Or(1), w.Timeout.Or(defaultTimeout.String())}
 }
 
-// applyWaitDefaults completes waitForHealthy's value whether it is set or not, since a serving port is waited for either way.
+// applyWaitDefaults fills in the defaults of waitForHealthy even if that is unset, because a change always waits for
+// the ports that were serving before.
 func (s *Spec) applyWaitDefaults(c cleaner) {
 	wait := &s.WaitForHealthy.Value
 	s.KeepsBaseline = !wait.MinTargets.Set
@@ -33,5 +35,5 @@ func (s *Spec) applyWaitDefaults(c cleaner) {
 	*wait = wait.withDefaults()
 }
 
-// KeepsServing is false if the user has said that traffic may stop.
+// KeepsServing is false if the user has allowed a change to stop the traffic, by setting minTargets to 0.
 func (s *Spec) KeepsServing() bool { return !Is(s.WaitForHealthy.Value.MinTargets, 0) }

@@ -1,14 +1,12 @@
 package stack
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/env"
@@ -17,6 +15,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/tokens"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -29,15 +28,15 @@ import (
 // A Reader reads the state once for all components of a run.
 type Reader struct {
 	reading sync.Mutex
-	state   atomic.Pointer[State]
+	state   State
 }
 
 // Read returns the stack's state. The stack must have a checkpoint: see [HasCheckpoint].
 func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error) {
 	r.reading.Lock()
 	defer r.reading.Unlock()
-	if state := r.Last(); state != nil {
-		return state, nil
+	if r.state != nil {
+		return r.state, nil
 	}
 	reply, err := askForState(ctx.Context(), monitorAddress, ctx.Organization()+"/"+ctx.Project()+"/"+ctx.Stack())
 	if err != nil {
@@ -48,7 +47,8 @@ func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error)
 		if pkg := resource.URN(urn).Type().Package(); pkg != "hcloud" && pkg != "hcloudx" {
 			continue
 		}
-		outputs, err := plugin.UnmarshalProperties(fields(entries[urn])["outputs"].GetStructValue(), plugin.MarshalOptions{KeepSecrets: true})
+		stored := fields(entries[urn])["outputs"].GetStructValue()
+		outputs, err := plugin.UnmarshalProperties(stored, plugin.MarshalOptions{KeepSecrets: true})
 		if err != nil {
 			return nil, fmt.Errorf("reading the state of %s: %w", urn, err)
 		}
@@ -56,11 +56,12 @@ func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error)
 		entry.URN = resource.URN(urn)
 		state = append(state, entry)
 	}
-	r.state.Store(&state)
+	r.state = state
 	return state, nil
 }
 
-// askForState asks again after a failure, since a file backend cannot be read while the engine writes a checkpoint to it.
+// askForState gets the outputs of every resource in the stack. It retries, because a file backend cannot be read while
+// the engine writes a checkpoint to it.
 func askForState(ctx context.Context, monitorAddress, stackName string) (map[string]*structpb.Value, error) {
 	const function, firstPause, longestPause = "readStackResourceOutputs", 50 * time.Millisecond, 2 * time.Second
 	for pause := firstPause; ; pause *= 2 {
@@ -69,23 +70,39 @@ func askForState(ctx context.Context, monitorAddress, stackName string) (map[str
 		case err == nil:
 			return reply, nil
 		case strings.Contains(err.Error(), "unrecognized function name"):
-			return nil, fmt.Errorf("this version of Pulumi lacks the function %s, by which hcloudx learns what the stack's state holds: "+
-				"upgrade hcloudx, or go back to the version of Pulumi that you used before", function)
+			return nil, fmt.Errorf("this version of Pulumi lacks the function %s, by which hcloudx learns what the "+
+				"stack's state holds: upgrade hcloudx, or go back to the version of Pulumi that you used before",
+				function)
 		case pause > longestPause || ctx.Err() != nil:
-			return nil, fmt.Errorf("asking Pulumi what the stack's state holds: %w. Check that the backend can be read, and run again", err)
+			return nil, fmt.Errorf("asking Pulumi what the stack's state holds: %w. "+
+				"Check that the backend can be read, and run again", err)
 		}
 		time.Sleep(pause)
 	}
 }
 
-// Last returns what has been read, if anything. It is for a resource's step, which the engine may be too busy to answer.
-func (r *Reader) Last() State { return *cmp.Or(r.state.Load(), new(State)) }
+// OutputsOf returns the ID and the outputs of a resource that this run has registered. The ID is empty if it is not
+// known yet.
+func OutputsOf(
+	ctx context.Context, monitorAddress string, urn resource.URN,
+) (id string, outputs property.Map, err error) {
+	found, err := invoke(ctx, monitorAddress, "getResource", "urn", string(urn))
+	if err != nil {
+		return "", outputs, fmt.Errorf("asking Pulumi for the outputs of %s: %w", urn, err)
+	}
+	options := plugin.MarshalOptions{KeepSecrets: true, KeepUnknowns: true}
+	properties, err := plugin.UnmarshalProperties(found["state"].GetStructValue(), options)
+	id = strings.TrimPrefix(found["id"].GetStringValue(), plugin.UnknownStringValue)
+	return id, resource.FromResourcePropertyMap(properties), err
+}
 
-// HasCheckpoint reports whether the stack is known to have a state. A self-managed backend has none before the first
-// update, and the engine crashes if it is asked for that. So a preview there looks for a trace of an earlier run:
-// a stack output, or a provider with an ID, among the given ones or behind the given resources.
-func HasCheckpoint(ctx *pulumi.Context, monitorAddress string, providerIDs []resource.ID, resources []resource.URN) bool {
-	const selfManaged = "organization"
+// HasCheckpoint reports whether the stack is known to have a stored state. A self-managed backend has none before the
+// first update, and the engine crashes if it is asked to read it then. So a preview on such a backend looks for
+// evidence of an earlier update: a stack output, or a known ID in providerIDs or on the provider of one of resources.
+func HasCheckpoint(
+	ctx *pulumi.Context, monitorAddress string, providerIDs []resource.ID, resources []resource.URN,
+) bool {
+	const selfManaged = "organization" // Self-managed backends use this as the organization's name.
 	if ctx.Organization() != selfManaged || !ctx.DryRun() && !env.SkipCheckpoints.Value() {
 		return true
 	}
@@ -99,12 +116,15 @@ func HasCheckpoint(ctx *pulumi.Context, monitorAddress string, providerIDs []res
 			providerIDs = append(providerIDs, provider.ID())
 		}
 	}
-	return ctx.DryRun() && slices.ContainsFunc(providerIDs, func(id resource.ID) bool { return id != "" && id != plugin.UnknownStringValue })
+	known := func(id resource.ID) bool { return id != "" && id != plugin.UnknownStringValue }
+	return ctx.DryRun() && slices.ContainsFunc(providerIDs, known)
 }
 
-// invoke calls a function of the engine's own. It goes round the SDK, which would look up every resource that an output refers to.
+// invoke calls one of the engine's built-in functions. It bypasses the SDK, which would also fetch every resource that
+// an output refers to.
 func invoke(ctx context.Context, monitorAddress, function, argument, value string) (map[string]*structpb.Value, error) {
-	connection, err := grpc.NewClient(monitorAddress, grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
+	connection, err := grpc.NewClient(monitorAddress,
+		grpc.WithTransportCredentials(insecure.NewCredentials()), rpcutil.GrpcChannelOptions())
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// examples are the smallest programs, under the names that Pulumi's generators know their languages by.
+// examples are the minimal example programs, each with Pulumi's name for its language.
 var examples = []struct{ language, path string }{
 	{"typescript", "examples/typescript/index.ts"},
 	{"python", "examples/python/__main__.py"},

@@ -6,8 +6,9 @@ import (
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
 )
 
-// hcloudSDK is the oldest hcloud SDK that goes with this package. Depending on it makes `pulumi install` fetch an hcloud
-// plugin. The children ask for the version in go.mod, which the engine downloads on first use if it is another.
+// hcloudSDK is the oldest version of the hcloud SDK that the generated SDKs accept. That dependency makes `pulumi
+// install` fetch an hcloud plugin. The child resources use the plugin version in go.mod, which the engine downloads on
+// first use if it differs.
 const hcloudSDK = "1.41.0"
 
 type settings = map[string]any

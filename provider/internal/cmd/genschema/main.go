@@ -12,22 +12,26 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/gate"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/record"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/recorder"
 )
 
 const (
 	owner   = "pulumihcloudx"
 	project = owner + "/pulumi-hcloudx"
 	module  = "github.com/" + project
-	summary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, at a private address that is free and stays put."
+	summary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, " +
+		"at a private address that is free and stays put."
 
-	poolSummary = "One name served from several locations, by a ClusterLoadBalancer in each. Changing `locations` moves it with no failed request."
-	nodeSummary = "One server's place behind a load balancer. It adds the target, waits until that is healthy, and drains it before the server goes."
-	gateSummary = "Something to depend on: it waits until a load balancer's targets are healthy, and fails the run if they never are."
+	poolSummary = "One name served from several locations, by a ClusterLoadBalancer in each. " +
+		"Changing `locations` moves it with no failed request."
+	nodeSummary = "One server's place behind a load balancer. " +
+		"It adds the target, waits until that is healthy, and drains it before the server goes."
+	gateSummary = "Something to depend on: it waits until a load balancer's targets are healthy, " +
+		"and fails the run if they never are."
 )
 
 func main() {
@@ -39,7 +43,7 @@ func main() {
 	}
 }
 
-// must ends the command at an error, since half a schema is of no use.
+// must exits on an error, so that no incomplete schema is printed.
 func must[T any](value T, err error) T {
 	if err != nil {
 		log.Fatal(err)
@@ -64,26 +68,27 @@ func packageSpec() schema.PackageSpec {
 		Language:    languageSettings(),
 		Types:       source.types,
 		Resources: map[string]schema.ResourceSpec{
-			component.Token:      source.component(summary+"\n\n"+exampleUsage(), "Outputs", source.fields("Args")),
-			component.PoolToken:  source.pool(poolSummary),
-			component.GateToken:  source.component(gateSummary, "GateOutputs", source.fields("GateArgs")),
-			component.NodeToken:  source.component(nodeSummary, "NodeOutputs", source.fields("NodeArgs")),
-			record.Token:         internalResource("remembers a ClusterLoadBalancer's identity and what it has decided once"),
-			privateaddress.Token: internalResource("holds a ClusterLoadBalancer's private address, and attaches it there"),
-			guard.Token:          internalResource("waits for a ClusterLoadBalancer's targets, and protects it against deletion"),
-			health.WaitToken:     internalResource("does a HealthGate's waiting"),
-			node.MemberToken:     internalResource("adds a NodeTarget's target, waits for it and drains it"),
-			node.ClaimToken:      internalResource("shows that a NodeTarget has set out to add its target"),
-			dns.PublisherToken:   internalResource("writes a component's DNS records"),
-			dns.NameToken:        internalResource("stands for one DNS name, and deletes the records that the component has made for it"),
-			dns.DrainToken:       internalResource("keeps a load balancer that is to be deleted until no name leads to it"),
-			dns.IdentityToken:    internalResource("remembers the label that marks a pool's DNS records as its own"),
+			component.Token:     source.component(summary+"\n\n"+exampleUsage(), "Outputs", source.fields("Args")),
+			component.PoolToken: source.pool(poolSummary),
+			component.GateToken: source.component(gateSummary, "GateOutputs", source.fields("GateArgs")),
+			component.NodeToken: source.component(nodeSummary, "NodeOutputs", source.fields("NodeArgs")),
+
+			recorder.Token:       internal("stores a ClusterLoadBalancer's owner label and the choices it makes once"),
+			privateaddress.Token: internal("holds a ClusterLoadBalancer's private address, and attaches it there"),
+			guard.Token:          internal("waits for a ClusterLoadBalancer's targets, and guards against deletion"),
+			gate.Token:           internal("does a HealthGate's waiting"),
+			node.Token:           internal("adds a NodeTarget's target, waits for it and drains it"),
+			dns.PublisherToken:   internal("writes a component's DNS records"),
+			dns.NameToken:        internal("deletes the records that a component created for a DNS name that it drops"),
+			dns.WithdrawalToken:  internal("delays a load balancer's deletion until no DNS name points to it"),
+			dns.IdentityToken:    internal("stores the owner label of a pool's DNS records"),
 		},
 	}
 }
 
-// internalResource describes a resource that users meet in previews. As an overlay it stays out of the SDKs.
-func internalResource(purpose string) schema.ResourceSpec {
+// internal describes a resource that users see in previews but never declare. Marking it as an overlay keeps it out of
+// the SDKs.
+func internal(purpose string) schema.ResourceSpec {
 	return schema.ResourceSpec{ObjectTypeSpec: schema.ObjectTypeSpec{
 		Type:        "object",
 		Description: fmt.Sprintf("Internal, not for direct use. It %s.", purpose),

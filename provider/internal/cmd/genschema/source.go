@@ -22,7 +22,7 @@ var primitives = map[string]string{"string": "string", "int": "integer", "bool":
 
 var subject = regexp.MustCompile(`^\w+ (is|are) .`)
 
-// A source is the Go declarations that the schema is read from, comments and all.
+// A source holds the Go declarations and comments that the schema is generated from.
 type source struct {
 	docs    map[string]string
 	structs map[string]*ast.StructType
@@ -42,14 +42,14 @@ func parseSource(dir string) *source {
 		file := must(parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments))
 		for _, declaration := range file.Decls {
 			if general, ok := declaration.(*ast.GenDecl); ok {
-				s.note(general)
+				s.collect(general)
 			}
 		}
 	}
 	return s
 }
 
-func (s *source) note(declaration *ast.GenDecl) {
+func (s *source) collect(declaration *ast.GenDecl) {
 	for _, spec := range declaration.Specs {
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
@@ -57,31 +57,35 @@ func (s *source) note(declaration *ast.GenDecl) {
 			s.structs[spec.Name.Name], _ = spec.Type.(*ast.StructType)
 		case *ast.ValueSpec:
 			if spec.Type == nil {
-				continue // It is a limit, and no enum's value.
+				continue // An untyped constant, such as maxLocations, is not an enum value.
 			}
 			enum, value := spec.Type.(*ast.Ident).Name, strings.Trim(spec.Values[0].(*ast.BasicLit).Value, `"`)
-			s.enums[enum] = append(s.enums[enum], schema.EnumValueSpec{Name: spec.Names[0].Name, Value: value, Description: prose(spec.Comment)})
+			s.enums[enum] = append(s.enums[enum], schema.EnumValueSpec{
+				Name: spec.Names[0].Name, Value: value, Description: prose(spec.Comment),
+			})
 		}
 	}
 }
 
-// fields leaves out those that a component adds for its own child.
+// fields returns a struct's fields, except those tagged internal, which a component sets for its child resource.
 func (s *source) fields(name string) []*ast.Field {
-	return slices.DeleteFunc(slices.Clone(s.structs[name].Fields.List), func(field *ast.Field) bool { return tagOf(field).Get("internal") != "" })
+	isInternal := func(field *ast.Field) bool { return tagOf(field).Get("internal") != "" }
+	return slices.DeleteFunc(slices.Clone(s.structs[name].Fields.List), isInternal)
 }
 
-// pool has the inputs of a ClusterLoadBalancer but for those that their tag rules out, and no sentence that mentions one of those.
+// pool describes ClusterLoadBalancerPool. It has the inputs of a ClusterLoadBalancer except those tagged pool:"no".
+// Sentences that mention one of those are removed from the other inputs' descriptions.
 func (s *source) pool(description string) schema.ResourceSpec {
-	fields, lacking := s.fields("PoolArgs"), []string{}
+	fields, omitted := s.fields("PoolArgs"), []string{}
 	for _, field := range s.fields("Args") {
 		if tagOf(field).Get("pool") == "no" {
-			lacking = append(lacking, tagOf(field).Get("pulumi"))
+			omitted = append(omitted, tagOf(field).Get("pulumi"))
 		} else {
 			fields = append(fields, field)
 		}
 	}
 	pool := s.component(description, "PoolOutputs", fields)
-	mention := regexp.MustCompile(" [^.]*`(" + strings.Join(lacking, "|") + ")`[^.]*\\.")
+	mention := regexp.MustCompile(" [^.]*`(" + strings.Join(omitted, "|") + ")`[^.]*\\.")
 	for name, input := range pool.InputProperties {
 		input.Description = mention.ReplaceAllString(input.Description, "")
 		pool.InputProperties[name] = input
@@ -91,16 +95,24 @@ func (s *source) pool(description string) schema.ResourceSpec {
 
 func (s *source) component(description, outputsName string, inputFields []*ast.Field) schema.ResourceSpec {
 	inputs, outputs := s.object("", inputFields), s.object(description, s.fields(outputsName))
-	outputs.Required = slice.Map(s.fields(outputsName), func(field *ast.Field) string { return tagOf(field).Get("pulumi") })
-	return schema.ResourceSpec{IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required}
+	pulumiName := func(field *ast.Field) string { return tagOf(field).Get("pulumi") }
+	outputs.Required = slice.Map(s.fields(outputsName), pulumiName)
+	return schema.ResourceSpec{
+		IsComponent: true, ObjectTypeSpec: outputs, InputProperties: inputs.Properties, RequiredInputs: inputs.Required,
+	}
 }
 
 func (s *source) object(description string, fields []*ast.Field) schema.ObjectTypeSpec {
-	object := schema.ObjectTypeSpec{Type: "object", Description: description, Properties: map[string]schema.PropertySpec{}}
+	object := schema.ObjectTypeSpec{
+		Type: "object", Description: description, Properties: map[string]schema.PropertySpec{},
+	}
 	for _, field := range fields {
 		tag := tagOf(field)
-		property := schema.PropertySpec{TypeSpec: s.typeOf(field.Type), Description: prose(field.Doc) + s.choices(field.Type)}
-		// SDKs send a schema default as if the user had set it, and editors do not show it.
+		property := schema.PropertySpec{
+			TypeSpec: s.typeOf(field.Type), Description: prose(field.Doc) + s.choices(field.Type),
+		}
+		// Editors do not show a schema default, so the description repeats it. SDKs send such a default as if the user
+		// had set it, so only an input whose default never varies may have this tag.
 		if text, ok := tag.Lookup("default"); ok {
 			property.Default = text
 			if flag, err := strconv.ParseBool(text); err == nil {
@@ -118,7 +130,8 @@ func (s *source) object(description string, fields []*ast.Field) schema.ObjectTy
 	return object
 }
 
-// choices is a sentence that lists an enum field's values, since an editor sees only a string. It is empty for other fields.
+// choices returns a sentence that lists an enum field's values, since an editor shows the field only as a string. It
+// returns "" for other fields.
 func (s *source) choices(fieldType ast.Expr) string {
 	name, ok := fieldType.(*ast.IndexExpr).Index.(*ast.Ident)
 	if !ok || s.enums[name.Name] == nil {
@@ -154,8 +167,10 @@ func (s *source) named(name string) schema.TypeSpec {
 		s.types[token] = schema.ComplexTypeSpec{ObjectTypeSpec: s.object(s.docs[name], s.fields(name))}
 		return reference
 	}
-	s.types[token] = schema.ComplexTypeSpec{ObjectTypeSpec: schema.ObjectTypeSpec{Type: "string", Description: s.docs[name]}, Enum: s.enums[name]}
-	// Any string is let through, so that a value from configuration needs no cast and may be typed loosely.
+	s.types[token] = schema.ComplexTypeSpec{
+		ObjectTypeSpec: schema.ObjectTypeSpec{Type: "string", Description: s.docs[name]}, Enum: s.enums[name],
+	}
+	// Accept any string too, so that a value from configuration needs no cast and may differ in case or separators.
 	return schema.TypeSpec{Type: "string", OneOf: []schema.TypeSpec{{Type: "string"}, reference}}
 }
 
@@ -169,5 +184,7 @@ func prose(comment *ast.CommentGroup) string {
 
 // withoutSubject turns "Service is a port" into "A port", since each language has its own name for the type.
 func withoutSubject(doc string) string {
-	return subject.ReplaceAllStringFunc(doc, func(opening string) string { return strings.ToUpper(opening[len(opening)-1:]) })
+	return subject.ReplaceAllStringFunc(doc, func(opening string) string {
+		return strings.ToUpper(opening[len(opening)-1:])
+	})
 }

@@ -1,0 +1,177 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+)
+
+// A Node is one server, with the settings by which it joins and leaves load balancers.
+type Node struct {
+	Run     *run.Run
+	Project *cloud.Project
+	// Ports are the listen ports that count. Without any, all do.
+	Ports     []int
+	MinOthers input.Field[int]
+	DrainTime time.Duration
+	// Timeout is for the wait in [Node.PutBack], which 0s turns off.
+	Timeout input.Field[string]
+}
+
+// A Permit is the answer of [Node.MayLeave] for one place.
+type Permit struct {
+	spec.Place
+	departure departure
+}
+
+// MayLeave fails unless the other targets can do without the server in each of its places. From then on the server
+// counts as gone from those. A load balancer that no longer exists needs no permit.
+func (n Node) MayLeave(ctx context.Context, reason run.Reason, places ...spec.Place) ([]Permit, error) {
+	n.Run.Nodes.Deciding.Lock()
+	defer n.Run.Nodes.Deciding.Unlock()
+	var permits []Permit
+	for _, place := range places {
+		lb, err := n.Project.Current(ctx, place.LoadBalancerID)
+		if errors.Is(err, cloud.ErrGone) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		permit := Permit{place, n.departure(lb, place, reason, places)}
+		if short, found := permit.departure.shortage(); found {
+			return nil, n.refusal(ctx, permit, short)
+		}
+		permits = append(permits, permit)
+	}
+	for _, place := range places {
+		n.Run.Nodes.LetGo.Put(place, reason)
+	}
+	return permits, nil
+}
+
+// departure describes lb as this run is about to leave it. together are places that the server leaves at the same time.
+func (n Node) departure(lb *hcloud.LoadBalancer, place spec.Place, reason run.Reason, together []spec.Place) departure {
+	d := departure{server: place.Target.Target(), reason: reason, ports: n.Ports, minOthers: n.MinOthers}
+	for _, service := range spec.ServicesOf(lb) {
+		if service.ForwardsToAPI() {
+			d.apiPorts = append(d.apiPorts, service.ListenPort.Value)
+		}
+	}
+	gone := n.Run.Leaving(lb.ID)
+	for _, other := range slices.AppendSeq(slices.Clone(together), maps.Keys(n.Run.Nodes.LetGo.All())) {
+		if other.LoadBalancerID == lb.ID && other != place {
+			gone = append(gone, other.Target)
+		}
+	}
+	// A server that a selector reaches too loses no traffic with its own target.
+	if d.isForGood() && isBehindSelector(lb, place.Target, gone) {
+		return d
+	}
+	d.targets = n.withPreviewed(lb, health.OfTargets(lb, gone))
+	return d
+}
+
+func isBehindSelector(lb *hcloud.LoadBalancer, server spec.Part, gone spec.Parts) bool {
+	others := health.OfTargets(lb, append(slices.Clone(gone), server))
+	return slices.ContainsFunc(others, func(t health.TargetHealth) bool { return t.Server.Part() == server })
+}
+
+// withPreviewed adds the servers that an update would have put back by now.
+func (n Node) withPreviewed(lb *hcloud.LoadBalancer, targets []health.TargetHealth) []health.TargetHealth {
+	for _, node := range n.Run.Nodes.Previewed.All() {
+		if node.Place.LoadBalancerID != lb.ID || n.Run.Nodes.LetGo.Has(node.Place) {
+			continue
+		}
+		previewed := health.TargetHealth{Server: node.Place.Target.Target(), HealthyOn: node.Ports}
+		if len(node.Ports) == 0 {
+			previewed.HealthyOn = slice.Map(spec.PartsOf(lb).Where(spec.Part.IsService), spec.Part.Port)
+		}
+		if isKnown := previewed.Server.Value != ""; isKnown {
+			targets = slices.DeleteFunc(targets, func(t health.TargetHealth) bool {
+				return t.Server.Same(previewed.Server)
+			})
+		}
+		targets = append(targets, previewed)
+	}
+	return targets
+}
+
+// Drain removes the targets, and then waits for DrainTime. It keeps no clock, so a run that follows an interrupted one
+// waits in full.
+func (n Node) Drain(ctx context.Context, permits ...Permit) error {
+	if len(permits) == 0 {
+		return nil
+	}
+	for _, permit := range permits {
+		if err := n.remove(ctx, permit); err != nil && !errors.Is(err, cloud.ErrGone) {
+			return err
+		}
+	}
+	return cloud.Countdown(ctx, n.DrainTime, "the server may still be answering requests")
+}
+
+// remove looks again after the removal, because another stack may have been let go on the same answer of Hetzner.
+// If the permit no longer holds, it adds the target again.
+func (n Node) remove(ctx context.Context, permit Permit) error {
+	id, d := permit.LoadBalancerID, permit.departure
+	err := n.Project.Edit(ctx, cloud.AnyOwner, id, func(lb *cloud.Editor) error {
+		return lb.Remove(ctx, permit.Target)
+	})
+	if err != nil || !d.isTarget() {
+		return err
+	}
+	lb, err := n.Project.Current(ctx, id)
+	if err != nil {
+		return err
+	}
+	// Only who is there counts, and not their health: Hetzner may start its checks anew when the targets change.
+	target, present := d.targets[d.own()].Server, slice.Map(health.OfTargets(lb, nil), serverOf)
+	d.targets = slices.DeleteFunc(slices.Clone(d.targets), func(t health.TargetHealth) bool {
+		isThisRuns := n.Run.Nodes.LetGo.Has(spec.Place{LoadBalancerID: id, Target: t.Server.Part()})
+		return !t.Server.In(present) && !isThisRuns
+	})
+	if _, found := d.shortage(); !found {
+		return nil
+	}
+	n.Run.Nodes.LetGo.Delete(permit.Place)
+	return errors.Join(n.collision(ctx, permit), n.add(context.WithoutCancel(ctx), id, target))
+}
+
+func serverOf(t health.TargetHealth) spec.Target { return t.Server }
+
+// PutBack adds the target unless lb has it, and waits until it is healthy.
+func (n Node) PutBack(ctx context.Context, lb *hcloud.LoadBalancer, target spec.Target) error {
+	if !target.In(spec.TargetsOf(lb)) {
+		if err := n.add(ctx, lb.ID, target); err != nil {
+			return err
+		}
+	}
+	n.Run.Nodes.LetGo.Delete(spec.Place{LoadBalancerID: lb.ID, Target: target.Part()})
+	announced, _ := n.Run.Announcements.Get(lb.ID)
+	isDownOrNew := announced.Standby && len(health.Serving(lb, nil)) == 0
+	if isDownOrNew || spec.Duration(n.Timeout) == 0 {
+		return nil
+	}
+	condition := health.Condition{Ports: n.Ports, MinTargets: 1, Timeout: n.Timeout, Servers: []spec.Target{target}}
+	return n.explainWait(lb, condition.Await(ctx, n.Run.Watch(n.Project, lb.ID)))
+}
+
+func (n Node) add(ctx context.Context, loadBalancerID int64, target spec.Target) error {
+	return n.Project.Edit(ctx, cloud.AnyOwner, loadBalancerID, func(lb *cloud.Editor) error {
+		if target.In(spec.TargetsOf(lb.LoadBalancer)) {
+			return nil
+		}
+		return errors.Join(lb.StartTarget(ctx, target), lb.AwaitTargets(ctx))
+	})
+}
