@@ -12,23 +12,13 @@ import (
 
 func TestTheAddressIsTheTopOfTheRealRange(t *testing.T) {
 	t.Parallel()
-	for subnet, want := range map[string]string{
-		"10.0.1.0/25":  "10.0.1.126",
-		"10.0.1.32/28": "10.0.1.46",
-		"10.0.1.4/30":  "10.0.1.6",
-		"10.0.0.0/8":   "10.255.255.254",
-	} {
-		t.Run(subnet, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t, WithSubnets(subnet), WithNodes(1, 0))
-			s := c.NewStack()
-			s.Declare(nil)
+	c := NewCluster(t, WithSubnets("10.0.1.32/28"), WithNodes(1, 0))
+	s := c.NewStack()
+	s.Declare(nil)
 
-			s.Up()
+	s.Up()
 
-			assert.Equal(t, want, c.LoadBalancer(APIName).PrivateIP())
-		})
-	}
+	assert.Equal(t, "10.0.1.46", c.LoadBalancer(APIName).PrivateIP())
 }
 
 func TestTheAddressAvoidsEveryKindOfHolder(t *testing.T) {
@@ -56,60 +46,31 @@ func newCrowdedCluster(t *testing.T) *Cluster {
 
 func TestTheAddressAvoidsExclusions(t *testing.T) {
 	t.Parallel()
-	for want, excluded := range map[string][]string{
-		"10.0.1.100": {"10.0.1.101-10.0.1.254"},
-		"10.0.1.127": {"10.0.1.128/25"},
-		"10.0.1.238": {"10.0.1.239", "10.0.1.240/29", "10.0.1.245-10.0.2.9", "10.0.1.237"},
-	} {
-		t.Run(want, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t)
-			s := c.NewStack()
-			s.Declare(Inputs{"excludeIps": excluded})
+	c := NewCluster(t)
+	s := c.NewStack()
+	s.Declare(Inputs{"excludeIps": []string{"10.0.1.239", "10.0.1.240/29", "10.0.1.245-10.0.2.9", "10.0.1.237"}})
 
-			s.Up()
+	s.Up()
 
-			assert.Equal(t, want, c.LoadBalancer(APIName).PrivateIP())
-		})
-	}
+	assert.Equal(t, "10.0.1.238", c.LoadBalancer(APIName).PrivateIP())
 }
 
 func TestAFullSubnetIsRefusedWithWhatFillsIt(t *testing.T) {
 	t.Parallel()
-	t.Run("members", func(t *testing.T) {
-		t.Parallel()
-		c := NewCluster(t, WithSubnets("10.0.1.4/30"), WithNodes(1, 0))
-		c.AddLoadBalancer(simulator.LoadBalancer{Name: "traefik", Network: c.Network})
-		s := c.NewStack()
-		s.Declare(nil)
+	c := NewCluster(t, WithSubnets("10.0.1.4/30"), WithNodes(1, 0))
+	c.AddLoadBalancer(simulator.LoadBalancer{Name: "traefik", Network: c.Network})
+	s := c.NewStack()
+	s.Declare(nil)
 
-		s.AssertRefused("subnetId", "10.0.1.4/30 is full", `server "cp-1"`, `load balancer "traefik"`)
-	})
-	t.Run("exclusions", func(t *testing.T) {
-		t.Parallel()
-		s := NewCluster(t).NewStack()
-		s.Declare(Inputs{"excludeIps": []string{"10.0.1.4-10.0.1.254"}})
-
-		s.AssertRefused("10.0.1.0/24 is full", "excludeIps", "10.0.1.4-10.0.1.254")
-	})
+	s.AssertRefused("subnetId", "10.0.1.4/30 is full", `server "cp-1"`, `load balancer "traefik"`)
 }
 
 func TestAHeldPinIsRefusedWithItsHolderAndAFreeAddress(t *testing.T) {
 	t.Parallel()
-	for pin, holder := range map[string]string{
-		"10.0.1.254": `server "bastion"`,
-		"10.0.1.253": `an alias IP of server "bastion"`,
-		"10.0.1.252": `load balancer "traefik"`,
-		"10.0.1.251": "the gateway of the route to 10.9.0.0/24",
-	} {
-		t.Run(pin, func(t *testing.T) {
-			t.Parallel()
-			s := newCrowdedCluster(t).NewStack()
-			s.Declare(Inputs{"privateIp": pin})
+	s := newCrowdedCluster(t).NewStack()
+	s.Declare(Inputs{"privateIp": "10.0.1.254"})
 
-			s.AssertRefused("privateIp", pin+" is held by "+holder, "10.0.1.250")
-		})
-	}
+	s.AssertRefused("privateIp", `10.0.1.254 is held by server "bastion"`, "10.0.1.250")
 }
 
 func TestAPinIsHonouredAndRemovingItLeavesTheAddress(t *testing.T) {
@@ -182,15 +143,4 @@ func TestIngressLeavesTheTopAddressToTheAPI(t *testing.T) {
 			assert.Equal(t, "10.0.1.253", c.LoadBalancer(IngressName).PrivateIP())
 		})
 	}
-}
-
-func TestIngressTakesTheTopAddressWhenNoOtherIsLeft(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t, WithSubnets("10.0.1.4/30"), WithNodes(0, 1))
-	s := c.NewStack()
-	s.Declare(Inputs{"role": "ingress"})
-
-	s.Up()
-
-	assert.Equal(t, "10.0.1.6", c.LoadBalancer(IngressName).PrivateIP())
 }

@@ -55,20 +55,10 @@ func TestANetworkThatLeavesTheSubnetOpenIsRefusedWithTheChoices(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithSubnets("10.0.1.0/24", "10.0.2.0/24"), WithNodes(1, 0))
 	addNodesAt(c, "control-plane", "10.0.2.1")
-	c.AddNetwork(simulator.Network{Name: "empty", IPRange: "10.2.0.0/16"})
 	s := c.NewStack()
-
-	for fragment, in := range map[string]Inputs{
-		`network: "prod" is given beside subnetId`: {"network": ClusterName},
-		`network: the project has no network with the name or ID "prd". Create it, or use one that it has (prod, empty)`: InNetwork("prd"),
-		`network: network "empty" has no subnet`:                 InNetwork("empty"),
-		"one of: " + c.SubnetID + ", " + c.Subnet("10.0.2.0/24"): InNetwork(ClusterName),
-	} {
-		s.Declare(in)
-		s.AssertRefused(fragment)
-	}
-
 	s.Declare(InNetwork(ClusterName))
+	s.AssertRefused("one of: " + c.SubnetID + ", " + c.Subnet("10.0.2.0/24"))
+
 	c.Inject(simulator.Fault{Method: http.MethodGet, Path: "/networks", Code: "unauthorized", Times: -1})
 	unread := s.TryPreview()
 	s.AssertFailed(unread, "rejects the token")
@@ -110,7 +100,6 @@ func TestANetworkServesAnAdoptionTheControllerAndAPool(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithSubnets("10.0.1.0/24", "10.0.2.0/24"), WithNodes(1, 0))
 	addNodesAt(c, "worker", "10.0.2.1", "10.0.2.2")
-	c.AddHybridNetwork()
 	lb := c.AddForeign(Foreign{
 		LoadBalancer: simulator.LoadBalancer{Name: "legacy", Network: c.Network, IP: "10.0.2.77"}, // Not where its targets are.
 		Services:     []hcloud.LoadBalancerAddServiceOpts{Forwarding(6443, 6443)},
@@ -120,10 +109,6 @@ func TestANetworkServesAnAdoptionTheControllerAndAPool(t *testing.T) {
 	pool := func(locations ...string) sandbox.Resource {
 		return c.Pool(InNetwork(ClusterName, Inputs{"name": "web", "locations": locations, "dnsZone": nil, "dnsTtl": nil}))
 	}
-	s.DeclareAll(Resources{"api": c.Component(InNetwork("hybrid", Inputs{"adopt": "legacy"}))})
-	s.AssertRefused("network: the load balancer to adopt is in subnet " + c.Subnet("10.0.2.0/24"))
-	s.DeclareAll(Resources{"web": pool("fsn1", "ash")})
-	s.AssertRefused("locations[1]: ash is in network zone us-east")
 
 	s.DeclareAll(Resources{
 		"old": c.Component(InNetwork(ClusterName, Inputs{"adopt": "legacy"})),

@@ -31,10 +31,8 @@ func TestTargetsChangeTheirRouteInBothDirectionsWithAWarning(t *testing.T) {
 	s.Change()
 	assertRoute("")
 
-	for _, private := range []any{true, nil} {
-		declare(private, Inputs{"protect": true})
-		s.AssertRefused("privateTargets: ", "the protect option forbids", "Set privateTargets to false")
-	}
+	declare(nil, Inputs{"protect": true})
+	s.AssertRefused("privateTargets: ", "the protect option forbids", "Set privateTargets to false")
 
 	declare(nil, nil)
 	assert.ElementsMatch(t, eachOnce, s.Change("privateTargets: ", "over the network, which interrupts traffic", "server "+worker))

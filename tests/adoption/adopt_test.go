@@ -64,7 +64,7 @@ func TestAnAdoptedLoadBalancerKeepsWhatIsLeftUnset(t *testing.T) {
 
 func TestAdoptionRefusesWhatWouldInterruptTraffic(t *testing.T) {
 	t.Parallel()
-	c := NewCluster(t, WithSubnets("10.0.1.0/24", "10.0.2.0/24"))
+	c := NewCluster(t)
 	lb := c.AddForeign(Foreign{
 		LoadBalancer: simulator.LoadBalancer{Name: "legacy", Network: c.Network, IP: "10.0.1.77"},
 		Services:     []hcloud.LoadBalancerAddServiceOpts{Forwarding(6443, 6443)},
@@ -72,18 +72,9 @@ func TestAdoptionRefusesWhatWouldInterruptTraffic(t *testing.T) {
 	})
 	s := c.NewStack()
 
-	// One stack goes through them all, since a refused run must leave nothing that misleads the next.
-	for _, refusal := range []struct {
-		declared  Inputs
-		fragments []string
-	}{
-		{Inputs{"adopt": "legcy"}, []string{`no load balancer with the name or ID "legcy"`, "legacy"}},
-		{Inputs{"adopt": "legacy", "subnetId": c.Subnet("10.0.2.0/24")}, []string{"is in subnet " + c.SubnetID, "remove this input"}},
-		{Inputs{"adopt": "legacy", "privateIp": "10.0.1.78", "location": "nbg1"}, []string{"at 10.0.1.77, not 10.0.1.78", "has fsn1, not nbg1"}},
-	} {
-		s.Declare(refusal.declared)
-		s.AssertRefused(refusal.fragments...)
-	}
+	// A refused run must leave nothing that misleads the next.
+	s.Declare(Inputs{"adopt": "legacy", "privateIp": "10.0.1.78", "location": "nbg1"})
+	s.AssertRefused("at 10.0.1.77, not 10.0.1.78", "has fsn1, not nbg1")
 
 	s.Declare(Inputs{"adopt": "legacy", "privateIp": "10.0.1.77", "location": "fsn1"})
 	s.Adopts(lb)

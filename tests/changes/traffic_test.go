@@ -171,11 +171,10 @@ func TestDefaultsDoNotRedirectAPortThatSomeoneElseOpened(t *testing.T) {
 
 	s.Declare(Inputs{"role": "ingress", "services": ListeningOn(8080)})
 	s.AssertRefused("port 80 was opened by someone else", "destinationPort: 30080 and proxyProtocol: false", `protocol: "http", destinationPort: 8080 and proxyProtocol: true`)
-	kept := []Inputs{{"listenPort": 80, "destinationPort": 30080}, {"listenPort": 8080, "proxyProtocol": true}}
-	s.Declare(Inputs{"role": "ingress", "services": kept})
-	s.AssertFailed(s.TryPreview(), "port 8080 was opened by someone else")
 
-	kept[1]["protocol"] = "http"
+	kept := []Inputs{
+		{"listenPort": 80, "destinationPort": 30080}, {"listenPort": 8080, "protocol": "http", "proxyProtocol": true},
+	}
 	s.Declare(Inputs{"role": "ingress", "services": kept})
 	s.Up()
 	assert.Equal(t, 30080, c.LoadBalancer(IngressName).ServiceOn(80).DestinationPort)

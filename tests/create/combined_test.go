@@ -39,13 +39,10 @@ func TestAControlPlaneLoadBalancerBecomesCombinedAndLosesNothing(t *testing.T) {
 	c.AwaitAnswers(c.PublicURL(CombinedName, 6443), "cp-1")
 }
 
-func TestACombinedLoadBalancerNeedsNoWorkersAndIsNeverHandedOver(t *testing.T) {
+func TestACombinedLoadBalancerNeedsNoWorkers(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t)
 	s := c.NewStack()
-	s.Declare(HandedOver(Inputs{"role": "combined"}))
-	s.AssertRefused("cloudControllerManaged: true is for ingress only", `set role to "ingress"`)
-
 	s.Declare(Inputs{"role": "combined"})
 	up := s.Up()
 

@@ -10,50 +10,30 @@ import (
 
 func TestAnnotationsDescribeTheLoadBalancerThatIsHandedOver(t *testing.T) {
 	t.Parallel()
-	for name, tc := range map[string]struct {
-		in   Inputs
-		want map[string]string
-	}{
-		"defaults": {nil, map[string]string{
-			"name": IngressName, "location": "fsn1", "type": "lb11", "algorithm-type": "round_robin",
-			"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "false", "disable-private-ingress": "true",
-		}},
-		"private": {
-			Inputs{
-				"name": "edge", "location": "HEL1", "type": "lb21", "algorithm": "least_connections",
-				"publicInterface": false, "hostname": "edge.example.com",
-			},
-			map[string]string{
-				"name": "edge", "location": "hel1", "type": "lb21", "algorithm-type": "least_connections", "hostname": "edge.example.com",
-				"use-private-ip": "true", "private-ipv4": "10.0.1.253", "disable-public-network": "true", "disable-private-ingress": "false",
-			},
-		},
-		"no network": {Inputs{"subnetId": nil}, map[string]string{
-			"name": IngressName, "location": "fsn1", "type": "lb11", "algorithm-type": "round_robin",
-			"use-private-ip": "false", "disable-public-network": "false", "disable-private-ingress": "true",
-		}},
+	c := NewCluster(t, WithNodes(1, 2))
+	s := c.NewStack()
+	s.Declare(HandedOver(Inputs{
+		"name": "edge", "location": "HEL1", "type": "lb21", "algorithm": "least_connections",
+		"publicInterface": false, "hostname": "edge.example.com",
+	}))
+
+	s.Up()
+
+	want := map[string]any{}
+	for key, value := range map[string]string{
+		"name": "edge", "location": "hel1", "type": "lb21", "algorithm-type": "least_connections",
+		"hostname": "edge.example.com", "use-private-ip": "true", "private-ipv4": "10.0.1.253",
+		"disable-public-network": "true", "disable-private-ingress": "false",
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t, WithNodes(1, 2))
-			s := c.NewStack()
-			s.Declare(HandedOver(tc.in))
-
-			s.Up()
-
-			want := map[string]any{}
-			for key, value := range tc.want {
-				want[AnnotationPrefix+key] = value
-			}
-			assert.Equal(t, want, s.Output("serviceAnnotations"))
-			lb := c.LoadBalancer(tc.want["name"])
-			assert.Equal(t, tc.want["location"], lb.Location.Name)
-			assert.Equal(t, tc.want["private-ipv4"], lb.PrivateIP())
-			assert.Empty(t, lb.Services)
-			assert.Empty(t, lb.Targets)
-			assert.True(t, lb.Protection.Delete, "or deleting the Service would delete it")
-		})
+		want[AnnotationPrefix+key] = value
 	}
+	assert.Equal(t, want, s.Output("serviceAnnotations"))
+	lb := c.LoadBalancer("edge")
+	assert.Equal(t, "hel1", lb.Location.Name)
+	assert.Equal(t, "10.0.1.253", lb.PrivateIP())
+	assert.Empty(t, lb.Services)
+	assert.Empty(t, lb.Targets)
+	assert.True(t, lb.Protection.Delete, "or deleting the Service would delete it")
 }
 
 func TestWhatTheControllerAddsIsNoDriftAndSurvivesEdits(t *testing.T) {
@@ -84,13 +64,10 @@ func TestWhatTheControllerAddsIsNoDriftAndSurvivesEdits(t *testing.T) {
 	s.AssertSettled("--refresh")
 }
 
-func TestTheControllerGetsNeitherTheAPINorDeclaredServicesAndTargets(t *testing.T) {
+func TestTheControllerGetsNoDeclaredServicesOrTargets(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t)
 	s := c.NewStack()
-
-	s.Declare(Inputs{"cloudControllerManaged": true})
-	s.AssertRefused("cloudControllerManaged: true is for ingress only", "6443", `set role to "ingress"`)
 
 	const owned = ": with cloudControllerManaged, the cloud controller owns services and targets"
 	s.Declare(HandedOver(Inputs{

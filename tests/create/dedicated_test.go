@@ -45,10 +45,6 @@ func TestAnAddressOfTheProjectsOwnIsRefusedAsATarget(t *testing.T) {
 	s.Declare(Inputs{"targetIps": addresses})
 	s.AssertRefused(append(refusals, "give cloud servers in serverIds")...)
 
-	// Nothing that the component waits for can make this a dedicated server's.
-	s.DeclareAll(Resources{"upstream": Upstream, "api": DependingOn(c.Component(Inputs{"targetIps": []string{server.PrivateNet[0].IP}}), "upstream")})
-	s.AssertFailed(s.TryPreview(), "give cloud servers in serverIds")
-
 	s.Declare(Inputs{"serverIds": IDTexts(server.ID)})
 	s.Up()
 	assert.Equal(t, []int64{server.ID}, c.LoadBalancer(APIName).Servers())

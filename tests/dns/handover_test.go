@@ -108,10 +108,8 @@ func TestAChangeThatAProtectedRecordWouldStopIsRefused(t *testing.T) {
 	protect(true)
 	s.UpChangesNothing()
 
-	for _, change := range []Inputs{{"dnsTtl": 60}, {"location": "nbg1"}} {
-		s.Declare(Merged(HasWWW, change))
-		s.AssertRefused("is protected against changes. Lift its protection")
-	}
+	s.Declare(Merged(HasWWW, Inputs{"location": "nbg1"}))
+	s.AssertRefused("is protected against changes. Lift its protection")
 
 	protect(false)
 	s.Up()

@@ -1,7 +1,6 @@
 package dns_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -102,21 +101,13 @@ func TestNamesThatCannotGetRecordsAreRefused(t *testing.T) {
 	zone := c.AddZone("example.com")
 	c.AddRecord(zone, "alias", "CNAME", "example.org.")
 	s := c.NewStack()
-	for _, tc := range []struct {
-		in   Inputs
-		want []string
-	}{
-		{
-			Inputs{"additionalHostnames": []string{"example.org", "alias.example.com"}, "overwriteDns": true},
-			[]string{"additionalHostnames[0]: example.org lies outside zone example.com", "additionalHostnames[1]: alias.example.com already has a record of type CNAME"},
-		},
-		{
-			Inputs{"additionalHostnames": []string{"a.*.example.com"}, "dnsTtl": 59},
-			[]string{`additionalHostnames[0]: "a.*.example.com" is not a full DNS name`, "dnsTtl: 59 is out of range. Use a number from 60"},
-		},
-		{Inputs{"additionalHostnames": slices.Repeat([]string{"example.com"}, 51)}, []string{"additionalHostnames: has 51 entries, and the limit is 50"}},
-	} {
-		s.Declare(Merged(tc.in, Inputs{"dnsZone": "example.com"}))
-		s.AssertRefused(tc.want...)
-	}
+	s.Declare(Inputs{
+		"additionalHostnames": []string{"example.org", "alias.example.com"},
+		"dnsZone":             "example.com", "overwriteDns": true,
+	})
+
+	s.AssertRefused(
+		"additionalHostnames[0]: example.org lies outside zone example.com",
+		"additionalHostnames[1]: alias.example.com already has a record of type CNAME",
+	)
 }

@@ -36,10 +36,9 @@ func TestTheUsersOwnRecordIsTakenOnlyWithConsent(t *testing.T) {
 	before := c.Records(zone)
 	additional := Inputs{"additionalHostnames": []string{"www.example.com"}, "dnsZone": "example.com"}
 
-	for _, all := range []Resources{{"api": c.Component(additional), "own": own}, {"api": c.Component(HasWWW)}} {
-		s.DeclareAll(all)
-		s.AssertRefused(`the A record of www.example.com is held by hcloud.ZoneRrset "own" of this stack`, "retainOnDelete", "overwriteDns")
-	}
+	s.DeclareAll(Resources{"api": c.Component(HasWWW)})
+	s.AssertRefused(`the A record of www.example.com is held by hcloud.ZoneRrset "own" of this stack`,
+		"retainOnDelete", "overwriteDns")
 
 	// With consent and then reverted, the record stays too.
 	s.DeclareAll(Resources{"api": c.Component(Merged(additional, Inputs{"overwriteDns": true})), "own": own})

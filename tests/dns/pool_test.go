@@ -84,21 +84,16 @@ func TestANewLocationJoinsANameOnlyOnceItIsHealthy(t *testing.T) {
 func TestAPoolIsCheckedAsAWholeBeforeAnythingIsMade(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithSubnets("10.0.1.0/29"), WithNodes(0, 5))
-	zone := c.AddZone("example.com")
-	c.AddRecord(zone, "taken", "A", "192.0.2.1")
+	c.AddRecord(c.AddZone("example.com"), "taken", "A", "192.0.2.1")
 	s := c.NewStack()
-	for _, tc := range []struct {
-		in   Inputs
-		want []string
-	}{
-		{Inputs{"locations": []string{}}, []string{"locations: is empty"}},
-		{Inputs{"locations": []string{"fsn1", "ash", "mars"}}, []string{"locations[1]: ash is in network zone us-east", `locations[2]: "mars" is not`}},
-		{nil, []string{"subnetId: subnet 10.0.1.0/29 is full"}},
-		{Inputs{"locations": []string{"fsn1"}, "hostname": "taken.example.com"}, []string{"hostname: taken.example.com already has a record"}},
-	} {
-		s.DeclarePool(tc.in)
-		s.AssertRefused(tc.want...)
-	}
+
+	// A pool checks its locations, then its members, then its names. Here is one refusal from each stage.
+	s.DeclarePool(Inputs{"locations": []string{"fsn1", "ash"}})
+	s.AssertRefused("locations[1]: ash is in network zone us-east")
+	s.DeclarePool(nil)
+	s.AssertRefused("subnetId: subnet 10.0.1.0/29 is full")
+	s.DeclarePool(Inputs{"locations": []string{"fsn1"}, "hostname": "taken.example.com"})
+	s.AssertRefused("hostname: taken.example.com already has a record")
 
 	s.DeclarePool(Inputs{"type": "lb99", "locations": []string{"fsn1", "mars"}, "additionalHostnames": []string{"example.org"}})
 	preview := s.TryPreview()

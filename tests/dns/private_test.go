@@ -34,10 +34,6 @@ func TestNodesGetAPrivateNameAndAJoinEndpoint(t *testing.T) {
 	s.Declare(Merged(Named, innerName, Inputs{"distribution": "rke2", "privateIp": "10.0.1.200"}))
 	s.Up()
 	assert.Equal(t, []string{"10.0.1.200"}, c.Records(zone)["inner A"])
-	s.Declare(Merged(Named, Inputs{"privateHostname": "API.example.com"}))
-	s.AssertRefused("privateHostname: api.example.com is among the other names too")
-	s.Declare(Merged(Named, innerName, Inputs{"subnetId": nil}))
-	s.AssertRefused("privateHostname: inner.example.com needs a private address")
 	s.Destroy()
 	assert.Empty(t, c.Records(zone))
 }

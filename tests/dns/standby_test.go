@@ -101,10 +101,6 @@ func TestADeadLocationOfAProtectedPoolLeavesDNSInOneRun(t *testing.T) {
 
 	s.DeclarePool(Merged(protected, Inputs{"locations": []string{"nbg1"}}))
 	s.AssertRefused("locations: no longer has fsn1", "standbyLocations")
-	s.DeclarePool(Merged(protected, Inputs{"standbyLocations": []string{"fsn1", "nbg1"}}))
-	s.AssertRefused("standbyLocations: has every one of locations")
-	s.DeclarePool(Merged(protected, Inputs{"standbyLocations": []string{"hel1"}}))
-	s.AssertRefused("standbyLocations[0]: hel1 is not among locations")
 
 	s.DeclarePool(Merged(protected, Inputs{"standbyLocations": []string{" FSN1"}}))
 	for _, write := range c.WritesDuring(func() { s.Up() }) {

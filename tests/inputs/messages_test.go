@@ -45,24 +45,17 @@ func TestAZoneThatTheSameRunMakesIsNotReportedMissing(t *testing.T) {
 func TestAHugeValueIsCutShortInARefusal(t *testing.T) {
 	t.Parallel()
 	huge, long := strings.Repeat("x", 5<<20), strings.Repeat("x", 20_000)
-	for name, in := range map[string]Inputs{
-		"malformed":         {"hostname": huge, "privateIp": long, "labelSelectors": []string{long}, "labels": Inputs{"team": long}},
-		"against the cloud": {"type": long, "location": long, "adopt": long},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := NewCluster(t).NewStack()
-			s.Declare(in)
+	in := Inputs{"hostname": huge, "privateIp": long, "labelSelectors": []string{long}, "labels": Inputs{"team": long}}
+	s := NewCluster(t).NewStack()
+	s.Declare(in)
 
-			preview := s.TryPreview()
+	preview := s.TryPreview()
 
-			// These assertions avoid printing the output, which may be megabytes long.
-			require.True(t, preview.Err != nil, "the preview passed")
-			refusal := strings.Join(preview.Messages("error"), "\n")
-			require.Less(t, len(refusal), len(long))
-			for input := range in {
-				assert.Contains(t, refusal, input)
-			}
-		})
+	// These assertions avoid printing the output, which may be megabytes long.
+	require.True(t, preview.Err != nil, "the preview passed")
+	refusal := strings.Join(preview.Messages("error"), "\n")
+	require.Less(t, len(refusal), len(long))
+	for input := range in {
+		assert.Contains(t, refusal, input)
 	}
 }

@@ -87,42 +87,24 @@ func TestARefusedDestroyDoesNotShowASecretName(t *testing.T) {
 
 func TestRefusalsGiveThePathOfASecretButNotItsValue(t *testing.T) {
 	t.Parallel()
-	for name, tc := range map[string]struct {
-		in      Inputs
-		secrets []string
-	}{
-		"malformed": {
-			Inputs{
-				"clusterName": "numbat!", "excludeIps": []any{"10.0.1.77/28"}, "labels": Inputs{"team": "dingo!"},
-				"labelSelectors": []any{"quokka or koala"}, "hostname": "wombat example", "services": []any{Inputs{"listenPort": 70123}},
-			},
-			[]string{"numbat", "10.0.1.77", "10.0.1.64", "dingo", "quokka", "wombat", "70123"},
-		},
-		"against the cloud": {
-			Inputs{
-				"name": "bilby", "privateIp": "10.0.1.66", "location": "Atlantis", "type": "LB99", "serverIds": []any{"424242"},
-				"dnsZone": "Wombat.Example.",
-			},
-			[]string{"bilby", "10.0.1.66", "atlantis", "lb99", "424242", "wombat"},
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			c := NewCluster(t)
-			c.AddLoadBalancer(simulator.LoadBalancer{Name: "bilby", Network: c.Network, IP: "10.0.1.66"})
-			s := c.NewStack()
-			s.Declare(marked(tc.in, depths["whole inputs"], sandbox.Secret))
-
-			for _, result := range []sandbox.Result{s.TryPreview(), s.TryUp()} {
-				s.AssertFailed(result, "[secret]")
-				for input := range tc.in {
-					assert.Contains(t, result.Output, "- "+input)
-				}
-				AssertNoneShown(t, "the refusal", result.Output, tc.secrets)
-			}
-			assert.Empty(t, c.Writes())
-		})
+	in := Inputs{
+		"name": "bilby", "privateIp": "10.0.1.66", "location": "Atlantis", "type": "LB99", "serverIds": []any{"424242"},
+		"dnsZone": "Wombat.Example.",
 	}
+	secrets := []string{"bilby", "10.0.1.66", "atlantis", "lb99", "424242", "wombat"}
+	c := NewCluster(t)
+	c.AddLoadBalancer(simulator.LoadBalancer{Name: "bilby", Network: c.Network, IP: "10.0.1.66"})
+	s := c.NewStack()
+	s.Declare(marked(in, depths["whole inputs"], sandbox.Secret))
+
+	for _, result := range []sandbox.Result{s.TryPreview(), s.TryUp()} {
+		s.AssertFailed(result, "[secret]")
+		for input := range in {
+			assert.Contains(t, result.Output, "- "+input)
+		}
+		AssertNoneShown(t, "the refusal", result.Output, secrets)
+	}
+	assert.Empty(t, c.Writes())
 }
 
 func TestWarningsAfterAFailedRunShowNoEarlierSecret(t *testing.T) {

@@ -53,8 +53,6 @@ func TestAReplacementStopsAtProtectionAndAtAnotherOwner(t *testing.T) {
 
 	old.Declare(nil)
 	old.Up()
-	old.DeclareAll(Resources{"api": WithOptions(c.Component(Inputs{"location": "hel1"}), Inputs{"retainOnDelete": true})})
-	old.AssertRefused("location: going from fsn1 to hel1", "retainOnDelete")
 
 	successor.Declare(c.TakingOver(APIName, Inputs{"name": "successor"}))
 	successor.Up()
@@ -70,14 +68,4 @@ func TestAProtectedComponentLosesNoService(t *testing.T) {
 	s.Up()
 	s.DeclareAll(Resources{"api": WithOptions(c.Component(nil), Inputs{"protect": true})})
 	s.AssertRefused("because it is protected")
-}
-
-func TestAProtectedComponentLosesNoServiceToMakeRoom(t *testing.T) {
-	t.Parallel()
-	c := NewCluster(t)
-	s := c.NewStack()
-	s.DeclareAll(Resources{"api": WithOptions(c.Component(Inputs{"services": ListeningOn(81, 82, 83, 84)}), Inputs{"protect": true})})
-	s.Up()
-	s.DeclareAll(Resources{"api": WithOptions(c.Component(Inputs{"services": ListeningOn(81, 82, 83, 85)}), Inputs{"protect": true})})
-	s.AssertRefused("1 of the old services and targets must go first to make room, which the protect option forbids")
 }

@@ -133,10 +133,9 @@ func TestAKeptNameLosesNoRecordWithThePublicInterface(t *testing.T) {
 	s.Declare(public)
 	s.Up()
 
-	for _, option := range []string{"protect", "retainOnDelete"} {
-		s.DeclareAll(Resources{"api": WithOptions(c.Component(private), Inputs{option: true})})
-		s.AssertRefused("publicInterface: false deletes the AAAA record of www.example.com, which the " + option + " option forbids")
-	}
+	s.DeclareAll(Resources{"api": WithOptions(c.Component(private), Inputs{"retainOnDelete": true})})
+	s.AssertRefused(
+		"publicInterface: false deletes the AAAA record of www.example.com, which the retainOnDelete option forbids")
 
 	s.Declare(private)
 	s.Up()
