@@ -31,7 +31,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<ImmutableDictionary<string, string>> ControlPlaneNodeLabels { get; private set; } = null!;
 
         /// <summary>
-        /// The URL for clients: `https://&lt;host&gt;:6443` for the Kubernetes API, and `https://&lt;host&gt;` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
+        /// The URL for clients: `https://&lt;host&gt;:6443` for the Kubernetes API, and `https://&lt;host&gt;` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
         /// </summary>
         [Output("endpoint")]
         public Output<string> Endpoint { get; private set; } = null!;
@@ -128,7 +128,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _additionalHostnames;
 
         /// <summary>
-        /// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        /// More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
         /// </summary>
         public InputList<string> AdditionalHostnames
         {
@@ -143,7 +143,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Adopt { get; set; }
 
         /// <summary>
-        /// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+        /// Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
         /// </summary>
         [Input("adoptFrom")]
         public Input<string>? AdoptFrom { get; set; }
@@ -191,13 +191,13 @@ namespace Pulumihcloudx.HCloudX
         public InputUnion<string, Pulumihcloudx.HCloudX.Distribution>? Distribution { get; set; }
 
         /// <summary>
-        /// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+        /// How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
         /// </summary>
         [Input("dnsTtl")]
         public Input<int>? DnsTtl { get; set; }
 
         /// <summary>
-        /// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+        /// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         /// </summary>
         [Input("dnsZone")]
         public Input<string>? DnsZone { get; set; }
@@ -251,7 +251,7 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
-        /// The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+        /// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
         /// </summary>
         [Input("location")]
         public Input<string>? Location { get; set; }
@@ -263,13 +263,13 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Name { get; set; }
 
         /// <summary>
-        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
         /// </summary>
         [Input("network")]
         public Input<string>? Network { get; set; }
 
         /// <summary>
-        /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+        /// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         /// </summary>
         [Input("overwriteDns")]
         public Input<bool>? OverwriteDns { get; set; }
@@ -293,13 +293,13 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? PrivateHostname { get; set; }
 
         /// <summary>
-        /// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
+        /// A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
         /// </summary>
         [Input("privateIp")]
         public Input<string>? PrivateIp { get; set; }
 
         /// <summary>
-        /// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        /// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
         /// </summary>
         [Input("privateTargets")]
         public Input<bool>? PrivateTargets { get; set; }
@@ -365,7 +365,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Type { get; set; }
 
         /// <summary>
-        /// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+        /// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
         /// </summary>
         [Input("waitForHealthy")]
         public Input<Inputs.WaitForHealthyArgs>? WaitForHealthy { get; set; }

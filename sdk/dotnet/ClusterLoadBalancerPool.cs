@@ -23,7 +23,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<ImmutableArray<string>> CertSans { get; private set; } = null!;
 
         /// <summary>
-        /// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
+        /// The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on standby.
         /// </summary>
         [Output("endpoint")]
         public Output<string> Endpoint { get; private set; } = null!;
@@ -59,7 +59,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<string> NetworkId { get; private set; } = null!;
 
         /// <summary>
-        /// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+        /// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
         /// </summary>
         [Output("privateEndpoint")]
         public Output<string> PrivateEndpoint { get; private set; } = null!;
@@ -102,7 +102,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _additionalHostnames;
 
         /// <summary>
-        /// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        /// More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
         /// </summary>
         public InputList<string> AdditionalHostnames
         {
@@ -111,7 +111,7 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
-        /// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+        /// Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
         /// </summary>
         [Input("adoptFrom")]
         public Input<string>? AdoptFrom { get; set; }
@@ -153,13 +153,13 @@ namespace Pulumihcloudx.HCloudX
         public InputUnion<string, Pulumihcloudx.HCloudX.Distribution>? Distribution { get; set; }
 
         /// <summary>
-        /// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+        /// How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
         /// </summary>
         [Input("dnsTtl")]
         public Input<int>? DnsTtl { get; set; }
 
         /// <summary>
-        /// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+        /// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         /// </summary>
         [Input("dnsZone")]
         public Input<string>? DnsZone { get; set; }
@@ -231,13 +231,13 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Name { get; set; }
 
         /// <summary>
-        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
         /// </summary>
         [Input("network")]
         public Input<string>? Network { get; set; }
 
         /// <summary>
-        /// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+        /// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         /// </summary>
         [Input("overwriteDns")]
         public Input<bool>? OverwriteDns { get; set; }
@@ -249,7 +249,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? PrivateHostname { get; set; }
 
         /// <summary>
-        /// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        /// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
         /// </summary>
         [Input("privateTargets")]
         public Input<bool>? PrivateTargets { get; set; }
@@ -294,7 +294,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _standbyLocations;
 
         /// <summary>
-        /// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+        /// Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
         /// </summary>
         public InputList<string> StandbyLocations
         {
@@ -327,7 +327,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Type { get; set; }
 
         /// <summary>
-        /// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+        /// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
         /// </summary>
         [Input("waitForHealthy")]
         public Input<Inputs.WaitForHealthyArgs>? WaitForHealthy { get; set; }

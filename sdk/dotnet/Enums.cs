@@ -66,7 +66,7 @@ namespace Pulumihcloudx.HCloudX
         /// </summary>
         public static Distribution K3s { get; } = new Distribution("k3s");
         /// <summary>
-        /// Ports 6443 and 9345, which follows the API's health.
+        /// Ports 6443 and 9345. Both use the API's health check.
         /// </summary>
         public static Distribution Rke2 { get; } = new Distribution("rke2");
         /// <summary>
@@ -156,7 +156,7 @@ namespace Pulumihcloudx.HCloudX
         /// </summary>
         public static Role Ingress { get; } = new Role("ingress");
         /// <summary>
-        /// Serves both. Each port's traffic goes to the nodes that pass its health check.
+        /// Serves both. Each port uses the nodes that pass its health check.
         /// </summary>
         public static Role Combined { get; } = new Role("combined");
 

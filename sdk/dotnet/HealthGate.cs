@@ -17,7 +17,7 @@ namespace Pulumihcloudx.HCloudX
     public partial class HealthGate : global::Pulumi.ComponentResource
     {
         /// <summary>
-        /// The load balancer's ID. Whatever uses it waits for the gate.
+        /// The load balancer's ID. A resource that uses this output waits for the gate.
         /// </summary>
         [Output("loadBalancerId")]
         public Output<string> LoadBalancerId { get; private set; } = null!;
@@ -57,7 +57,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string> LoadBalancerId { get; set; } = null!;
 
         /// <summary>
-        /// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+        /// How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
         /// </summary>
         [Input("minTargets")]
         public Input<int>? MinTargets { get; set; }
@@ -66,7 +66,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<int>? _ports;
 
         /// <summary>
-        /// The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
+        /// The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some ports.
         /// </summary>
         public InputList<int> Ports
         {
@@ -78,7 +78,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _serverIds;
 
         /// <summary>
-        /// IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+        /// IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
         /// </summary>
         public InputList<string> ServerIds
         {
@@ -96,7 +96,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _triggers;
 
         /// <summary>
-        /// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+        /// Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
         /// </summary>
         public InputList<string> Triggers
         {

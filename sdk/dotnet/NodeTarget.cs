@@ -17,7 +17,7 @@ namespace Pulumihcloudx.HCloudX
     public partial class NodeTarget : global::Pulumi.ComponentResource
     {
         /// <summary>
-        /// The load balancer's ID. Whatever uses it waits until the server is healthy, or has been drained.
+        /// The load balancer's ID. A resource that uses this output waits until the server is healthy, or has been drained.
         /// </summary>
         [Output("loadBalancerId")]
         public Output<string> LoadBalancerId { get; private set; } = null!;
@@ -75,7 +75,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string> LoadBalancerId { get; set; } = null!;
 
         /// <summary>
-        /// How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+        /// How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
         /// </summary>
         [Input("minOthers")]
         public Input<int>? MinOthers { get; set; }
@@ -99,7 +99,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? ServerId { get; set; }
 
         /// <summary>
-        /// How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+        /// How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
         /// </summary>
         [Input("timeout")]
         public Input<string>? Timeout { get; set; }
@@ -108,7 +108,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _triggers;
 
         /// <summary>
-        /// Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+        /// Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
         /// </summary>
         public InputList<string> Triggers
         {

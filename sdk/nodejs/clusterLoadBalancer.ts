@@ -55,7 +55,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly controlPlaneNodeLabels: pulumi.Output<{[key: string]: string}>;
     /**
-     * The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
+     * The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
      */
     declare public /*out*/ readonly endpoint: pulumi.Output<string>;
     /**
@@ -182,7 +182,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
  */
 export interface ClusterLoadBalancerArgs {
     /**
-     * More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
      */
     additionalHostnames?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -190,7 +190,7 @@ export interface ClusterLoadBalancerArgs {
      */
     adopt?: pulumi.Input<string | undefined>;
     /**
-     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
      */
     adoptFrom?: pulumi.Input<string | undefined>;
     /**
@@ -222,11 +222,11 @@ export interface ClusterLoadBalancerArgs {
      */
     distribution?: pulumi.Input<string | enums.Distribution | undefined>;
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+     * How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
      */
     dnsTtl?: pulumi.Input<number | undefined>;
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
      */
     dnsZone?: pulumi.Input<string | undefined>;
     /**
@@ -250,7 +250,7 @@ export interface ClusterLoadBalancerArgs {
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+     * The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
      */
     location?: pulumi.Input<string | undefined>;
     /**
@@ -258,11 +258,11 @@ export interface ClusterLoadBalancerArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
      */
     network?: pulumi.Input<string | undefined>;
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+     * Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
      */
     overwriteDns?: pulumi.Input<boolean | undefined>;
     /**
@@ -278,11 +278,11 @@ export interface ClusterLoadBalancerArgs {
      */
     privateHostname?: pulumi.Input<string | undefined>;
     /**
-     * A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
+     * A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
      */
     privateIp?: pulumi.Input<string | undefined>;
     /**
-     * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
      */
     privateTargets?: pulumi.Input<boolean | undefined>;
     /**
@@ -314,7 +314,7 @@ export interface ClusterLoadBalancerArgs {
      */
     type?: pulumi.Input<string | undefined>;
     /**
-     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
      */
     waitForHealthy?: pulumi.Input<inputs.WaitForHealthyArgs | undefined>;
 }

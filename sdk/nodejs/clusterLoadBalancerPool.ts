@@ -30,7 +30,7 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly certSans: pulumi.Output<string[]>;
     /**
-     * The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
+     * The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on standby.
      */
     declare public /*out*/ readonly endpoint: pulumi.Output<string>;
     /**
@@ -54,7 +54,7 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly networkId: pulumi.Output<string>;
     /**
-     * The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+     * The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
      */
     declare public /*out*/ readonly privateEndpoint: pulumi.Output<string>;
     /**
@@ -139,11 +139,11 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
  */
 export interface ClusterLoadBalancerPoolArgs {
     /**
-     * More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
      */
     additionalHostnames?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
      */
     adoptFrom?: pulumi.Input<string | undefined>;
     /**
@@ -171,11 +171,11 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     distribution?: pulumi.Input<string | enums.Distribution | undefined>;
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+     * How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
      */
     dnsTtl?: pulumi.Input<number | undefined>;
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
      */
     dnsZone?: pulumi.Input<string | undefined>;
     /**
@@ -207,11 +207,11 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
      */
     network?: pulumi.Input<string | undefined>;
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+     * Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
      */
     overwriteDns?: pulumi.Input<boolean | undefined>;
     /**
@@ -219,7 +219,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     privateHostname?: pulumi.Input<string | undefined>;
     /**
-     * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
      */
     privateTargets?: pulumi.Input<boolean | undefined>;
     /**
@@ -239,7 +239,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     services?: pulumi.Input<pulumi.Input<inputs.ServiceArgs>[] | undefined>;
     /**
-     * Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+     * Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
      */
     standbyLocations?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -255,7 +255,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     type?: pulumi.Input<string | undefined>;
     /**
-     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
      */
     waitForHealthy?: pulumi.Input<inputs.WaitForHealthyArgs | undefined>;
 }

@@ -23,7 +23,7 @@ export class HealthGate extends pulumi.ComponentResource {
     }
 
     /**
-     * The load balancer's ID. Whatever uses it waits for the gate.
+     * The load balancer's ID. A resource that uses this output waits for the gate.
      */
     declare public readonly loadBalancerId: pulumi.Output<string>;
 
@@ -64,15 +64,15 @@ export interface HealthGateArgs {
      */
     loadBalancerId: pulumi.Input<string>;
     /**
-     * How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+     * How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
      */
     minTargets?: pulumi.Input<number | undefined>;
     /**
-     * The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
+     * The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some ports.
      */
     ports?: pulumi.Input<pulumi.Input<number>[] | undefined>;
     /**
-     * IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+     * IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
      */
     serverIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -80,7 +80,7 @@ export interface HealthGateArgs {
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+     * Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
      */
     triggers?: pulumi.Input<pulumi.Input<string>[] | undefined>;
 }

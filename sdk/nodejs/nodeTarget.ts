@@ -23,7 +23,7 @@ export class NodeTarget extends pulumi.ComponentResource {
     }
 
     /**
-     * The load balancer's ID. Whatever uses it waits until the server is healthy, or has been drained.
+     * The load balancer's ID. A resource that uses this output waits until the server is healthy, or has been drained.
      */
     declare public readonly loadBalancerId: pulumi.Output<string>;
 
@@ -80,7 +80,7 @@ export interface NodeTargetArgs {
      */
     loadBalancerId: pulumi.Input<string>;
     /**
-     * How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+     * How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
      */
     minOthers?: pulumi.Input<number | undefined>;
     /**
@@ -92,11 +92,11 @@ export interface NodeTargetArgs {
      */
     serverId?: pulumi.Input<string | undefined>;
     /**
-     * How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+     * How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+     * Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
      */
     triggers?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**

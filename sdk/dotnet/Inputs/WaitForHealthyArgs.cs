@@ -17,7 +17,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
     public sealed class WaitForHealthyArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+        /// How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
         /// </summary>
         [Input("minTargets")]
         public Input<int>? MinTargets { get; set; }

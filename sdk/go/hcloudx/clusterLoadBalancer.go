@@ -67,7 +67,7 @@ type ClusterLoadBalancer struct {
 	CertSans pulumi.StringArrayOutput `pulumi:"certSans"`
 	// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
 	ControlPlaneNodeLabels pulumi.StringMapOutput `pulumi:"controlPlaneNodeLabels"`
-	// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
+	// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
 	Endpoint pulumi.StringOutput `pulumi:"endpoint"`
 	// The public IPv4 address. Empty while `publicInterface` is false.
 	Ipv4 pulumi.StringOutput `pulumi:"ipv4"`
@@ -123,11 +123,11 @@ func NewClusterLoadBalancer(ctx *pulumi.Context,
 }
 
 type clusterLoadBalancerArgs struct {
-	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
 	AdditionalHostnames []string `pulumi:"additionalHostnames"`
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt *string `pulumi:"adopt"`
-	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	// Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
 	AdoptFrom *string `pulumi:"adoptFrom"`
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm *string `pulumi:"algorithm"`
@@ -143,9 +143,9 @@ type clusterLoadBalancerArgs struct {
 	DeleteProtection *bool `pulumi:"deleteProtection"`
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution *string `pulumi:"distribution"`
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+	// How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
 	DnsTtl *int `pulumi:"dnsTtl"`
-	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
 	DnsZone *string `pulumi:"dnsZone"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps []string `pulumi:"excludeIps"`
@@ -157,13 +157,13 @@ type clusterLoadBalancerArgs struct {
 	LabelSelectors []string `pulumi:"labelSelectors"`
 	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
 	Labels map[string]string `pulumi:"labels"`
-	// The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+	// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
 	Location *string `pulumi:"location"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
 	Network *string `pulumi:"network"`
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv4Id *string `pulumi:"primaryIpv4Id"`
@@ -171,9 +171,9 @@ type clusterLoadBalancerArgs struct {
 	PrimaryIpv6Id *string `pulumi:"primaryIpv6Id"`
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname *string `pulumi:"privateHostname"`
-	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
+	// A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
 	PrivateIp *string `pulumi:"privateIp"`
-	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
 	PrivateTargets *bool `pulumi:"privateTargets"`
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface *bool `pulumi:"publicInterface"`
@@ -189,17 +189,17 @@ type clusterLoadBalancerArgs struct {
 	TargetIps []string `pulumi:"targetIps"`
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type *string `pulumi:"type"`
-	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
 	WaitForHealthy *WaitForHealthy `pulumi:"waitForHealthy"`
 }
 
 // The set of arguments for constructing a ClusterLoadBalancer resource.
 type ClusterLoadBalancerArgs struct {
-	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
 	AdditionalHostnames pulumi.StringArrayInput
 	// The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
 	Adopt pulumi.StringPtrInput
-	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	// Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
 	AdoptFrom pulumi.StringPtrInput
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm pulumi.StringPtrInput
@@ -215,9 +215,9 @@ type ClusterLoadBalancerArgs struct {
 	DeleteProtection pulumi.BoolPtrInput
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution pulumi.StringPtrInput
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+	// How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
 	DnsTtl pulumi.IntPtrInput
-	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
 	DnsZone pulumi.StringPtrInput
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps pulumi.StringArrayInput
@@ -229,13 +229,13 @@ type ClusterLoadBalancerArgs struct {
 	LabelSelectors pulumi.StringArrayInput
 	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
 	Labels pulumi.StringMapInput
-	// The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+	// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
 	Location pulumi.StringPtrInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
 	Network pulumi.StringPtrInput
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns pulumi.BoolPtrInput
 	// The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
 	PrimaryIpv4Id pulumi.StringPtrInput
@@ -243,9 +243,9 @@ type ClusterLoadBalancerArgs struct {
 	PrimaryIpv6Id pulumi.StringPtrInput
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname pulumi.StringPtrInput
-	// A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
+	// A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
 	PrivateIp pulumi.StringPtrInput
-	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
 	PrivateTargets pulumi.BoolPtrInput
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface pulumi.BoolPtrInput
@@ -261,7 +261,7 @@ type ClusterLoadBalancerArgs struct {
 	TargetIps pulumi.StringArrayInput
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type pulumi.StringPtrInput
-	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
 	WaitForHealthy WaitForHealthyPtrInput
 }
 
@@ -312,7 +312,7 @@ func (o ClusterLoadBalancerOutput) ControlPlaneNodeLabels() pulumi.StringMapOutp
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringMapOutput { return v.ControlPlaneNodeLabels }).(pulumi.StringMapOutput)
 }
 
-// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
+// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
 func (o ClusterLoadBalancerOutput) Endpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.Endpoint }).(pulumi.StringOutput)
 }

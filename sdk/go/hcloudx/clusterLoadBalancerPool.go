@@ -18,7 +18,7 @@ type ClusterLoadBalancerPool struct {
 
 	// Every name of the pool and every address of its load balancers. It changes with `locations`.
 	CertSans pulumi.StringArrayOutput `pulumi:"certSans"`
-	// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
+	// The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on standby.
 	Endpoint pulumi.StringOutput `pulumi:"endpoint"`
 	// The public IPv4 addresses, by location. They are empty while `publicInterface` is false.
 	Ipv4s pulumi.StringMapOutput `pulumi:"ipv4s"`
@@ -30,7 +30,7 @@ type ClusterLoadBalancerPool struct {
 	LoadBalancerIds pulumi.StringMapOutput `pulumi:"loadBalancerIds"`
 	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
 	NetworkId pulumi.StringOutput `pulumi:"networkId"`
-	// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+	// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
 	PrivateEndpoint pulumi.StringOutput `pulumi:"privateEndpoint"`
 	// The private addresses, by location. They are empty without a subnet.
 	PrivateIps pulumi.StringMapOutput `pulumi:"privateIps"`
@@ -68,9 +68,9 @@ func NewClusterLoadBalancerPool(ctx *pulumi.Context,
 }
 
 type clusterLoadBalancerPoolArgs struct {
-	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
 	AdditionalHostnames []string `pulumi:"additionalHostnames"`
-	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	// Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
 	AdoptFrom *string `pulumi:"adoptFrom"`
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm *string `pulumi:"algorithm"`
@@ -84,9 +84,9 @@ type clusterLoadBalancerPoolArgs struct {
 	DeleteProtection *bool `pulumi:"deleteProtection"`
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution *string `pulumi:"distribution"`
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+	// How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
 	DnsTtl *int `pulumi:"dnsTtl"`
-	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
 	DnsZone *string `pulumi:"dnsZone"`
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps []string `pulumi:"excludeIps"`
@@ -102,13 +102,13 @@ type clusterLoadBalancerPoolArgs struct {
 	Locations []string `pulumi:"locations"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
 	Network *string `pulumi:"network"`
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname *string `pulumi:"privateHostname"`
-	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
 	PrivateTargets *bool `pulumi:"privateTargets"`
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface *bool `pulumi:"publicInterface"`
@@ -118,7 +118,7 @@ type clusterLoadBalancerPoolArgs struct {
 	ServerIds []string `pulumi:"serverIds"`
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services []Service `pulumi:"services"`
-	// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+	// Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
 	StandbyLocations []string `pulumi:"standbyLocations"`
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId *string `pulumi:"subnetId"`
@@ -126,15 +126,15 @@ type clusterLoadBalancerPoolArgs struct {
 	TargetIps []string `pulumi:"targetIps"`
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type *string `pulumi:"type"`
-	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
 	WaitForHealthy *WaitForHealthy `pulumi:"waitForHealthy"`
 }
 
 // The set of arguments for constructing a ClusterLoadBalancerPool resource.
 type ClusterLoadBalancerPoolArgs struct {
-	// More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+	// More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
 	AdditionalHostnames pulumi.StringArrayInput
-	// Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+	// Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
 	AdoptFrom pulumi.StringPtrInput
 	// How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
 	Algorithm pulumi.StringPtrInput
@@ -148,9 +148,9 @@ type ClusterLoadBalancerPoolArgs struct {
 	DeleteProtection pulumi.BoolPtrInput
 	// The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
 	Distribution pulumi.StringPtrInput
-	// How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+	// How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
 	DnsTtl pulumi.IntPtrInput
-	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+	// The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
 	DnsZone pulumi.StringPtrInput
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
 	ExcludeIps pulumi.StringArrayInput
@@ -166,13 +166,13 @@ type ClusterLoadBalancerPoolArgs struct {
 	Locations pulumi.StringArrayInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
 	Network pulumi.StringPtrInput
-	// Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns pulumi.BoolPtrInput
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname pulumi.StringPtrInput
-	// Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
 	PrivateTargets pulumi.BoolPtrInput
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface pulumi.BoolPtrInput
@@ -182,7 +182,7 @@ type ClusterLoadBalancerPoolArgs struct {
 	ServerIds pulumi.StringArrayInput
 	// Listeners, merged into the role's default services by `listenPort`. At most 100.
 	Services ServiceArrayInput
-	// Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+	// Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
 	StandbyLocations pulumi.StringArrayInput
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId pulumi.StringPtrInput
@@ -190,7 +190,7 @@ type ClusterLoadBalancerPoolArgs struct {
 	TargetIps pulumi.StringArrayInput
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type pulumi.StringPtrInput
-	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+	// Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
 	WaitForHealthy WaitForHealthyPtrInput
 }
 
@@ -236,7 +236,7 @@ func (o ClusterLoadBalancerPoolOutput) CertSans() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringArrayOutput { return v.CertSans }).(pulumi.StringArrayOutput)
 }
 
-// The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
+// The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on standby.
 func (o ClusterLoadBalancerPoolOutput) Endpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.Endpoint }).(pulumi.StringOutput)
 }
@@ -266,7 +266,7 @@ func (o ClusterLoadBalancerPoolOutput) NetworkId() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.NetworkId }).(pulumi.StringOutput)
 }
 
-// The same URL for the cluster's nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
 func (o ClusterLoadBalancerPoolOutput) PrivateEndpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.PrivateEndpoint }).(pulumi.StringOutput)
 }

@@ -16,7 +16,7 @@ import (
 type HealthGate struct {
 	pulumi.ResourceState
 
-	// The load balancer's ID. Whatever uses it waits for the gate.
+	// The load balancer's ID. A resource that uses this output waits for the gate.
 	LoadBalancerId pulumi.StringOutput `pulumi:"loadBalancerId"`
 }
 
@@ -42,15 +42,15 @@ func NewHealthGate(ctx *pulumi.Context,
 type healthGateArgs struct {
 	// The ID of any load balancer in the project.
 	LoadBalancerId string `pulumi:"loadBalancerId"`
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+	// How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
 	MinTargets *int `pulumi:"minTargets"`
-	// The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
+	// The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some ports.
 	Ports []int `pulumi:"ports"`
-	// IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+	// IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
 	ServerIds []string `pulumi:"serverIds"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout *string `pulumi:"timeout"`
-	// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+	// Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
 	Triggers []string `pulumi:"triggers"`
 }
 
@@ -58,15 +58,15 @@ type healthGateArgs struct {
 type HealthGateArgs struct {
 	// The ID of any load balancer in the project.
 	LoadBalancerId pulumi.StringInput
-	// How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+	// How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
 	MinTargets pulumi.IntPtrInput
-	// The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
+	// The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some ports.
 	Ports pulumi.IntArrayInput
-	// IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+	// IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
 	ServerIds pulumi.StringArrayInput
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout pulumi.StringPtrInput
-	// Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+	// Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
 	Triggers pulumi.StringArrayInput
 }
 
@@ -107,7 +107,7 @@ func (o HealthGateOutput) ToHealthGateOutputWithContext(ctx context.Context) Hea
 	return o
 }
 
-// The load balancer's ID. Whatever uses it waits for the gate.
+// The load balancer's ID. A resource that uses this output waits for the gate.
 func (o HealthGateOutput) LoadBalancerId() pulumi.StringOutput {
 	return o.ApplyT(func(v *HealthGate) pulumi.StringOutput { return v.LoadBalancerId }).(pulumi.StringOutput)
 }

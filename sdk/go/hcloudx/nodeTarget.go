@@ -16,7 +16,7 @@ import (
 type NodeTarget struct {
 	pulumi.ResourceState
 
-	// The load balancer's ID. Whatever uses it waits until the server is healthy, or has been drained.
+	// The load balancer's ID. A resource that uses this output waits until the server is healthy, or has been drained.
 	LoadBalancerId pulumi.StringOutput `pulumi:"loadBalancerId"`
 }
 
@@ -48,15 +48,15 @@ type nodeTargetArgs struct {
 	Ip *string `pulumi:"ip"`
 	// The ID of any load balancer in the project.
 	LoadBalancerId string `pulumi:"loadBalancerId"`
-	// How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+	// How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
 	MinOthers *int `pulumi:"minOthers"`
 	// The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
 	Ports []int `pulumi:"ports"`
 	// The ID of a cloud server. Give this or `ip`.
 	ServerId *string `pulumi:"serverId"`
-	// How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+	// How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
 	Timeout *string `pulumi:"timeout"`
-	// Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+	// Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
 	Triggers []string `pulumi:"triggers"`
 	// Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
 	UsePrivateIp *bool `pulumi:"usePrivateIp"`
@@ -72,15 +72,15 @@ type NodeTargetArgs struct {
 	Ip pulumi.StringPtrInput
 	// The ID of any load balancer in the project.
 	LoadBalancerId pulumi.StringInput
-	// How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+	// How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
 	MinOthers pulumi.IntPtrInput
 	// The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
 	Ports pulumi.IntArrayInput
 	// The ID of a cloud server. Give this or `ip`.
 	ServerId pulumi.StringPtrInput
-	// How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+	// How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
 	Timeout pulumi.StringPtrInput
-	// Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+	// Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
 	Triggers pulumi.StringArrayInput
 	// Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
 	UsePrivateIp pulumi.BoolPtrInput
@@ -123,7 +123,7 @@ func (o NodeTargetOutput) ToNodeTargetOutputWithContext(ctx context.Context) Nod
 	return o
 }
 
-// The load balancer's ID. Whatever uses it waits until the server is healthy, or has been drained.
+// The load balancer's ID. A resource that uses this output waits until the server is healthy, or has been drained.
 func (o NodeTargetOutput) LoadBalancerId() pulumi.StringOutput {
 	return o.ApplyT(func(v *NodeTarget) pulumi.StringOutput { return v.LoadBalancerId }).(pulumi.StringOutput)
 }

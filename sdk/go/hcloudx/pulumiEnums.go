@@ -186,7 +186,7 @@ const (
 	DistributionKubeadm = Distribution("kubeadm")
 	// Port 6443.
 	DistributionK3s = Distribution("k3s")
-	// Ports 6443 and 9345, which follows the API's health.
+	// Ports 6443 and 9345. Both use the API's health check.
 	DistributionRke2 = Distribution("rke2")
 	// Ports 6443, 8132 and 9443, and no wildcard in `certSans`.
 	DistributionK0s = Distribution("k0s")
@@ -534,7 +534,7 @@ const (
 	RoleControlPlane = Role("control-plane")
 	// Serves HTTP and HTTPS from the worker nodes.
 	RoleIngress = Role("ingress")
-	// Serves both. Each port's traffic goes to the nodes that pass its health check.
+	// Serves both. Each port uses the nodes that pass its health check.
 	RoleCombined = Role("combined")
 )
 

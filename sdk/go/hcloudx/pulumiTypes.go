@@ -21,7 +21,7 @@ type HealthCheck struct {
 	Interval *int `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path *string `pulumi:"path"`
-	// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+	// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
 	Port *int `pulumi:"port"`
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
 	Protocol *string `pulumi:"protocol"`
@@ -56,7 +56,7 @@ type HealthCheckArgs struct {
 	Interval pulumi.IntPtrInput `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path pulumi.StringPtrInput `pulumi:"path"`
-	// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+	// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
 	Port pulumi.IntPtrInput `pulumi:"port"`
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
 	Protocol pulumi.StringPtrInput `pulumi:"protocol"`
@@ -165,7 +165,7 @@ func (o HealthCheckOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *string { return v.Path }).(pulumi.StringPtrOutput)
 }
 
-// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
 func (o HealthCheckOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *int { return v.Port }).(pulumi.IntPtrOutput)
 }
@@ -254,7 +254,7 @@ func (o HealthCheckPtrOutput) Path() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
 func (o HealthCheckPtrOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *HealthCheck) *int {
 		if v == nil {
@@ -705,7 +705,7 @@ func (o ServiceArrayOutput) Index(i pulumi.IntInput) ServiceOutput {
 
 // The condition that `pulumi up` waits for.
 type WaitForHealthy struct {
-	// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+	// How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
 	MinTargets *int `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout *string `pulumi:"timeout"`
@@ -724,7 +724,7 @@ type WaitForHealthyInput interface {
 
 // The condition that `pulumi up` waits for.
 type WaitForHealthyArgs struct {
-	// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+	// How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
 	MinTargets pulumi.IntPtrInput `pulumi:"minTargets"`
 	// How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
 	Timeout pulumi.StringPtrInput `pulumi:"timeout"`
@@ -808,7 +808,7 @@ func (o WaitForHealthyOutput) ToWaitForHealthyPtrOutputWithContext(ctx context.C
 	}).(WaitForHealthyPtrOutput)
 }
 
-// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+// How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
 func (o WaitForHealthyOutput) MinTargets() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v WaitForHealthy) *int { return v.MinTargets }).(pulumi.IntPtrOutput)
 }
@@ -842,7 +842,7 @@ func (o WaitForHealthyPtrOutput) Elem() WaitForHealthyOutput {
 	}).(WaitForHealthyOutput)
 }
 
-// How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+// How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
 func (o WaitForHealthyPtrOutput) MinTargets() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *WaitForHealthy) *int {
 		if v == nil {

@@ -23,7 +23,7 @@ export interface HealthCheckArgs {
      */
     path?: pulumi.Input<string | undefined>;
     /**
-     * The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+     * The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
      */
     port?: pulumi.Input<number | undefined>;
     /**
@@ -121,7 +121,7 @@ export interface ServiceArgs {
  */
 export interface WaitForHealthyArgs {
     /**
-     * How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+     * How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
      */
     minTargets?: pulumi.Input<number | undefined>;
     /**

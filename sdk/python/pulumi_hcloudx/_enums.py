@@ -44,7 +44,7 @@ class Distribution(_builtins.str, Enum):
     """
     RKE2 = "rke2"
     """
-    Ports 6443 and 9345, which follows the API's health.
+    Ports 6443 and 9345. Both use the API's health check.
     """
     K0S = "k0s"
     """
@@ -90,5 +90,5 @@ class Role(_builtins.str, Enum):
     """
     COMBINED = "combined"
     """
-    Serves both. Each port's traffic goes to the nodes that pass its health check.
+    Serves both. Each port uses the nodes that pass its health check.
     """

@@ -44,7 +44,7 @@ class HealthCheckArgsDict(TypedDict):
     """
     port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+    The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
     """
     protocol: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'Protocol']]]]
     """
@@ -90,7 +90,7 @@ class HealthCheckArgs:
         :param pulumi.Input[_builtins.str] domain: The Host header to send. By default there is none.
         :param pulumi.Input[_builtins.int] interval: Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
         :param pulumi.Input[_builtins.str] path: The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
-        :param pulumi.Input[_builtins.int] port: The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+        :param pulumi.Input[_builtins.int] port: The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
         :param pulumi.Input[Union[_builtins.str, 'Protocol']] protocol: The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
         :param pulumi.Input[_builtins.str] response: Text that the response body must contain.
         :param pulumi.Input[_builtins.int] retries: How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
@@ -159,7 +159,7 @@ class HealthCheckArgs:
     @pulumi.getter
     def port(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The port to probe. Defaults to the service's `destinationPort`. For rke2's 9345, the default is the API's probe.
+        The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
         """
         return pulumi.get(self, "port")
 
@@ -533,7 +533,7 @@ class WaitForHealthyArgsDict(TypedDict):
     """
     min_targets: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+    How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
     """
     timeout: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -548,7 +548,7 @@ class WaitForHealthyArgs:
         """
         The condition that `pulumi up` waits for.
 
-        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
         :param pulumi.Input[_builtins.str] timeout: How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
         """
         if min_targets is not None:
@@ -560,7 +560,7 @@ class WaitForHealthyArgs:
     @pulumi.getter(name="minTargets")
     def min_targets(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+        How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
         """
         return pulumi.get(self, "min_targets")
 

@@ -59,31 +59,31 @@ class ClusterLoadBalancerArgs:
         The set of arguments for constructing a ClusterLoadBalancer resource.
 
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
-        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
         :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
-        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
-        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
-        :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
-        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.str] private_ip: A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
@@ -91,7 +91,7 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
-        :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+        :param pulumi.Input['WaitForHealthyArgs'] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
         """
         pulumi.set(__self__, "cluster_name", cluster_name)
         if additional_hostnames is not None:
@@ -185,7 +185,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="additionalHostnames")
     def additional_hostnames(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
         """
         return pulumi.get(self, "additional_hostnames")
 
@@ -209,7 +209,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="adoptFrom")
     def adopt_from(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+        Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
         """
         return pulumi.get(self, "adopt_from")
 
@@ -293,7 +293,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="dnsTtl")
     def dns_ttl(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+        How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
         """
         return pulumi.get(self, "dns_ttl")
 
@@ -305,7 +305,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="dnsZone")
     def dns_zone(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+        The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         """
         return pulumi.get(self, "dns_zone")
 
@@ -377,7 +377,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def location(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+        The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
         """
         return pulumi.get(self, "location")
 
@@ -401,7 +401,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def network(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
         """
         return pulumi.get(self, "network")
 
@@ -413,7 +413,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="overwriteDns")
     def overwrite_dns(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+        Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         """
         return pulumi.get(self, "overwrite_dns")
 
@@ -461,7 +461,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="privateIp")
     def private_ip(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
+        A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
         """
         return pulumi.get(self, "private_ip")
 
@@ -473,7 +473,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="privateTargets")
     def private_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
         """
         return pulumi.get(self, "private_targets")
 
@@ -569,7 +569,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="waitForHealthy")
     def wait_for_healthy(self) -> pulumi.Input[Optional['WaitForHealthyArgs']]:
         """
-        Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+        Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
         """
         return pulumi.get(self, "wait_for_healthy")
 
@@ -647,9 +647,9 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] additional_hostnames: More DNS names, such as `*.apps.example.com` or the zone's own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
         :param pulumi.Input[_builtins.str] adopt: The name or ID of an existing load balancer to take over. Inputs that are left unset keep its values.
-        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+        :param pulumi.Input[_builtins.str] adopt_from: Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component's `hcloudx/owner` label, or the name of this stack's `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
@@ -657,22 +657,22 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
-        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
-        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+        :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
+        :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
         :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
-        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster's servers, else the first location of the subnet's zone. Changing it replaces the load balancer.
+        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
-        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack's component holds needs `adoptFrom` too.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+        :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
-        :param pulumi.Input[_builtins.str] private_ip: A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet's highest free address.
-        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.str] private_ip: A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
@@ -680,7 +680,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
-        :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+        :param pulumi.Input[Union['WaitForHealthyArgs', 'WaitForHealthyArgsDict']] wait_for_healthy: Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
         """
         ...
     @overload
@@ -855,7 +855,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     @pulumi.getter
     def endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
+        The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
         """
         return pulumi.get(self, "endpoint")
 

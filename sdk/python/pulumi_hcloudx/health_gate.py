@@ -29,11 +29,11 @@ class HealthGateArgs:
         The set of arguments for constructing a HealthGate resource.
 
         :param pulumi.Input[_builtins.str] load_balancer_id: The ID of any load balancer in the project.
-        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some ports.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
         :param pulumi.Input[_builtins.str] timeout: How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
         """
         pulumi.set(__self__, "load_balancer_id", load_balancer_id)
         if min_targets is not None:
@@ -63,7 +63,7 @@ class HealthGateArgs:
     @pulumi.getter(name="minTargets")
     def min_targets(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+        How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
         """
         return pulumi.get(self, "min_targets")
 
@@ -75,7 +75,7 @@ class HealthGateArgs:
     @pulumi.getter
     def ports(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.int]]]]:
         """
-        The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
+        The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some ports.
         """
         return pulumi.get(self, "ports")
 
@@ -87,7 +87,7 @@ class HealthGateArgs:
     @pulumi.getter(name="serverIds")
     def server_ids(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+        IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
         """
         return pulumi.get(self, "server_ids")
 
@@ -111,7 +111,7 @@ class HealthGateArgs:
     @pulumi.getter
     def triggers(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+        Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
         """
         return pulumi.get(self, "triggers")
 
@@ -140,11 +140,11 @@ class HealthGate(pulumi.ComponentResource):
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
         :param pulumi.Input[_builtins.str] load_balancer_id: The ID of any load balancer in the project.
-        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports that count. Defaults to all of the load balancer's. Name them when servers differ in what they serve.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+        :param pulumi.Input[_builtins.int] min_targets: How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports to wait for. Defaults to all of the load balancer's. Set this if some servers serve only some ports.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
         :param pulumi.Input[_builtins.str] timeout: How long to wait, as a duration such as `90s` or `10m`. Defaults to `5m`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
         """
         ...
     @overload
@@ -207,7 +207,7 @@ class HealthGate(pulumi.ComponentResource):
     @pulumi.getter(name="loadBalancerId")
     def load_balancer_id(self) -> pulumi.Output[_builtins.str]:
         """
-        The load balancer's ID. Whatever uses it waits for the gate.
+        The load balancer's ID. A resource that uses this output waits for the gate.
         """
         return pulumi.get(self, "load_balancer_id")
 

@@ -36,11 +36,11 @@ class NodeTargetArgs:
         :param pulumi.Input[_builtins.str] drain_time: The time between removing the target and letting the server be deleted, such as `0s` or `2m`. Defaults to `30s`.
         :param pulumi.Input[_builtins.bool] in_service: False drains the server and keeps it out, for maintenance. Defaults to true.
         :param pulumi.Input[_builtins.str] ip: The address of a dedicated server: public, or in the network's vSwitch subnet. Give this or `serverId`.
-        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
         :param pulumi.Input[_builtins.str] server_id: The ID of a cloud server. Give this or `ip`.
-        :param pulumi.Input[_builtins.str] timeout: How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+        :param pulumi.Input[_builtins.str] timeout: How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
         :param pulumi.Input[_builtins.bool] use_private_ip: Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
         """
         pulumi.set(__self__, "load_balancer_id", load_balancer_id)
@@ -115,7 +115,7 @@ class NodeTargetArgs:
     @pulumi.getter(name="minOthers")
     def min_others(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+        How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
         """
         return pulumi.get(self, "min_others")
 
@@ -151,7 +151,7 @@ class NodeTargetArgs:
     @pulumi.getter
     def timeout(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+        How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
         """
         return pulumi.get(self, "timeout")
 
@@ -163,7 +163,7 @@ class NodeTargetArgs:
     @pulumi.getter
     def triggers(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+        Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
         """
         return pulumi.get(self, "triggers")
 
@@ -211,11 +211,11 @@ class NodeTarget(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] in_service: False drains the server and keeps it out, for maintenance. Defaults to true.
         :param pulumi.Input[_builtins.str] ip: The address of a dedicated server: public, or in the network's vSwitch subnet. Give this or `serverId`.
         :param pulumi.Input[_builtins.str] load_balancer_id: The ID of any load balancer in the project.
-        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
         :param pulumi.Input[_builtins.str] server_id: The ID of a cloud server. Give this or `ip`.
-        :param pulumi.Input[_builtins.str] timeout: How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+        :param pulumi.Input[_builtins.str] timeout: How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
         :param pulumi.Input[_builtins.bool] use_private_ip: Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
         """
         ...
@@ -287,7 +287,7 @@ class NodeTarget(pulumi.ComponentResource):
     @pulumi.getter(name="loadBalancerId")
     def load_balancer_id(self) -> pulumi.Output[_builtins.str]:
         """
-        The load balancer's ID. Whatever uses it waits until the server is healthy, or has been drained.
+        The load balancer's ID. A resource that uses this output waits until the server is healthy, or has been drained.
         """
         return pulumi.get(self, "load_balancer_id")
 

@@ -28,7 +28,7 @@ export const Distribution = {
      */
     K3s: "k3s",
     /**
-     * Ports 6443 and 9345, which follows the API's health.
+     * Ports 6443 and 9345. Both use the API's health check.
      */
     Rke2: "rke2",
     /**
@@ -76,7 +76,7 @@ export const Role = {
      */
     Ingress: "ingress",
     /**
-     * Serves both. Each port's traffic goes to the nodes that pass its health check.
+     * Serves both. Each port uses the nodes that pass its health check.
      */
     Combined: "combined",
 } as const;

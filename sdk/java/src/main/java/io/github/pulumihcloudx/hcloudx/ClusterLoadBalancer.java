@@ -51,14 +51,14 @@ public class ClusterLoadBalancer extends com.pulumi.resources.ComponentResource 
         return this.controlPlaneNodeLabels;
     }
     /**
-     * The URL for clients: `https://&lt;host&gt;:6443` for the Kubernetes API, and `https://&lt;host&gt;` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
+     * The URL for clients: `https://&lt;host&gt;:6443` for the Kubernetes API, and `https://&lt;host&gt;` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
      * 
      */
     @Export(name="endpoint", refs={String.class}, tree="[0]")
     private Output<String> endpoint;
 
     /**
-     * @return The URL for clients: `https://&lt;host&gt;:6443` for the Kubernetes API, and `https://&lt;host&gt;` for the role `ingress`. A load balancer without that port gives one that it serves. The host is `hostname`, else the public IPv4 address, else the private address.
+     * @return The URL for clients: `https://&lt;host&gt;:6443` for the Kubernetes API, and `https://&lt;host&gt;` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
      * 
      */
     public Output<String> endpoint() {

@@ -28,14 +28,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     public static final ClusterLoadBalancerArgs Empty = new ClusterLoadBalancerArgs();
 
     /**
-     * More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
      * 
      */
     @Import(name="additionalHostnames")
     private @Nullable Output<List<String>> additionalHostnames;
 
     /**
-     * @return More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * @return More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
      * 
      */
     public Optional<Output<List<String>>> additionalHostnames() {
@@ -58,14 +58,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
      * 
      */
     @Import(name="adoptFrom")
     private @Nullable Output<String> adoptFrom;
 
     /**
-     * @return Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * @return Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
      * 
      */
     public Optional<Output<String>> adoptFrom() {
@@ -178,14 +178,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+     * How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
      * 
      */
     @Import(name="dnsTtl")
     private @Nullable Output<Integer> dnsTtl;
 
     /**
-     * @return How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+     * @return How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
      * 
      */
     public Optional<Output<Integer>> dnsTtl() {
@@ -193,14 +193,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
      * 
      */
     @Import(name="dnsZone")
     private @Nullable Output<String> dnsZone;
 
     /**
-     * @return The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+     * @return The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
      * 
      */
     public Optional<Output<String>> dnsZone() {
@@ -283,14 +283,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster&#39;s servers, else the first location of the subnet&#39;s zone. Changing it replaces the load balancer.
+     * The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
      * 
      */
     @Import(name="location")
     private @Nullable Output<String> location;
 
     /**
-     * @return The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster&#39;s servers, else the first location of the subnet&#39;s zone. Changing it replaces the load balancer.
+     * @return The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
      * 
      */
     public Optional<Output<String>> location() {
@@ -313,14 +313,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
      * 
      */
     @Import(name="network")
     private @Nullable Output<String> network;
 
     /**
-     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
      * 
      */
     public Optional<Output<String>> network() {
@@ -328,14 +328,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+     * Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
      * 
      */
     @Import(name="overwriteDns")
     private @Nullable Output<Boolean> overwriteDns;
 
     /**
-     * @return Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+     * @return Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
      * 
      */
     public Optional<Output<Boolean>> overwriteDns() {
@@ -388,14 +388,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet&#39;s highest free address.
+     * A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet&#39;s highest free address.
      * 
      */
     @Import(name="privateIp")
     private @Nullable Output<String> privateIp;
 
     /**
-     * @return A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet&#39;s highest free address.
+     * @return A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet&#39;s highest free address.
      * 
      */
     public Optional<Output<String>> privateIp() {
@@ -403,14 +403,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
      * 
      */
     @Import(name="privateTargets")
     private @Nullable Output<Boolean> privateTargets;
 
     /**
-     * @return Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * @return Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
      * 
      */
     public Optional<Output<Boolean>> privateTargets() {
@@ -523,14 +523,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
      * 
      */
     @Import(name="waitForHealthy")
     private @Nullable Output<WaitForHealthyArgs> waitForHealthy;
 
     /**
-     * @return Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+     * @return Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
      * 
      */
     public Optional<Output<WaitForHealthyArgs>> waitForHealthy() {
@@ -595,7 +595,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
          * 
          * @return builder
          * 
@@ -606,7 +606,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
          * 
          * @return builder
          * 
@@ -616,7 +616,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
          * 
          * @return builder
          * 
@@ -647,7 +647,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
          * 
          * @return builder
          * 
@@ -658,7 +658,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
          * 
          * @return builder
          * 
@@ -855,7 +855,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+         * @param dnsTtl How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
          * 
          * @return builder
          * 
@@ -866,7 +866,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+         * @param dnsTtl How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
          * 
          * @return builder
          * 
@@ -876,7 +876,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
          * 
          * @return builder
          * 
@@ -887,7 +887,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
          * 
          * @return builder
          * 
@@ -1022,7 +1022,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param location The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster&#39;s servers, else the first location of the subnet&#39;s zone. Changing it replaces the load balancer.
+         * @param location The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
          * 
          * @return builder
          * 
@@ -1033,7 +1033,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param location The Hetzner location, such as `fsn1`. By default it is decided once: where most targets are, else most of the cluster&#39;s servers, else the first location of the subnet&#39;s zone. Changing it replaces the load balancer.
+         * @param location The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
          * 
          * @return builder
          * 
@@ -1064,7 +1064,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
          * 
          * @return builder
          * 
@@ -1075,7 +1075,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it. With `privateIp`, it is the one that holds that address.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
          * 
          * @return builder
          * 
@@ -1085,7 +1085,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+         * @param overwriteDns Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
          * 
          * @return builder
          * 
@@ -1096,7 +1096,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+         * @param overwriteDns Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
          * 
          * @return builder
          * 
@@ -1169,7 +1169,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param privateIp A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet&#39;s highest free address.
+         * @param privateIp A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet&#39;s highest free address.
          * 
          * @return builder
          * 
@@ -1180,7 +1180,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param privateIp A fixed private address, which is honoured or refused, never ignored. Defaults to the subnet&#39;s highest free address.
+         * @param privateIp A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet&#39;s highest free address.
          * 
          * @return builder
          * 
@@ -1190,7 +1190,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
          * 
          * @return builder
          * 
@@ -1201,7 +1201,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
          * 
          * @return builder
          * 
@@ -1408,7 +1408,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
          * 
          * @return builder
          * 
@@ -1419,7 +1419,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
          * 
          * @return builder
          * 

@@ -35,14 +35,14 @@ public class ClusterLoadBalancerPool extends com.pulumi.resources.ComponentResou
         return this.certSans;
     }
     /**
-     * The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
+     * The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on standby.
      * 
      */
     @Export(name="endpoint", refs={String.class}, tree="[0]")
     private Output<String> endpoint;
 
     /**
-     * @return The URL for clients. Without `hostname`, it is that of the first location in alphabetical order that is not on standby.
+     * @return The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on standby.
      * 
      */
     public Output<String> endpoint() {
@@ -119,14 +119,14 @@ public class ClusterLoadBalancerPool extends com.pulumi.resources.ComponentResou
         return this.networkId;
     }
     /**
-     * The same URL for the cluster&#39;s nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+     * The same URL for the cluster&#39;s nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
      * 
      */
     @Export(name="privateEndpoint", refs={String.class}, tree="[0]")
     private Output<String> privateEndpoint;
 
     /**
-     * @return The same URL for the cluster&#39;s nodes. Only with `privateHostname` does it stay the same through a move. Empty without a subnet.
+     * @return The same URL for the cluster&#39;s nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
      * 
      */
     public Output<String> privateEndpoint() {

@@ -28,14 +28,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     public static final ClusterLoadBalancerPoolArgs Empty = new ClusterLoadBalancerPoolArgs();
 
     /**
-     * More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
      * 
      */
     @Import(name="additionalHostnames")
     private @Nullable Output<List<String>> additionalHostnames;
 
     /**
-     * @return More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+     * @return More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
      * 
      */
     public Optional<Output<List<String>>> additionalHostnames() {
@@ -43,14 +43,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
      * 
      */
     @Import(name="adoptFrom")
     private @Nullable Output<String> adoptFrom;
 
     /**
-     * @return Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+     * @return Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
      * 
      */
     public Optional<Output<String>> adoptFrom() {
@@ -148,14 +148,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+     * How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
      * 
      */
     @Import(name="dnsTtl")
     private @Nullable Output<Integer> dnsTtl;
 
     /**
-     * @return How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+     * @return How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
      * 
      */
     public Optional<Output<Integer>> dnsTtl() {
@@ -163,14 +163,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+     * The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
      * 
      */
     @Import(name="dnsZone")
     private @Nullable Output<String> dnsZone;
 
     /**
-     * @return The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+     * @return The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
      * 
      */
     public Optional<Output<String>> dnsZone() {
@@ -283,14 +283,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
      * 
      */
     @Import(name="network")
     private @Nullable Output<String> network;
 
     /**
-     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
      * 
      */
     public Optional<Output<String>> network() {
@@ -298,14 +298,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+     * Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
      * 
      */
     @Import(name="overwriteDns")
     private @Nullable Output<Boolean> overwriteDns;
 
     /**
-     * @return Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+     * @return Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
      * 
      */
     public Optional<Output<Boolean>> overwriteDns() {
@@ -328,14 +328,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
      * 
      */
     @Import(name="privateTargets")
     private @Nullable Output<Boolean> privateTargets;
 
     /**
-     * @return Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+     * @return Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
      * 
      */
     public Optional<Output<Boolean>> privateTargets() {
@@ -403,14 +403,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+     * Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
      * 
      */
     @Import(name="standbyLocations")
     private @Nullable Output<List<String>> standbyLocations;
 
     /**
-     * @return Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+     * @return Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
      * 
      */
     public Optional<Output<List<String>>> standbyLocations() {
@@ -463,14 +463,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+     * Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
      * 
      */
     @Import(name="waitForHealthy")
     private @Nullable Output<WaitForHealthyArgs> waitForHealthy;
 
     /**
-     * @return Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+     * @return Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
      * 
      */
     public Optional<Output<WaitForHealthyArgs>> waitForHealthy() {
@@ -531,7 +531,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
          * 
          * @return builder
          * 
@@ -542,7 +542,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
          * 
          * @return builder
          * 
@@ -552,7 +552,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They join `certSans`, and get records with `dnsZone`. At most 50.
+         * @param additionalHostnames More DNS names, such as `*.apps.example.com` or the zone&#39;s own name. They are added to `certSans`, and get DNS records if `dnsZone` is set. At most 50.
          * 
          * @return builder
          * 
@@ -562,7 +562,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
          * 
          * @return builder
          * 
@@ -573,7 +573,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param adoptFrom Consent to take a load balancer or a DNS name from its present holder. Give the value that the refusal shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. A name needs `overwriteDns` too.
+         * @param adoptFrom Consent to take a load balancer or a DNS name from its current owner. Give the value that the error message shows: another component&#39;s `hcloudx/owner` label, or the name of this stack&#39;s `hcloud.LoadBalancer`. To take a DNS name, set `overwriteDns` too.
          * 
          * @return builder
          * 
@@ -749,7 +749,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+         * @param dnsTtl How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
          * 
          * @return builder
          * 
@@ -760,7 +760,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsTtl How many seconds resolvers may keep those records, at least 60. Defaults to 300. A load balancer that leaves a pool is deleted that much later, even if your DNS is elsewhere.
+         * @param dnsTtl How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
          * 
          * @return builder
          * 
@@ -770,7 +770,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
          * 
          * @return builder
          * 
@@ -781,7 +781,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of all these names.
+         * @param dnsZone The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
          * 
          * @return builder
          * 
@@ -968,7 +968,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
          * 
          * @return builder
          * 
@@ -979,7 +979,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is in, else the one with the most targets, else the only one that can hold it.
+         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
          * 
          * @return builder
          * 
@@ -989,7 +989,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+         * @param overwriteDns Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
          * 
          * @return builder
          * 
@@ -1000,7 +1000,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param overwriteDns Whether to take a name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. One that another stack&#39;s component holds needs `adoptFrom` too.
+         * @param overwriteDns Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack&#39;s component owns the name, set `adoptFrom` too.
          * 
          * @return builder
          * 
@@ -1031,7 +1031,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
          * 
          * @return builder
          * 
@@ -1042,7 +1042,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the network, and not over their public addresses. By default they are if there is a subnet, and an adopted target keeps its route. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
          * 
          * @return builder
          * 
@@ -1176,7 +1176,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param standbyLocations Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+         * @param standbyLocations Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
          * 
          * @return builder
          * 
@@ -1187,7 +1187,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param standbyLocations Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+         * @param standbyLocations Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
          * 
          * @return builder
          * 
@@ -1197,7 +1197,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param standbyLocations Those of `locations` that keep their load balancer and its addresses, and are left out of DNS. Nothing waits for their health.
+         * @param standbyLocations Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
          * 
          * @return builder
          * 
@@ -1280,7 +1280,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
          * 
          * @return builder
          * 
@@ -1291,7 +1291,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that served before. The outputs do not wait, so servers can boot from them.
+         * @param waitForHealthy Makes `pulumi up` wait for healthy targets on every port. Without it, a change waits only for the ports that were serving before. The outputs are available before the wait ends, so servers can use them to boot.
          * 
          * @return builder
          * 

@@ -19,14 +19,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="hcloudx:index:HealthGate")
 public class HealthGate extends com.pulumi.resources.ComponentResource {
     /**
-     * The load balancer&#39;s ID. Whatever uses it waits for the gate.
+     * The load balancer&#39;s ID. A resource that uses this output waits for the gate.
      * 
      */
     @Export(name="loadBalancerId", refs={String.class}, tree="[0]")
     private Output<String> loadBalancerId;
 
     /**
-     * @return The load balancer&#39;s ID. Whatever uses it waits for the gate.
+     * @return The load balancer&#39;s ID. A resource that uses this output waits for the gate.
      * 
      */
     public Output<String> loadBalancerId() {

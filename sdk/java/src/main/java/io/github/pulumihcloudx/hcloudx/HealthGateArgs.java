@@ -34,14 +34,14 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+     * How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
      * 
      */
     @Import(name="minTargets")
     private @Nullable Output<Integer> minTargets;
 
     /**
-     * @return How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+     * @return How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
      * 
      */
     public Optional<Output<Integer>> minTargets() {
@@ -49,14 +49,14 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The listen ports that count. Defaults to all of the load balancer&#39;s. Name them when servers differ in what they serve.
+     * The listen ports to wait for. Defaults to all of the load balancer&#39;s. Set this if some servers serve only some ports.
      * 
      */
     @Import(name="ports")
     private @Nullable Output<List<Integer>> ports;
 
     /**
-     * @return The listen ports that count. Defaults to all of the load balancer&#39;s. Name them when servers differ in what they serve.
+     * @return The listen ports to wait for. Defaults to all of the load balancer&#39;s. Set this if some servers serve only some ports.
      * 
      */
     public Optional<Output<List<Integer>>> ports() {
@@ -64,14 +64,14 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+     * IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
      * 
      */
     @Import(name="serverIds")
     private @Nullable Output<List<String>> serverIds;
 
     /**
-     * @return IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+     * @return IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
      * 
      */
     public Optional<Output<List<String>>> serverIds() {
@@ -94,14 +94,14 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+     * Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
      * 
      */
     @Import(name="triggers")
     private @Nullable Output<List<String>> triggers;
 
     /**
-     * @return Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+     * @return Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
      * 
      */
     public Optional<Output<List<String>>> triggers() {
@@ -159,7 +159,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param minTargets How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+         * @param minTargets How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
          * 
          * @return builder
          * 
@@ -170,7 +170,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param minTargets How many targets must be healthy on each port. They may differ from port to port. Defaults to 1.
+         * @param minTargets How many targets must be healthy on each port. They need not be the same targets on every port. Defaults to 1.
          * 
          * @return builder
          * 
@@ -180,7 +180,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param ports The listen ports that count. Defaults to all of the load balancer&#39;s. Name them when servers differ in what they serve.
+         * @param ports The listen ports to wait for. Defaults to all of the load balancer&#39;s. Set this if some servers serve only some ports.
          * 
          * @return builder
          * 
@@ -191,7 +191,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param ports The listen ports that count. Defaults to all of the load balancer&#39;s. Name them when servers differ in what they serve.
+         * @param ports The listen ports to wait for. Defaults to all of the load balancer&#39;s. Set this if some servers serve only some ports.
          * 
          * @return builder
          * 
@@ -201,7 +201,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param ports The listen ports that count. Defaults to all of the load balancer&#39;s. Name them when servers differ in what they serve.
+         * @param ports The listen ports to wait for. Defaults to all of the load balancer&#39;s. Set this if some servers serve only some ports.
          * 
          * @return builder
          * 
@@ -211,7 +211,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param serverIds IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+         * @param serverIds IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
          * 
          * @return builder
          * 
@@ -222,7 +222,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param serverIds IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+         * @param serverIds IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
          * 
          * @return builder
          * 
@@ -232,7 +232,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param serverIds IDs of servers that must each become a target, and be healthy on every port that counts. At most 500.
+         * @param serverIds IDs of servers that must each become a target and be healthy on all of `ports`. At most 500.
          * 
          * @return builder
          * 
@@ -263,7 +263,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+         * @param triggers Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
          * 
          * @return builder
          * 
@@ -274,7 +274,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+         * @param triggers Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
          * 
          * @return builder
          * 
@@ -284,7 +284,7 @@ public final class HealthGateArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, the gate waits again, for health that is newer than the change. It does that by itself when a server in `serverIds` is resized or rebuilt.
+         * @param triggers Arbitrary strings. When they change, the gate waits again, and accepts only health checks made after the change. The gate also does so without a trigger when a server in `serverIds` changes.
          * 
          * @return builder
          * 

@@ -19,14 +19,14 @@ import javax.annotation.Nullable;
 @ResourceType(type="hcloudx:index:NodeTarget")
 public class NodeTarget extends com.pulumi.resources.ComponentResource {
     /**
-     * The load balancer&#39;s ID. Whatever uses it waits until the server is healthy, or has been drained.
+     * The load balancer&#39;s ID. A resource that uses this output waits until the server is healthy, or has been drained.
      * 
      */
     @Export(name="loadBalancerId", refs={String.class}, tree="[0]")
     private Output<String> loadBalancerId;
 
     /**
-     * @return The load balancer&#39;s ID. Whatever uses it waits until the server is healthy, or has been drained.
+     * @return The load balancer&#39;s ID. A resource that uses this output waits until the server is healthy, or has been drained.
      * 
      */
     public Output<String> loadBalancerId() {

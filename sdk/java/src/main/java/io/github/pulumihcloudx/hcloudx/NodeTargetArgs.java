@@ -80,14 +80,14 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+     * How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
      * 
      */
     @Import(name="minOthers")
     private @Nullable Output<Integer> minOthers;
 
     /**
-     * @return How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+     * @return How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
      * 
      */
     public Optional<Output<Integer>> minOthers() {
@@ -125,14 +125,14 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+     * How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
      * 
      */
     @Import(name="timeout")
     private @Nullable Output<String> timeout;
 
     /**
-     * @return How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+     * @return How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
      * 
      */
     public Optional<Output<String>> timeout() {
@@ -140,14 +140,14 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+     * Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
      * 
      */
     @Import(name="triggers")
     private @Nullable Output<List<String>> triggers;
 
     /**
-     * @return Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+     * @return Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
      * 
      */
     public Optional<Output<List<String>>> triggers() {
@@ -287,7 +287,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param minOthers How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+         * @param minOthers How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
          * 
          * @return builder
          * 
@@ -298,7 +298,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param minOthers How many other targets must be healthy before this one leaves for a replacement or a rest. Defaults to all that the load balancer has, and at least one. A server that is unhealthy itself may always leave.
+         * @param minOthers How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
          * 
          * @return builder
          * 
@@ -360,7 +360,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param timeout How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+         * @param timeout How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
          * 
          * @return builder
          * 
@@ -371,7 +371,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param timeout How long to wait for that, as a duration such as `90s` or `10m`. Defaults to `5m`.
+         * @param timeout How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
          * 
          * @return builder
          * 
@@ -381,7 +381,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+         * @param triggers Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
          * 
          * @return builder
          * 
@@ -392,7 +392,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+         * @param triggers Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
          * 
          * @return builder
          * 
@@ -402,7 +402,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param triggers Any texts. When they change, it waits again, for health that is newer than the change. It does that by itself when the server is resized or rebuilt.
+         * @param triggers Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
          * 
          * @return builder
          * 

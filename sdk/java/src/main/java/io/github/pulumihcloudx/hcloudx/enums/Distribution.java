@@ -25,7 +25,7 @@ import java.util.StringJoiner;
          */
         K3s("k3s"),
         /**
-         * Ports 6443 and 9345, which follows the API&#39;s health.
+         * Ports 6443 and 9345. Both use the API&#39;s health check.
          * 
          */
         Rke2("rke2"),

@@ -25,7 +25,7 @@ import java.util.StringJoiner;
          */
         Ingress("ingress"),
         /**
-         * Serves both. Each port&#39;s traffic goes to the nodes that pass its health check.
+         * Serves both. Each port uses the nodes that pass its health check.
          * 
          */
         Combined("combined");

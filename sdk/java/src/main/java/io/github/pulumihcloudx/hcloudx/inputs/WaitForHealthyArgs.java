@@ -21,14 +21,14 @@ public final class WaitForHealthyArgs extends com.pulumi.resources.ResourceArgs 
     public static final WaitForHealthyArgs Empty = new WaitForHealthyArgs();
 
     /**
-     * How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+     * How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
      * 
      */
     @Import(name="minTargets")
     private @Nullable Output<Integer> minTargets;
 
     /**
-     * @return How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+     * @return How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
      * 
      */
     public Optional<Output<Integer>> minTargets() {
@@ -76,7 +76,7 @@ public final class WaitForHealthyArgs extends com.pulumi.resources.ResourceArgs 
         }
 
         /**
-         * @param minTargets How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+         * @param minTargets How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
          * 
          * @return builder
          * 
@@ -87,7 +87,7 @@ public final class WaitForHealthyArgs extends com.pulumi.resources.ResourceArgs 
         }
 
         /**
-         * @param minTargets How many targets must be healthy on each port. They may differ from port to port. By default one is enough, except that a run which removes targets or changes a service needs as many as were healthy before, or all that stay. With 0 nothing is waited for or tried first, and a change may stop the traffic.
+         * @param minTargets How many targets must be healthy on each port. They need not be the same targets on every port. By default one is enough, but a run that removes targets or changes a service needs as many as were healthy before, or all that remain if those are fewer. With 0, the run neither waits nor tries a changed service first, so a change may stop the traffic.
          * 
          * @return builder
          * 
