@@ -87,6 +87,7 @@ func (r *reader) follow(b block) {
 		for _, c := range commandsOf(b.text) {
 			printed, failed := r.enter(c.typed)
 			require.Equal(r.t, c.fails(), failed, "whether this fails: %s\n%s", c.typed, printed)
+			assert.NotContains(r.t, printed, "code = Canceled", "a failure is reported once: %s", c.typed)
 			if len(c.shown) > 0 {
 				assert.Regexp(r.t, c.pattern(), printed, c.typed)
 			}

@@ -142,7 +142,10 @@ func TestNodeTargetsThatSwapOrPassOnTheirServersLoseNone(t *testing.T) {
 	AssertNothingTakenOff(t, s.Change())
 
 	// The first server has left a list from which the NodeTargets are numbered.
-	s.DeclareAll(withNodes(behindAPI(c, nil), "renamed-", "${api.loadBalancerId}", cp[1:]...))
+	shifted := withNodes(behindAPI(c, nil), "renamed-", "${api.loadBalancerId}", cp[1:]...)
+	shifted["renamed-1"] = DependingOn(shifted["renamed-1"], "renamed-0")
+	shifted["renamed-2"] = DependingOn(shifted["renamed-2"], "renamed-1")
+	s.DeclareAll(shifted)
 	s.Up()
 	assert.ElementsMatch(t, cp[1:], c.LoadBalancer(APIName).Servers())
 	s.AssertSettled()

@@ -61,7 +61,7 @@ func (c *component) addNode(args spec.NodeArgs) (state input.Field[node.State], 
 
 	inputs := c.withConnection(args)
 	inputs["serverStays"] = c.replacementProbe(append(c.sourcesOf([]string{"serverId"}, "Server"), attachments...))
-	// Under --replace, a successor that came first would lose its target with its predecessor.
+	// Under --replace the old resource must go first, or its deletion would remove the new one's target.
 	return addStateful[node.State](c, node.Token, c.newChild(node.Suffix, &child{}), inputs,
 		pulumi.DeleteBeforeReplace(true), pulumi.IgnoreChanges(c.request.IgnoreChanges))
 }
@@ -98,6 +98,8 @@ func (c *component) recordTarget(args spec.NodeArgs, added input.Field[node.Stat
 		c.afterChildren(), aliasOf(predecessor),
 		// Only node.Resource removes the target or changes its route.
 		pulumi.RetainOnDelete(true), pulumi.IgnoreChanges([]string{"usePrivateIp"}),
+		// A server that node.Resource ignores must not be added here.
+		pulumi.IgnoreChanges(c.request.IgnoreChanges),
 	}
 	registered, err := hcloud.NewLoadBalancerTarget(c.ctx, ch.name, target, c.options(ch, options...))
 	return c.add(ch, registered, err)

@@ -40,7 +40,7 @@ func (c *component) planRequest() plan.Request {
 	}
 }
 
-// makePlan registers the record. It ends with the plan, and a report that has every reason why that would not work.
+// makePlan registers the record. It sets b.plan, and b.report with every reason why the plan would not work.
 //
 // The plan needs the record that the last run has stored, and only the record's own resource is given that. So the
 // plan is made during that resource's step, through a [run.Planner], and stored before anything else is written.

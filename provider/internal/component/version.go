@@ -37,9 +37,9 @@ func (b *builder) checkProviderVersion() error {
 	}
 	configuration, err := b.configurationOf(explicit.Urn)
 	stated, _ := configuration.Value["version"].(string)
-	version, unstated := semver.ParseTolerant(stated)
+	version, parseErr := semver.ParseTolerant(stated)
 	needs := func(at input.Meta, what, since string) {
-		if unstated == nil && version.LT(semver.MustParse(since)) {
+		if parseErr == nil && version.LT(semver.MustParse(since)) {
 			b.report.Refuse(at, what+" needs version "+since+" of the hcloud provider, and provider %q has %s. "+
 				"Upgrade your program's hcloud package, and the provider's version option if it has one.",
 				explicit.Urn.Name(), version)

@@ -147,7 +147,10 @@ func TestOldTargetsMayGoOnceAsManyAreHealthyOrAllThatStay(t *testing.T) {
 		},
 		"none stays": {[]string{"o1"}, nil, nil, nil, "0 of the 1"},
 		"serving a new port is no excuse": {
-			[]string{"o1", "o2"}, []string{"n1", "n2"}, nil, deadPorts{"o1": {443}, "o2": {443}, "n2": {80}},
+			[]string{"o1", "o2"},
+			[]string{"n1", "n2"},
+			nil,
+			deadPorts{"o1": {443}, "o2": {443}, "n2": {80}},
 			"1 of the 2",
 		},
 		"a server for unrelated ports": {

@@ -19,8 +19,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Delete drains the server. The engine calls it for three reasons, and does not say which: the server is being
-// replaced, the NodeTarget has left the program, or the stack is being destroyed.
+// Delete drains the server. The engine does not say why it deletes, so mayBeDeleted tells three cases apart: the
+// server or its attachment is being replaced, the NodeTarget has left the program, or the stack is being destroyed.
+// `destroy --target` and `up --replace` of this resource look like a destroy.
 func (Resource) Delete(ctx context.Context, step step) error {
 	places := slices.DeleteFunc(slices.Clone(step.State.Places), func(place spec.Place) bool {
 		return isTakenOver(step, place)
@@ -69,7 +70,7 @@ func mayBeRemoved(ctx context.Context, step step, places []spec.Place) (permits 
 			permits = append(permits, Permit{Place: place})
 			continue
 		}
-		if hasLeftProgram := place == step.Inputs.Place(); inProgram && hasLeftProgram {
+		if isOwnPlace := place == step.Inputs.Place(); inProgram && isOwnPlace {
 			check := func() error { return awaitSuccessors(ctx, step, place.LoadBalancerID, announced.Plan) }
 			if err := step.Run.Nodes.BeforeFirstRemoval(place.LoadBalancerID, check); err != nil {
 				return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -41,9 +42,12 @@ func (n Node) describePeer(ctx context.Context, peer spec.Target) string {
 
 func (n Node) remedy(permit Permit, short shortage) string {
 	switch {
-	case len(short.unhealthy) > 0:
+	case slices.ContainsFunc(short.beingReplaced, func(peer run.Absence) bool { return peer.Unawaited }):
+		return `The server before this one has the timeout "0s", so it may still be booting. ` +
+			"Give it a timeout, and run `pulumi up` with that before you replace the servers."
+	case len(short.unhealthy) > 0 && len(short.beingReplaced) == 0:
 		return "Repair an unhealthy server first: start it, or replace it in a run that changes no other server."
-	case n.isAnotherBeingReplaced(permit):
+	case len(short.beingReplaced) > 0:
 		return "Another server leaves at the same time. Give each server dependsOn the NodeTarget of the one before " +
 			"it. If a resource that they share is being replaced, rename that, so that Pulumi creates it first."
 	case permit.departure.isForGood():
@@ -53,18 +57,8 @@ func (n Node) remedy(permit Permit, short shortage) string {
 	}
 }
 
-// isAnotherBeingReplaced looks for a server that this run has let go, and whose successor is not there yet.
-func (n Node) isAnotherBeingReplaced(permit Permit) bool {
-	away := -len(n.Run.Nodes.Previewed.All())
-	for place, reason := range n.Run.Nodes.LetGo.All() {
-		if place.LoadBalancerID == permit.LoadBalancerID && place != permit.Place && reason == run.Replacement {
-			away++
-		}
-	}
-	return away > 0
-}
-
-// override says how to accept the risk. Only a rest goes by this run's inputs; the other steps get the stored ones.
+// override says how to accept the risk. When the engine deletes a NodeTarget's child, or asks whether it may, it passes
+// the stored inputs. So only for a rest is it sure to be enough to set minOthers in the same run.
 func (n Node) override(permit Permit, short shortage) string {
 	switch d := permit.departure; {
 	case d.reason == run.Rest:

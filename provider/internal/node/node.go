@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
@@ -19,6 +20,8 @@ import (
 
 // A Node is one server, with the settings by which it joins and leaves load balancers.
 type Node struct {
+	// URN tells the node from the others in the run. A successor has the same.
+	URN     resource.URN
 	Run     *run.Run
 	Project *cloud.Project
 	// Ports are the listen ports that count. Without any, all do.
@@ -57,7 +60,24 @@ func (n Node) MayLeave(ctx context.Context, reason run.Reason, places ...spec.Pl
 	for _, place := range places {
 		n.Run.Nodes.LetGo.Put(place, reason)
 	}
+	for _, permit := range permits {
+		if ports := permit.departure.healthyPorts(); len(ports) > 0 {
+			n.Run.Nodes.Absences.Put(n.URN, run.Absence{
+				LoadBalancerID: permit.LoadBalancerID, Reason: reason, Ports: ports, Unawaited: !n.waits(),
+			})
+		}
+	}
 	return permits, nil
+}
+
+func (n Node) waits() bool { return spec.Duration(n.Timeout) > 0 }
+
+// endAbsence is for a node whose server is in service. If nobody has waited for that, it may still be booting, whatever
+// Hetzner reports.
+func (n Node) endAbsence() {
+	if n.waits() {
+		n.Run.Nodes.Absences.Delete(n.URN)
+	}
 }
 
 // departure describes lb as this run is about to leave it. together are places that the server leaves at the same time.
@@ -68,17 +88,26 @@ func (n Node) departure(lb *hcloud.LoadBalancer, place spec.Place, reason run.Re
 			d.apiPorts = append(d.apiPorts, service.ListenPort.Value)
 		}
 	}
-	gone := n.Run.Leaving(lb.ID)
-	for _, other := range slices.AppendSeq(slices.Clone(together), maps.Keys(n.Run.Nodes.LetGo.All())) {
-		if other.LoadBalancerID == lb.ID && other != place {
-			gone = append(gone, other.Target)
+	for urn, absence := range n.Run.Nodes.Absences.All() {
+		if absence.LoadBalancerID == lb.ID && urn != n.URN {
+			d.absences = append(d.absences, absence)
 		}
 	}
+	var letGo spec.Parts
+	for _, other := range slices.AppendSeq(slices.Clone(together), maps.Keys(n.Run.Nodes.LetGo.All())) {
+		if other.LoadBalancerID == lb.ID && other != place {
+			letGo = append(letGo, other.Target)
+		}
+	}
+	leaving := n.Run.Leaving(lb.ID)
 	// A server that a selector reaches too loses no traffic with its own target.
-	if d.isForGood() && isBehindSelector(lb, place.Target, gone) {
+	if d.isForGood() && isBehindSelector(lb, place.Target, leaving) {
 		return d
 	}
-	d.targets = n.withPreviewed(lb, health.OfTargets(lb, gone))
+	// One that has been let go is about to be deleted or switched off, so it does not count behind a selector either.
+	d.targets = slices.DeleteFunc(n.withPreviewed(lb, health.OfTargets(lb, leaving)), func(t health.TargetHealth) bool {
+		return letGo.Has(t.Server.Part())
+	})
 	return d
 }
 
@@ -144,7 +173,6 @@ func (n Node) remove(ctx context.Context, permit Permit) error {
 	if _, found := d.shortage(); !found {
 		return nil
 	}
-	n.Run.Nodes.LetGo.Delete(permit.Place)
 	return errors.Join(n.collision(ctx, permit), n.add(context.WithoutCancel(ctx), id, target))
 }
 
@@ -159,12 +187,15 @@ func (n Node) PutBack(ctx context.Context, lb *hcloud.LoadBalancer, target spec.
 	}
 	n.Run.Nodes.LetGo.Delete(spec.Place{LoadBalancerID: lb.ID, Target: target.Part()})
 	announced, _ := n.Run.Announcements.Get(lb.ID)
-	isDownOrNew := announced.Standby && len(health.Serving(lb, nil)) == 0
-	if isDownOrNew || spec.Duration(n.Timeout) == 0 {
-		return nil
+	isIdleStandby := announced.Standby && len(health.Serving(lb, nil)) == 0 // Its location is down, or new.
+	if n.waits() && !isIdleStandby {
+		condition := health.Condition{Ports: n.Ports, MinTargets: 1, Timeout: n.Timeout, Servers: []spec.Target{target}}
+		if err := condition.Await(ctx, n.Run.Watch(n.Project, lb.ID)); err != nil {
+			return n.explainWait(lb, err)
+		}
 	}
-	condition := health.Condition{Ports: n.Ports, MinTargets: 1, Timeout: n.Timeout, Servers: []spec.Target{target}}
-	return n.explainWait(lb, condition.Await(ctx, n.Run.Watch(n.Project, lb.ID)))
+	n.endAbsence()
+	return nil
 }
 
 func (n Node) add(ctx context.Context, loadBalancerID int64, target spec.Target) error {

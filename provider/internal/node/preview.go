@@ -15,7 +15,7 @@ func preview(ctx context.Context, step step) error {
 		return nil
 	}
 	if spec.Is(in.InService, false) {
-		_, err := node.MayLeave(ctx, run.Rest, step.State.Places...)
+		_, err := node.mayRest(ctx, step.State.Places...)
 		return err
 	}
 	if err := previewChangeInPlace(ctx, step); err != nil {
@@ -30,8 +30,8 @@ func preview(ctx context.Context, step step) error {
 	return err
 }
 
-// previewChangeInPlace is the only say that a NodeTarget has. In an update, the engine changes the server before it
-// comes to the NodeTarget.
+// previewChangeInPlace is the only chance to refuse a change in place. In an update, the engine changes the server
+// before it comes to the NodeTarget.
 func previewChangeInPlace(ctx context.Context, step step) error {
 	now, before := step.Inputs.Fingerprints, step.OldInputs.Fingerprints
 	if !now.Changed(before) || len(step.State.Places) == 0 {

@@ -40,12 +40,13 @@ var passiveInputs = []string{"machines", "front", "staysBehind", "drainTime", "m
 func nodeOf(step step) Node {
 	in := step.Inputs
 	return Node{
-		Run: step.Run, Project: step.Project, Ports: input.Flatten(in.Ports).Value,
+		URN: step.URN, Run: step.Run, Project: step.Project, Ports: input.Flatten(in.Ports).Value,
 		MinOthers: in.MinOthers, DrainTime: spec.Duration(in.DrainTime), Timeout: in.Timeout,
 	}
 }
 
-// Owner returns the label of the load balancer's component, or the load balancer's ID if it has none in this stack.
+// Owner returns the owner label of the load balancer's component or pool. If the stack has neither, it returns the
+// load balancer's ID.
 func (Resource) Owner(step step) string {
 	return cmp.Or(step.Inputs.Parent.Value.Component.Value, step.Inputs.LoadBalancerID.Value)
 }
@@ -77,7 +78,7 @@ func (Resource) Diff(ctx context.Context, step step) (custom.Diff, error) {
 	return custom.Diff{}, nil
 }
 
-// formerPlaces are the stored places that neither these inputs nor another's name, on load balancers that still exist.
+// formerPlaces are the stored places that nothing declares any more, on load balancers that still exist.
 func formerPlaces(ctx context.Context, step step) (places []spec.Place, err error) {
 	for _, place := range step.State.Places {
 		if place == step.Inputs.Place() || isTakenOver(step, place) {
@@ -101,7 +102,7 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	if err != nil {
 		return step.State, err
 	}
-	state := State{Places: append(former, step.Inputs.Place())}
+	state := State{Places: append(slices.Clone(former), step.Inputs.Place())}
 	if !step.Inputs.InService.Value {
 		if err := rest(ctx, step, state.Places); err != nil {
 			return state, err
@@ -111,6 +112,9 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	if state.Private, err = join(ctx, step); err != nil {
 		return state, err
 	}
+	// Another NodeTarget may have taken a former place over during the wait.
+	former = slices.DeleteFunc(former, func(place spec.Place) bool { return isTakenOver(step, place) })
+	state.Places = append(slices.Clone(former), step.Inputs.Place())
 	permits, err := mayLeaveFormer(ctx, step, former)
 	if err == nil {
 		err = nodeOf(step).Drain(ctx, permits...)
@@ -124,9 +128,18 @@ func (Resource) Apply(ctx context.Context, step step) (State, error) {
 	return state, nil
 }
 
+// mayRest is [Node.MayLeave] for a rest. If the server has just been replaced, nobody waits for its successor.
+func (n Node) mayRest(ctx context.Context, places ...spec.Place) ([]Permit, error) {
+	if absence, found := n.Run.Nodes.Absences.Get(n.URN); found {
+		absence.Reason = run.Rest
+		n.Run.Nodes.Absences.Put(n.URN, absence)
+	}
+	return n.MayLeave(ctx, run.Rest, places...)
+}
+
 func rest(ctx context.Context, step step, places []spec.Place) error {
 	node := nodeOf(step)
-	permits, err := node.MayLeave(ctx, run.Rest, places...)
+	permits, err := node.mayRest(ctx, places...)
 	if err != nil {
 		return err
 	}
@@ -179,6 +192,7 @@ func mayLeaveFormer(ctx context.Context, step step, former []spec.Place) ([]Perm
 	if err != nil {
 		return nil, err
 	}
+	nodeOf(step).endAbsence() // The successor is there already.
 	moved, err := mayBeRemoved(ctx, step, elsewhere)
 	return append(replaced, moved...), err
 }

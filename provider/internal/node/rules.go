@@ -23,12 +23,24 @@ type departure struct {
 	minOthers input.Field[int]
 	// targets has the server itself, and lacks those that this run has let go.
 	targets []health.TargetHealth
+	// absences are those that this run has let go, and that have no healthy successor yet.
+	absences []run.Absence
 }
 
 // isForGood reports whether the load balancer loses the server, with no successor and no return.
 func (d departure) isForGood() bool { return d.reason == run.Removal || d.reason == run.Move }
 
 func (d departure) isTarget() bool { return d.own() >= 0 }
+
+// healthyPorts are those that count, and on which the server is healthy.
+func (d departure) healthyPorts() []int {
+	if !d.isTarget() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(d.targets[d.own()].HealthyOn), func(port int) bool {
+		return len(d.ports) > 0 && !slices.Contains(d.ports, port)
+	})
+}
 
 // own returns the server's position among the targets, or -1.
 func (d departure) own() int {
@@ -41,6 +53,8 @@ type shortage struct {
 	needed, healthy int
 	// unhealthy are the peers that would have counted.
 	unhealthy []health.TargetHealth
+	// beingReplaced are the peers that this run has let go, and that are to come back.
+	beingReplaced []run.Absence
 }
 
 // shortage returns the first port that cannot do without the server. Only ports on which it is healthy count.
@@ -50,10 +64,7 @@ func (d departure) shortage() (shortage, bool) {
 		return shortage{}, false
 	}
 	others := slices.Delete(slices.Clone(d.targets), own, own+1)
-	for _, port := range d.targets[own].HealthyOn {
-		if len(d.ports) > 0 && !slices.Contains(d.ports, port) {
-			continue
-		}
+	for _, port := range d.healthyPorts() {
 		if found := d.countOn(port, others); found.healthy < found.needed {
 			return found, true
 		}
@@ -76,13 +87,23 @@ func (d departure) countOn(port int, others []health.TargetHealth) shortage {
 			count.unhealthy = append(count.unhealthy, other)
 		}
 	}
+	absent := 0
+	for _, absence := range d.absences {
+		if slices.Contains(absence.Ports, port) && absence.Reason != run.Move {
+			absent++
+		}
+		if slices.Contains(absence.Ports, port) && absence.Reason == run.Replacement {
+			count.beingReplaced = append(count.beingReplaced, absence)
+		}
+	}
 	peers := count.healthy + len(count.unhealthy)
 	if d.needsMajority(port) {
-		majority := (peers+1)/2 + 1
-		count.needed = max(leastOthersForAPI, majority)
+		// etcd still counts a member whose server this run has let go.
+		etcdMembers := 1 + peers + absent
+		count.needed = max(leastOthersForAPI, etcdMembers/2+1)
 	}
 	if !d.isForGood() {
-		count.needed = max(count.needed, peers)
+		count.needed = max(count.needed, peers+len(count.beingReplaced))
 	}
 	count.needed = d.minOthers.Or(count.needed).Value
 	return count

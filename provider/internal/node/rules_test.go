@@ -1,10 +1,13 @@
 package node_test
 
 import (
+	"fmt"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -78,8 +81,11 @@ func TestWhoMayLeave(t *testing.T) {
 		"the only control plane":           {kinds: "c", reason: run.Replacement, refusal: "Add another server first"},
 		"workers make no majority":         {kinds: "ccwww", refusal: "2 other targets must be healthy and 1 are"},
 		"five control planes go to three":  {kinds: "ccccc", letGo: 1},
-		"two of five are no majority":      {kinds: "cccxx", refusal: "3 other targets must be healthy and 2 are"},
-		"two of four are no majority":      {kinds: "cccx", refusal: "3 other targets must be healthy and 2 are"},
+		"but not to two in one run":        {kinds: "ccccc", letGo: 2, refusal: "must be healthy and 2 are"},
+		"two workers at once":              {kinds: "wwww", letGo: 1, reason: run.Replacement, refusal: "dependsOn"},
+		"two workers rest":                 {kinds: "www", letGo: 1, reason: run.Rest},
+		"two of five are no majority":      {kinds: "cccxx", refusal: "must be healthy and 2 are"},
+		"two of four are no majority":      {kinds: "cccx", refusal: "must be healthy and 2 are"},
 		"three of five are":                {kinds: "ccccx"},
 		"two of three at once":             {kinds: "ccc", letGo: 1, reason: run.Replacement, refusal: "dependsOn"},
 		"a move takes no member from etcd": {kinds: "cc", reason: run.Move},
@@ -93,7 +99,9 @@ func TestWhoMayLeave(t *testing.T) {
 				s := newSite(t, tc.kinds)
 				n := s.newRun()
 				for i := range tc.letGo {
-					_, err := n.MayLeave(t.Context(), tc.reason, s.place(i+1))
+					other := n
+					other.URN = resource.URN(fmt.Sprint("other-", i))
+					_, err := other.MayLeave(t.Context(), tc.reason, s.place(i+1))
 					require.NoError(t, err)
 				}
 				n.MinOthers = tc.minOthers
@@ -125,8 +133,43 @@ func TestAServerIsDrainedForItsTimeAndPutBackOnceItsHealthHasLasted(t *testing.T
 
 		require.NoError(t, n.PutBack(t.Context(), s.LoadBalancer(s.lb), s.target(0)))
 		assert.Equal(t, 50*time.Second, time.Since(start))
+		n.URN = "next"
 		_, err = n.MayLeave(t.Context(), run.Replacement, s.place(1))
 		assert.NoError(t, err, "the first counts again")
+	})
+}
+
+func TestASuccessorThatNobodyHasAwaitedHoldsUpTheNextServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, "www")
+		n := s.newRun()
+		n.Timeout = input.Of("0s")
+		permits, err := n.MayLeave(t.Context(), run.Replacement, s.place(0))
+		require.NoError(t, err)
+		require.NoError(t, n.Drain(t.Context(), permits...))
+		require.NoError(t, n.PutBack(t.Context(), s.LoadBalancer(s.lb), s.target(0)))
+
+		n.URN = "next"
+		_, err = n.MayLeave(t.Context(), run.Replacement, s.place(1))
+
+		assert.ErrorContains(t, err, "may still be booting")
+	})
+}
+
+func TestAServerThatHasBeenLetGoDoesNotCountBehindASelector(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, "ccc")
+		selector := hcloud.LoadBalancerAddLabelSelectorTargetOpts{Selector: "pool", UsePrivateIP: new(true)}
+		_, _, err := s.Client().LoadBalancer.AddLabelSelectorTarget(t.Context(), s.LoadBalancer(s.lb), selector)
+		require.NoError(t, err)
+		n := s.newRun()
+		_, err = n.MayLeave(t.Context(), run.Replacement, s.place(0))
+		require.NoError(t, err)
+
+		n.URN = "next"
+		_, err = n.MayLeave(t.Context(), run.Replacement, s.place(1))
+
+		assert.ErrorContains(t, err, "2 other targets must be healthy and 1 are")
 	})
 }
 

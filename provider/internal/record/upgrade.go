@@ -1,6 +1,8 @@
 package record
 
 import (
+	"slices"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -25,7 +27,7 @@ type format2Entry struct {
 func (r Record) Upgraded() Record {
 	if r.Declared != nil {
 		services := slice.Map(r.Declared.Ports, spec.ServiceOn)
-		r.Parts = append(services, slice.Map(r.Declared.Targets, spec.Target.Part)...)
+		r.Parts = slices.Concat(services, slice.Map(r.Declared.Targets, spec.Target.Part))
 	}
 	for _, attempt := range r.Attempts {
 		if part := attempt.Part; part.Kind == "rdns" {

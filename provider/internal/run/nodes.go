@@ -19,6 +19,8 @@ type Nodes struct {
 	// LetGo has the servers that have been allowed to leave a load balancer. They count as gone, even while Hetzner
 	// still lists them.
 	LetGo Table[spec.Place, Reason]
+	// Absences has the NodeTargets whose healthy server has been let go, until a successor is known to be healthy.
+	Absences Table[resource.URN, Absence]
 	// Previewed has the nodes that this preview has shown as added or put back in service. Later checks count them as
 	// healthy, as they would be at that point of the update.
 	Previewed Table[resource.URN, PreviewedNode]
@@ -44,6 +46,16 @@ const (
 	// Rest means that the server is out for maintenance: inService is false.
 	Rest
 )
+
+// An Absence is a healthy server that this run has taken off a load balancer, or is about to.
+type Absence struct {
+	LoadBalancerID int64
+	Reason         Reason
+	// Ports are those on which it was healthy.
+	Ports []int
+	// Unawaited is true if its timeout is 0s, so that the run never learns whether its successor is healthy.
+	Unawaited bool
+}
 
 // A PreviewedNode is a server that a preview assumes to be healthy on Ports, or on every port if Ports is empty.
 type PreviewedNode struct {
