@@ -41,7 +41,7 @@ func TestAdoptionKeepsWhatIsLive(t *testing.T) {
 			before := s.cloud.LoadBalancers()
 			s.deploy()
 
-			after, protected := s.cloud.LoadBalancers(), false
+			after := s.cloud.LoadBalancers()
 			require.Len(t, after, len(before))
 			for i, lb := range after {
 				assert.Contains(t, lb.Labels, "hcloudx/owner")
@@ -49,12 +49,7 @@ func TestAdoptionKeepsWhatIsLive(t *testing.T) {
 				assert.Equal(t, before[i].PrivateNet, lb.PrivateNet)
 				assert.Equal(t, before[i].Services, lb.Services)
 				assert.Equal(t, before[i].Targets, lb.Targets)
-				protected = protected || lb.Protection.Delete
-			}
-			// The load balancer that is handed to the cloud controller refuses a destroy.
-			require.Equal(t, source == "kube-hetzner.ts", protected)
-			if !protected {
-				s.destroy()
+				assert.True(t, lb.Protection.Delete, "what is adopted is protected")
 			}
 		})
 	}
