@@ -191,6 +191,7 @@ func (c *cluster) program() sandbox.Program {
 		all[name+"-target"] = sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: object{
 			"loadBalancerId": "${api.loadBalancerId}", "serverId": "${" + name + ".id}", "inService": name != c.resting,
 			"drainTime": (c.settleTime + time.Second).String(),
+			"minOthers": 1, // Two servers cost less than three, and they run no etcd.
 		}}
 	}
 	return sandbox.Program{Resources: all, Outputs: object{"endpoint": "${api.endpoint}", "loadBalancerId": "${api.loadBalancerId}"}}
