@@ -18,9 +18,6 @@ import (
 
 const apiOverTLS = "https://10.0.1.254:6443"
 
-// quickly shortens the wait for fresh health after a probe has changed.
-var quickly = Inputs{"interval": 3, "timeout": 1, "retries": 1}
-
 // serveAPI puts on a port of the servers what speaks only TLS, and answers /readyz and /livez with that status.
 func serveAPI(c *Cluster, selector string, port, status int) {
 	api := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -38,7 +35,7 @@ func TestTheAPIsProbeKeepsTLSWithoutTheDefaultServices(t *testing.T) {
 	t.Parallel()
 	c := NewCluster(t, WithProbesEvery(QuickProbes))
 	serveAPI(c, DefaultSelector, 6443, http.StatusOK)
-	own := Inputs{"listenPort": 6443, "healthCheck": Merged(quickly, Inputs{"path": "/livez", "statusCodes": []string{"200"}})}
+	own := Inputs{"listenPort": 6443, "healthCheck": Inputs{"path": "/livez", "statusCodes": []string{"200"}}}
 	s := c.Serve(Inputs{"services": []Inputs{own}}, apiOverTLS)
 
 	s.Continues(Inputs{"defaultServices": false})
@@ -96,7 +93,7 @@ func TestJoinsDoNotReachAnRke2ServerThatIsStillJoining(t *testing.T) {
 	}{
 		"by default":                   {6443, nil},
 		"the API on a port of its own": {7443, Inputs{"services": []Inputs{{"listenPort": 6443, "destinationPort": 7443}}}},
-		"declared alone":               {6443, Inputs{"defaultServices": false, "services": []Inputs{{"listenPort": 9345, "healthCheck": quickly}}}},
+		"declared alone":               {6443, Inputs{"defaultServices": false, "services": ListeningOn(9345)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
