@@ -187,6 +187,7 @@ func TestASwapWithNoRoomForBothIsRefused(t *testing.T) {
 	s.Continues(Inputs{"type": "lb21"}, "change_type", "add_target", "remove_target")
 	s.Continues(Inputs{"type": nil}, "change_type")
 	s.URLs = nil
+	c.SetActionTime(time.Second) // Under hopeful health, the gap is no longer than the removal takes.
 	s.Breaks(webURL, Merged(StoppingTraffic, Inputs{"labelSelectors": nil}), "no room for the old and the new targets", "remove_target", "add_target")
 }
 
