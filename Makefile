@@ -19,7 +19,9 @@ ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(call pulu
 # These packages hold the tests of every wait for health.
 WAIT_TESTS := $(addprefix ./tests/,health node dns)
 HARSH_TESTS := $(WAIT_TESTS) $(addprefix ./tests/,adoption create)
-NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade reliance) $(WAIT_TESTS)
+NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade reliance)
+# A pattern that picks among the tests of the waits in test-harsh and test-newest.
+WAITS ?= .
 # The engine tests spend much of their time waiting, so more of them run at once than there are cores.
 SIDE_BY_SIDE := -p 3 -parallel 6
 
@@ -56,11 +58,12 @@ test: build $(ENGINE)
 test-harsh: build $(ENGINE)
 	@echo "Testing every wait under hopeful health, with the plugin under the race detector."
 	go build -race -buildvcs=false -ldflags="-s -w" -o bin/race/pulumi-resource-hcloudx .
-	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(HARSH_TESTS) -hopeful -plugin $(CURDIR)/bin/race
+	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(HARSH_TESTS) -run '$(WAITS)' -hopeful -plugin $(CURDIR)/bin/race
 
 test-newest: build bin/pulumi-resource-hcloud bin/newest/pulumi bin/pulumi-language-yaml
 	@echo "Testing on Pulumi $(call pulumi-in,tools/newest)."
 	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(NEWEST_TESTS) -cli $(CURDIR)/bin/newest/pulumi
+	go test $(SIDE_BY_SIDE) -count 1 -timeout 30m $(WAIT_TESTS) -run '$(WAITS)' -cli $(CURDIR)/bin/newest/pulumi
 
 # It reaches Hetzner only if HCLOUDX_LIVE_TOKEN is set.
 test-live: build $(ENGINE)
