@@ -94,7 +94,10 @@ func TestATrialThatIsStoppedLeavesThePortServingAndNoOther(t *testing.T) {
 		s.AssertFailed(s.RunStoppedAfter("up", firstLook, (*sandbox.Command).Interrupt))
 		assert.Equal(t, before, c.LoadBalancer(IngressName).Services, "after Ctrl-C")
 
+		// The plugin may outlive the engine by a moment, and must not get to clean up.
+		c.Inject(simulator.Fault{Path: "/load_balancers/*/actions/delete_service", Code: "forbidden", Times: -1})
 		s.UpKilledAfter(simulator.Fault{Path: "/load_balancers/*/actions/add_service"})
+		c.ClearFaults()
 		require.Len(t, c.LoadBalancer(IngressName).Services, 2)
 		s.Edit(Inputs{"services": forwardingTo(80)})
 		preview := s.Preview()
