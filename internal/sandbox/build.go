@@ -18,8 +18,13 @@ func BuildPlugin(ctx context.Context, root string) error {
 	if err := os.MkdirAll(filepath.Dir(plugin), 0o750); err != nil {
 		return err
 	}
-	fresh := fmt.Sprintf("%s.%d", plugin, os.Getpid())
-	defer func() { _ = os.Remove(fresh) }()
+	// Each call has a folder of its own, since tests that run side by side all call this.
+	scratch, err := os.MkdirTemp(filepath.Dir(plugin), "building-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	fresh := filepath.Join(scratch, filepath.Base(plugin))
 	_ = os.Link(plugin, fresh) // Go skips the slow link step if it finds a current binary there.
 
 	// The flags are those of `make build`, or each would undo the other's work.
