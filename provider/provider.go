@@ -1,4 +1,4 @@
-// Package provider is the hcloudx plugin: its four components, and the internal
+// Package provider is the hcloudx plugin: its components, and the internal
 // resources that they compose with those of pulumi-hcloud.
 package provider
 
@@ -18,7 +18,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/gate"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/group"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/identity"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/recorder"
@@ -51,10 +53,11 @@ func newProvider(schema string) p.Provider {
 	components := component.Constructor{Run: shared}
 	return cancel.Wrap(dispatch.Wrap(base, dispatch.Options{
 		Components: map[tokens.Type]middleware.ComponentResource{
-			component.Token:     components,
-			component.PoolToken: components,
-			component.GateToken: components,
-			component.NodeToken: components,
+			component.Token:      components,
+			component.PoolToken:  components,
+			component.GateToken:  components,
+			component.NodeToken:  components,
+			component.GroupToken: components,
 		},
 		Customs: map[tokens.Type]middleware.CustomResource{
 			recorder.Token:         custom.Serve(shared, recorder.Resource{}),
@@ -66,7 +69,10 @@ func newProvider(schema string) p.Provider {
 			dns.PublisherToken:     custom.Serve(shared, dns.Publisher{}),
 			dns.NameToken:          custom.Serve(shared, dns.Name{}),
 			dns.WithdrawalToken:    custom.Serve(shared, dns.Withdrawal{}),
-			dns.IdentityToken:      custom.Serve(shared, dns.Identity{}),
+			identity.PoolToken:     custom.Serve(shared, identity.Resource{}),
+			identity.GroupToken:    custom.Serve(shared, identity.Resource{}),
+			group.PlaceToken:       custom.Serve(shared, group.Place{}),
+			group.DrainToken:       custom.Serve(shared, group.Drain{}),
 		},
 	}))
 }

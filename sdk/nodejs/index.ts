@@ -20,6 +20,11 @@ export type HealthGate = import("./healthGate").HealthGate;
 export const HealthGate: typeof import("./healthGate").HealthGate = null as any;
 utilities.lazyLoad(exports, ["HealthGate"], () => require("./healthGate"));
 
+export { NodeGroupArgs } from "./nodeGroup";
+export type NodeGroup = import("./nodeGroup").NodeGroup;
+export const NodeGroup: typeof import("./nodeGroup").NodeGroup = null as any;
+utilities.lazyLoad(exports, ["NodeGroup"], () => require("./nodeGroup"));
+
 export { NodeTargetArgs } from "./nodeTarget";
 export type NodeTarget = import("./nodeTarget").NodeTarget;
 export const NodeTarget: typeof import("./nodeTarget").NodeTarget = null as any;
@@ -51,6 +56,8 @@ const _module = {
                 return new ClusterLoadBalancerPool(name, <any>undefined, { urn })
             case "hcloudx:index:HealthGate":
                 return new HealthGate(name, <any>undefined, { urn })
+            case "hcloudx:index:NodeGroup":
+                return new NodeGroup(name, <any>undefined, { urn })
             case "hcloudx:index:NodeTarget":
                 return new NodeTarget(name, <any>undefined, { urn })
             default:

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"strconv"
@@ -119,6 +120,26 @@ func (c *Cluster) BootingServer(name, role, userData string) sandbox.Resource {
 	}, Options: Inputs{
 		"ignoreChanges": []string{"networks"}, // The hcloud provider shows a change there in every preview.
 	}}
+}
+
+// NodeGroup returns a group of small servers in the cluster's subnet, behind the load balancer of "api". nil leaves an
+// input out.
+func (c *Cluster) NodeGroup(in ...Inputs) sandbox.Resource {
+	properties := Merged(Inputs{
+		"loadBalancerIds": []string{"${api.loadBalancerId}"}, "subnetId": c.SubnetID, "serverType": "cx23", "image": "debian-13",
+		"location": "fsn1", "userData": "v1", "labels": Inputs{"cluster": ClusterName}, "drainTime": "1s",
+	}, Merged(in...))
+	maps.DeleteFunc(properties, func(_ string, value any) bool { return value == nil })
+	return sandbox.Resource{Type: "hcloudx:index:NodeGroup", Properties: properties}
+}
+
+// Nodes declares the nodes prefix-1, prefix-2 and so on.
+func Nodes(prefix string, count int) []Inputs {
+	nodes := make([]Inputs, count)
+	for i := range nodes {
+		nodes[i] = Inputs{"name": fmt.Sprint(prefix, "-", i+1)}
+	}
+	return nodes
 }
 
 // InNetwork gives the network in place of the subnet.

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -17,7 +18,7 @@ type Editor struct {
 	*hcloud.LoadBalancer
 	client *hcloud.Client
 	api    *hcloud.LoadBalancerClient
-	// running are the actions that StartTarget has started and AwaitTargets has not yet waited for.
+	// running are the actions that have been started, and that AwaitTargets has not yet waited for.
 	running []*hcloud.Action
 }
 
@@ -63,7 +64,22 @@ func (e *Editor) AddService(ctx context.Context, service hcloud.LoadBalancerAddS
 // StartTarget starts adding a target and does not wait, so that several can be added in parallel. If Hetzner has locked
 // the load balancer for the earlier ones, it waits for those first. Call [Editor.AwaitTargets] afterwards.
 func (e *Editor) StartTarget(ctx context.Context, target spec.Target) error {
-	switch action, _, err := e.addTarget(ctx, target); {
+	return e.start(ctx, func() (*hcloud.Action, *hcloud.Response, error) { return e.addTarget(ctx, target) })
+}
+
+// RemoveTargets takes several targets off the load balancer side by side, and skips those that it does not have.
+func (e *Editor) RemoveTargets(ctx context.Context, targets spec.Parts) error {
+	for _, target := range targets.Where(spec.PartsOf(e.LoadBalancer).Has) {
+		err := e.start(ctx, func() (*hcloud.Action, *hcloud.Response, error) { return e.remove(ctx, target) })
+		if err != nil {
+			return errors.Join(fmt.Errorf("removing %s: %w", target, err), e.AwaitTargets(ctx))
+		}
+	}
+	return e.AwaitTargets(ctx)
+}
+
+func (e *Editor) start(ctx context.Context, send func() (*hcloud.Action, *hcloud.Response, error)) error {
+	switch action, _, err := send(); {
 	case err == nil:
 		e.running = append(e.running, action)
 		return nil
@@ -71,7 +87,7 @@ func (e *Editor) StartTarget(ctx context.Context, target spec.Target) error {
 		if err := e.AwaitTargets(ctx); err != nil {
 			return err
 		}
-		return e.StartTarget(ctx, target)
+		return e.start(ctx, send)
 	case hcloud.IsError(err, hcloud.ErrorCodeTargetAlreadyDefined, hcloud.ErrorCodeLoadBalancerNotAttachedToNetwork):
 		return fmt.Errorf("%w: %w", ErrNotYet, err)
 	default:

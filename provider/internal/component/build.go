@@ -20,6 +20,8 @@ type builder struct {
 	spec *spec.Spec
 	// secretRecord is true if the record may hold what is left of a secret input.
 	secretRecord bool
+	// pool is nil unless the load balancer is a member of one.
+	pool *pulumi.ResourceState
 	// standby is true of a pool's member that is left out of DNS.
 	standby bool
 	trials  trials

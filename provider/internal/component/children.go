@@ -41,6 +41,8 @@ func (c *component) newChild(suffix string, ch *child) *child {
 
 // add notes a child that has been registered, and passes on the error of its registration.
 func (c *component) add(ch *child, resource pulumi.CustomResource, err error) error {
+	c.adding.Lock()
+	defer c.adding.Unlock()
 	ch.resource, c.children = resource, append(c.children, ch)
 	return err
 }
@@ -77,6 +79,8 @@ func (c *component) beforeWriting(ch *child, args *pulumi.ResourceHookArgs) erro
 
 // writtenParts returns those that the engine has set out to create or update in this run.
 func (c *component) writtenParts() (parts spec.Parts) {
+	c.adding.Lock()
+	defer c.adding.Unlock()
 	for _, ch := range c.children {
 		if ch.written.Load() {
 			parts = append(parts, ch.part)

@@ -21,16 +21,17 @@ import (
 
 // The components' types.
 const (
-	Token     = "hcloudx:index:ClusterLoadBalancer"
-	PoolToken = "hcloudx:index:ClusterLoadBalancerPool"
-	GateToken = "hcloudx:index:HealthGate"
-	NodeToken = "hcloudx:index:NodeTarget"
+	Token      = "hcloudx:index:ClusterLoadBalancer"
+	PoolToken  = "hcloudx:index:ClusterLoadBalancerPool"
+	GateToken  = "hcloudx:index:HealthGate"
+	NodeToken  = "hcloudx:index:NodeTarget"
+	GroupToken = "hcloudx:index:NodeGroup"
 )
 
 // Constructor constructs the components of one run.
 type Constructor struct{ Run *run.Run }
 
-// A component is what each of the four kinds has while it is under construction.
+// A component is what every kind has while it is under construction.
 type component struct {
 	run     *run.Run
 	ctx     *pulumi.Context
@@ -51,8 +52,10 @@ type component struct {
 	state stack.State
 
 	hooks       pulumi.ResourceHookBinding
-	children    []*child
 	childByName sync.Map
+	// adding guards children, since a group adds the children of several nodes at once.
+	adding   sync.Mutex
+	children []*child
 }
 
 // Construct makes a component and its children.
@@ -74,6 +77,7 @@ func (constructor Constructor) Construct(ctx context.Context, request p.Construc
 		}
 		construct := map[string]func(*component) (property.Map, error){
 			Token: constructOne, PoolToken: constructPool, GateToken: constructGate, NodeToken: constructNode,
+			GroupToken: constructGroup,
 		}
 		outputs, err := construct[token](c)
 		if err != nil {

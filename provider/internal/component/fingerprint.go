@@ -2,9 +2,7 @@ package component
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
@@ -15,14 +13,6 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
-
-// harmlessOutputs are those of hcloud's Server that change without a restart and without touching its networks. A
-// server with new userData is replaced, and status and datacenter change only in a refresh.
-var harmlessOutputs = []string{
-	"name", "labels", "deleteProtection", "rebuildProtection", "backups", "backupWindow", "keepDisk",
-	"allowDeprecatedImages", "ignoreRemoteFirewallIds", "shutdownBeforeDeletion",
-	"userData", "status", "datacenter", "id", "urn",
-}
 
 // fingerprints describe the servers that an input comes from. The engine knows them in a preview too, at no request.
 func (c *component) fingerprints(inputName string) (all spec.Fingerprints, err error) {
@@ -42,37 +32,21 @@ func (c *component) fingerprint(server resource.URN) (spec.Fingerprint, error) {
 		return spec.Fingerprint{}, err
 	}
 	attachments, err := c.attachmentsOf(id)
-	covered := significant(outputs)
+	covered := spec.Significant(outputs)
 	for _, urn := range slice.Map(attachments, c.urnOf) {
 		_, attachment, attachmentErr := stack.OutputsOf(c.ctx.Context(), c.request.MonitorEndpoint, urn)
-		covered = covered.Set("network "+urn.Name(), property.New(significant(attachment)))
+		covered = covered.Set("network "+urn.Name(), property.New(spec.Significant(attachment)))
 		err = cmp.Or(err, attachmentErr)
 	}
 	machine, _ := input.Decode[struct {
 		Type  input.Field[string] `pulumi:"serverType"`
 		Image input.Field[string] `pulumi:"image"`
 	}](outputs)
-	digest := spec.Digest(fmt.Sprint(plain(resource.ToResourcePropertyMap(covered))))
 	return spec.Fingerprint{
 		ID:           input.Of(id, input.Mark{Unknown: id == ""}),
 		TypeAndImage: input.Of(machine.Type.Value+" "+machine.Image.Value, machine.Type.Mark, machine.Image.Mark),
-		Digest:       input.Of(digest, input.Mark{Unknown: covered.HasComputed()}),
+		Digest:       input.Of(spec.DigestOf(covered), input.Mark{Unknown: covered.HasComputed()}),
 	}, err
-}
-
-// significant leaves out harmless outputs, the provider's own notes, and empty values, which a refresh may add or drop.
-func significant(outputs property.Map) property.Map {
-	for name, value := range outputs.All {
-		if slices.Contains(harmlessOutputs, name) || strings.HasPrefix(name, "__") || isEmpty(value) {
-			outputs = outputs.Delete(name)
-		}
-	}
-	return outputs
-}
-
-func isEmpty(value property.Value) bool {
-	return value.IsNull() || value.IsString() && value.AsString() == "" || value.IsNumber() && value.AsNumber() == 0 ||
-		value.IsArray() && value.AsArray().Len() == 0
 }
 
 // attachmentsOf returns a server's ServerNetwork resources, of those that the component depends on.

@@ -1,10 +1,8 @@
 package component
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
@@ -94,6 +92,6 @@ func (b *builder) revision() input.Field[string] {
 		Targets    []input.Field[spec.Target] `pulumi:"targets"`
 		MinTargets input.Field[int]           `pulumi:"minTargets"`
 	}{b.lbID, b.deployed.PrivateIP, s.Listeners, s.Targets, s.WaitForHealthy.Value.MinTargets})
-	digest := spec.Digest(fmt.Sprint(plain(resource.ToResourcePropertyMap(awaited))))
+	digest := spec.DigestOf(awaited)
 	return input.Of(digest, input.Mark{Unknown: awaited.HasComputed(), Secret: awaited.HasSecrets()})
 }

@@ -42,16 +42,5 @@ func (b *builder) labels() (pulumi.StringMapInput, pulumi.ResourceOption) {
 		option = pulumi.IgnoreChanges([]string{"labels"})
 	}
 
-	labels := pulumi.StringMap{}
-	for key, value := range wanted {
-		labels[key] = text(value)
-	}
-	switch mark := b.spec.Labels.Mark; {
-	case mark.Unknown:
-		return lift(map[string]string{}, mark).(pulumi.StringMapOutput), option
-	case mark.Secret:
-		return pulumi.ToSecret(labels).(pulumi.StringMapOutput), option
-	default:
-		return labels, option
-	}
+	return textMap(input.Of(wanted, b.spec.Labels.Mark)), option
 }

@@ -1,8 +1,11 @@
 package component
 
 import (
+	"cmp"
+
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/identity"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
@@ -92,6 +95,14 @@ func (b *builder) newPlanner() *run.Planner {
 	}}
 }
 
+// addIdentity returns the owner label of a pool or a group. A stored label shows that the stack has a state to read.
+func (c *component) addIdentity(token string) (input.Field[string], error) {
+	stored, err := addStateful[identity.State](c, token, c.newChild("-identity", &child{}), c.withConnection(struct{}{}))
+	owner := stored.Value.Owner
+	c.share(owner)
+	return input.Of(owner, input.Mark{Unknown: owner == ""}), cmp.Or(err, c.readState(owner != ""))
+}
+
 // share gives the rest of the run the component's secrets to hide, and its connection for the deletions.
 func (c *component) share(owner string) {
 	c.run.Secrets.Include(c.report.Redactor)
@@ -109,6 +120,8 @@ func (b *builder) announce() error {
 	if b.project != nil && b.lbID.Known() {
 		announcement := run.Announcement{Plan: b.plan, Standby: b.standby, Parent: b.asParent()}
 		b.run.Announcements.Put(spec.ID(b.lbID.Value), announcement)
+	} else if b.project != nil {
+		b.run.Unbuilt.Put(b.urnOf(b.self), run.Unbuilt{Plan: b.plan, Source: b.urnOf(cmp.Or(b.pool, b.self))})
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package component
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/identity"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/plan"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
@@ -73,7 +72,7 @@ func (p *pool) makePlans() (err error) {
 		return err
 	}
 	if p.ctx.DryRun() { // Its identity is how a preview learns that the stack has a state to ask about.
-		if err := p.addIdentity(); err != nil {
+		if p.owner, err = p.addIdentity(identity.PoolToken); err != nil {
 			return err
 		}
 	}
@@ -99,7 +98,7 @@ func (p *pool) makePlans() (err error) {
 	// An update stores the identity only now. If the pool was renamed with no alias, its members have refused by now,
 	// and no second identity is left in the state.
 	if !p.ctx.DryRun() {
-		if err := p.addIdentity(); err != nil {
+		if p.owner, err = p.addIdentity(identity.PoolToken); err != nil {
 			return err
 		}
 	}
@@ -110,15 +109,6 @@ func (p *pool) makePlans() (err error) {
 	request.Record.Owner = p.owner.Value
 	p.dns, err = preflight.PoolNames(p.ctx.Context(), p.run, request, p.spec, loadBalancersOf(p.members), p.report)
 	return err
-}
-
-func (p *pool) addIdentity() error {
-	ch := p.newChild("-identity", &child{})
-	identity, err := addStateful[dns.IdentityState](p.component, dns.IdentityToken, ch, p.withConnection(struct{}{}))
-	owner := identity.Value.Owner
-	p.owner = input.Of(owner, input.Mark{Unknown: owner == ""})
-	p.share(owner)
-	return cmp.Or(err, p.readState(owner != ""))
 }
 
 func activeOf(members []*builder) []*builder {
@@ -141,7 +131,7 @@ func (p *pool) planMember(location input.Field[string], position int) (*builder,
 	if err := c.open(Token, options); err != nil {
 		return nil, err
 	}
-	member := &builder{component: c, standby: p.spec.OnStandby(location.Value)}
+	member := &builder{component: c, pool: p.self, standby: p.spec.OnStandby(location.Value)}
 	return member, member.makePlan()
 }
 

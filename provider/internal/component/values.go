@@ -44,6 +44,21 @@ func texts(list input.List[string]) pulumi.StringArrayOutput {
 	return lift(flat.Value, flat.Mark).(pulumi.StringArrayOutput)
 }
 
+func textMap(f input.Field[map[string]input.Field[string]]) pulumi.StringMapInput {
+	entries := pulumi.StringMap{}
+	for key, value := range f.Value {
+		entries[key] = text(value)
+	}
+	switch {
+	case f.Unknown:
+		return lift(map[string]string{}, f.Mark).(pulumi.StringMapOutput)
+	case f.Secret:
+		return pulumi.ToSecret(entries).(pulumi.StringMapOutput)
+	default:
+		return entries
+	}
+}
+
 func number(f input.Field[int]) pulumi.IntOutput { return lift(f.Value, f.Mark).(pulumi.IntOutput) }
 
 func flag(f input.Field[bool]) pulumi.BoolOutput { return lift(f.Value, f.Mark).(pulumi.BoolOutput) }
@@ -100,18 +115,6 @@ func toInput(value property.Value) pulumi.Input {
 		return pulumi.ToSecret(converted)
 	}
 	return converted
-}
-
-// plain drops the marks of secrets, which would print as memory addresses.
-func plain(properties resource.PropertyMap) map[string]any {
-	var reveal func(resource.PropertyValue) (any, bool)
-	reveal = func(value resource.PropertyValue) (any, bool) {
-		if !value.IsSecret() {
-			return nil, false
-		}
-		return value.SecretValue().Element.MapRepl(nil, reveal), true
-	}
-	return properties.MapRepl(nil, reveal)
 }
 
 // dependenciesOf lists the resources that any part of value comes from.

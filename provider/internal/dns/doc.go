@@ -6,7 +6,7 @@
 //
 // One [Publisher] writes the records of all names. Each name also has a [Name], which enters the state before the first
 // write and deletes the records when it is deleted. Each load balancer has a [Withdrawal], which the engine deletes
-// after the names and before the load balancer. A pool also has an [Identity].
+// after the names and before the load balancer.
 package dns
 
 // The resources' types.
@@ -14,5 +14,4 @@ const (
 	PublisherToken  = "hcloudx:index:DnsPublisher"
 	NameToken       = "hcloudx:index:DnsName"
 	WithdrawalToken = "hcloudx:index:DnsDrain"
-	IdentityToken   = "hcloudx:index:PoolIdentity"
 )

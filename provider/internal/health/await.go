@@ -25,6 +25,9 @@ type Condition struct {
 	Timeout    input.Field[string]
 	// Servers must each be a target, and healthy on every port.
 	Servers []spec.Target
+	// OnAnyPort is for Servers whose job is not known. Each must then be healthy on one of the ports at least, and
+	// nothing else is required.
+	OnAnyPort bool
 	// Without lists targets to ignore, in addition to those that the load balancer's component removes.
 	Without spec.Parts
 	// Baselines raise MinTargets on some ports.

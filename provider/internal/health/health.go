@@ -42,7 +42,7 @@ func (c Condition) statusOf(lb *hcloud.LoadBalancer, leaving spec.Parts) status 
 }
 
 func (s status) met() bool {
-	return len(s.Ports) > 0 && len(s.shortPorts()) == 0 && len(s.awaitedServers()) == 0
+	return len(s.Ports) > 0 && (s.OnAnyPort || len(s.shortPorts()) == 0) && len(s.awaitedServers()) == 0
 }
 
 func (s status) neededOn(port int) int { return max(s.MinTargets, s.Baselines[port].needed(s.targets)) }
@@ -68,7 +68,8 @@ func (s status) deadPorts() []int {
 func (s status) awaitedServers() []spec.Target {
 	return slices.DeleteFunc(slices.Clone(s.Servers), func(server spec.Target) bool {
 		target, found := s.find(server)
-		return found && len(s.failures(target)) == 0
+		failures := len(s.failures(target))
+		return found && (failures == 0 || s.OnAnyPort && failures < len(s.Ports))
 	})
 }
 

@@ -22,6 +22,9 @@ func Decode[T any](properties property.Map) (T, *Report) {
 	return target, report
 }
 
+// Verbatim is a string that keeps the white space at its ends, which [Decode] trims from any other.
+type Verbatim string
+
 type decoder struct{ report *Report }
 
 // decode stores from in to. It returns at, updated with whether the value is set, unknown or secret.
@@ -75,8 +78,8 @@ func (d decoder) storeStruct(from property.Value, to reflect.Value, at Meta) (ex
 	}
 
 	var names []string
-	for structField, value := range to.Fields() {
-		name := structField.Tag.Get("pulumi")
+	for _, structField := range reflect.VisibleFields(to.Type()) {
+		name, value := structField.Tag.Get("pulumi"), to.FieldByIndex(structField.Index)
 		if name == "" {
 			continue
 		}
@@ -150,6 +153,8 @@ func storeScalar(from property.Value, to reflect.Value) (expected string) {
 		to.SetInt(int64(from.AsNumber()))
 	case whole:
 		to.SetString(strconv.FormatInt(int64(from.AsNumber()), 10))
+	case from.IsString() && to.Type() == reflect.TypeFor[Verbatim]():
+		to.SetString(from.AsString())
 	case from.IsString():
 		to.SetString(strings.TrimSpace(from.AsString()))
 	default:

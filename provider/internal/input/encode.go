@@ -62,9 +62,9 @@ func encodeField(f field) property.Value {
 
 func encodeStruct(from reflect.Value) property.Value {
 	properties := map[string]property.Value{}
-	for structField, value := range from.Fields() {
+	for _, structField := range reflect.VisibleFields(from.Type()) {
 		if name := structField.Tag.Get("pulumi"); name != "" {
-			if encoded := encode(value); !encoded.IsNull() {
+			if encoded := encode(from.FieldByIndex(structField.Index)); !encoded.IsNull() {
 				properties[name] = encoded
 			}
 		}

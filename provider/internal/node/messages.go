@@ -19,7 +19,10 @@ import (
 func (n Node) refusal(ctx context.Context, permit Permit, short shortage) error {
 	var text strings.Builder
 	server := n.Project.DescribeTarget(ctx, permit.departure.server)
-	fmt.Fprintf(&text, "minOthers: %s stays behind load balancer %d, ", server, permit.LoadBalancerID)
+	if !n.InGroup {
+		text.WriteString("minOthers: ")
+	}
+	fmt.Fprintf(&text, "%s stays behind load balancer %d, ", server, permit.LoadBalancerID)
 	fmt.Fprintf(&text, "since %d other targets must be healthy and %d are, on port %d.",
 		short.needed, short.healthy, short.port)
 	if permit.departure.needsMajority(short.port) && !n.MinOthers.Set {
@@ -42,6 +45,10 @@ func (n Node) describePeer(ctx context.Context, peer spec.Target) string {
 
 func (n Node) remedy(permit Permit, short shortage) string {
 	switch {
+	case n.InGroup && len(short.beingReplaced) > 0:
+		return "Another server leaves at the same time. Give the group dependsOn the NodeTarget of that server."
+	case n.InGroup:
+		return "Keep these nodes, or add other servers first."
 	case slices.ContainsFunc(short.beingReplaced, func(peer run.Absence) bool { return peer.Unawaited }):
 		return `The server before this one has the timeout "0s", so it may still be booting. ` +
 			"Give it a timeout, and run `pulumi up` with that before you replace the servers."
@@ -61,10 +68,12 @@ func (n Node) remedy(permit Permit, short shortage) string {
 // the stored inputs. So only for a rest is it sure to be enough to set minOthers in the same run.
 func (n Node) override(permit Permit, short shortage) string {
 	switch d := permit.departure; {
-	case d.reason == run.Rest:
+	case d.reason == run.Rest && !n.InGroup:
 		return fmt.Sprintf("To go on regardless, set minOthers to %d", short.healthy)
 	case d.isForGood() && n.Run.Announcements.Has(permit.LoadBalancerID):
 		return "To go on regardless, " + stopTraffic
+	case n.InGroup:
+		return "To go on regardless, set allowDowntime to true in a `pulumi up` before this change"
 	default:
 		return fmt.Sprintf("To go on regardless, set minOthers to %d in a `pulumi up` before this change",
 			short.healthy)
@@ -72,6 +81,18 @@ func (n Node) override(permit Permit, short shortage) string {
 }
 
 const stopTraffic = "set waitForHealthy to {minTargets: 0} on the load balancer"
+
+// lastTargets refuses to remove the only servers that are healthy on some ports.
+func (n Node) lastTargets(loadBalancerID int64, ports []int) error {
+	const refusal = "removing %s would leave load balancer %d with no healthy target on port %s. " +
+		"If you mean to stop the traffic, " + stopTraffic
+	if n.InGroup {
+		return fmt.Errorf(refusal, "this NodeGroup", loadBalancerID, input.Enumerate(ports))
+	}
+	return fmt.Errorf(refusal+". If your own target resources take their place, "+
+		"forget each NodeTarget with `pulumi state delete --target-dependents <its URN>`",
+		"these NodeTargets", loadBalancerID, input.Enumerate(ports))
+}
 
 func (n Node) collision(ctx context.Context, permit Permit) error {
 	return fmt.Errorf("%s is put back behind load balancer %d, since something outside this run has removed another "+

@@ -25,8 +25,12 @@ type Node struct {
 	Run     *run.Run
 	Project *cloud.Project
 	// Ports are the listen ports that count. Without any, all do.
-	Ports     []int
+	Ports []int
+	// OnAnyPort lets [Node.PutBack] accept a server that is healthy on only some of those.
+	OnAnyPort bool
 	MinOthers input.Field[int]
+	// InGroup is true of a NodeGroup's node.
+	InGroup   bool
 	DrainTime time.Duration
 	// Timeout is for the wait in [Node.PutBack], which 0s turns off.
 	Timeout input.Field[string]
@@ -82,11 +86,9 @@ func (n Node) endAbsence() {
 
 // departure describes lb as this run is about to leave it. together are places that the server leaves at the same time.
 func (n Node) departure(lb *hcloud.LoadBalancer, place spec.Place, reason run.Reason, together []spec.Place) departure {
-	d := departure{server: place.Target.Target(), reason: reason, ports: n.Ports, minOthers: n.MinOthers}
-	for _, service := range spec.ServicesOf(lb) {
-		if service.ForwardsToAPI() {
-			d.apiPorts = append(d.apiPorts, service.ListenPort.Value)
-		}
+	d := departure{
+		server: place.Target.Target(), reason: reason, ports: n.Ports, apiPorts: APIPorts(lb),
+		minOthers: n.MinOthers, inGroup: n.InGroup,
 	}
 	for urn, absence := range n.Run.Nodes.Absences.All() {
 		if absence.LoadBalancerID == lb.ID && urn != n.URN {
@@ -109,6 +111,16 @@ func (n Node) departure(lb *hcloud.LoadBalancer, place spec.Place, reason run.Re
 		return letGo.Has(t.Server.Part())
 	})
 	return d
+}
+
+// APIPorts returns the listen ports of lb that lead to the Kubernetes API.
+func APIPorts(lb *hcloud.LoadBalancer) (ports []int) {
+	for _, service := range spec.ServicesOf(lb) {
+		if service.ForwardsToAPI() {
+			ports = append(ports, service.ListenPort.Value)
+		}
+	}
+	return ports
 }
 
 func isBehindSelector(lb *hcloud.LoadBalancer, server spec.Part, gone spec.Parts) bool {
@@ -142,8 +154,12 @@ func (n Node) Drain(ctx context.Context, permits ...Permit) error {
 	if len(permits) == 0 {
 		return nil
 	}
+	byLoadBalancer := map[int64][]Permit{}
 	for _, permit := range permits {
-		if err := n.remove(ctx, permit); err != nil && !errors.Is(err, cloud.ErrGone) {
+		byLoadBalancer[permit.LoadBalancerID] = append(byLoadBalancer[permit.LoadBalancerID], permit)
+	}
+	for _, id := range slices.Sorted(maps.Keys(byLoadBalancer)) {
+		if err := ignoreGone(n.remove(ctx, id, byLoadBalancer[id])); err != nil {
 			return err
 		}
 	}
@@ -151,29 +167,38 @@ func (n Node) Drain(ctx context.Context, permits ...Permit) error {
 }
 
 // remove looks again after the removal, because another stack may have been let go on the same answer of Hetzner.
-// If the permit no longer holds, it adds the target again.
-func (n Node) remove(ctx context.Context, permit Permit) error {
-	id, d := permit.LoadBalancerID, permit.departure
+// If a permit no longer holds, it adds that target again.
+func (n Node) remove(ctx context.Context, id int64, permits []Permit) error {
+	targets := slice.Map(permits, func(permit Permit) spec.Part { return permit.Target })
 	err := n.Project.Edit(ctx, cloud.AnyOwner, id, func(lb *cloud.Editor) error {
-		return lb.Remove(ctx, permit.Target)
+		return lb.RemoveTargets(ctx, targets)
 	})
-	if err != nil || !d.isTarget() {
+	if err != nil || !slices.ContainsFunc(permits, func(permit Permit) bool { return permit.departure.isTarget() }) {
 		return err
 	}
 	lb, err := n.Project.Current(ctx, id)
 	if err != nil {
 		return err
 	}
-	// Only who is there counts, and not their health: Hetzner may start its checks anew when the targets change.
-	target, present := d.targets[d.own()].Server, slice.Map(health.OfTargets(lb, nil), serverOf)
+	for _, permit := range permits {
+		if d := permit.departure; !n.stillHolds(permit, lb) {
+			target := d.targets[d.own()].Server
+			err = errors.Join(err, n.collision(ctx, permit), n.add(context.WithoutCancel(ctx), id, target))
+		}
+	}
+	return err
+}
+
+// stillHolds judges a permit again without the targets that something outside this run has removed. Only who is there
+// counts, and not their health: Hetzner may start its checks anew when the targets change.
+func (n Node) stillHolds(permit Permit, lb *hcloud.LoadBalancer) bool {
+	d, present := permit.departure, slice.Map(health.OfTargets(lb, nil), serverOf)
 	d.targets = slices.DeleteFunc(slices.Clone(d.targets), func(t health.TargetHealth) bool {
-		isThisRuns := n.Run.Nodes.LetGo.Has(spec.Place{LoadBalancerID: id, Target: t.Server.Part()})
+		isThisRuns := n.Run.Nodes.LetGo.Has(spec.Place{LoadBalancerID: lb.ID, Target: t.Server.Part()})
 		return !t.Server.In(present) && !isThisRuns
 	})
-	if _, found := d.shortage(); !found {
-		return nil
-	}
-	return errors.Join(n.collision(ctx, permit), n.add(context.WithoutCancel(ctx), id, target))
+	_, isShort := d.shortage()
+	return !isShort
 }
 
 func serverOf(t health.TargetHealth) spec.Target { return t.Server }
@@ -189,7 +214,9 @@ func (n Node) PutBack(ctx context.Context, lb *hcloud.LoadBalancer, target spec.
 	announced, _ := n.Run.Announcements.Get(lb.ID)
 	isIdleStandby := announced.Standby && len(health.Serving(lb, nil)) == 0 // Its location is down, or new.
 	if n.waits() && !isIdleStandby {
-		condition := health.Condition{Ports: n.Ports, MinTargets: 1, Timeout: n.Timeout, Servers: []spec.Target{target}}
+		condition := health.Condition{
+			Ports: n.Ports, OnAnyPort: n.OnAnyPort, MinTargets: 1, Timeout: n.Timeout, Servers: []spec.Target{target},
+		}
 		if err := condition.Await(ctx, n.Run.Watch(n.Project, lb.ID)); err != nil {
 			return n.explainWait(lb, err)
 		}

@@ -12,6 +12,15 @@ import (
 // leastOthersForAPI keeps a cluster of three from dropping to one control plane, which would lose etcd's majority.
 const leastOthersForAPI = 2
 
+// Needed returns how many targets must stay healthy on a port when others leave it. etcdMembers counts the control
+// planes behind the port, healthy or not, and is 0 if etcd loses no member there.
+func Needed(etcdMembers int) int {
+	if etcdMembers == 0 {
+		return 1
+	}
+	return max(leastOthersForAPI, etcdMembers/2+1)
+}
+
 // A departure is everything that decides whether one server may leave one load balancer.
 type departure struct {
 	server spec.Target
@@ -21,6 +30,9 @@ type departure struct {
 	// apiPorts lead to the Kubernetes API.
 	apiPorts  []int
 	minOthers input.Field[int]
+	// inGroup is true of a NodeGroup's node. The group knows which unhealthy servers are its peers and how many may be
+	// out, so those rules are left to it.
+	inGroup bool
 	// targets has the server itself, and lacks those that this run has let go.
 	targets []health.TargetHealth
 	// absences are those that this run has let go, and that have no healthy successor yet.
@@ -79,11 +91,11 @@ func (d departure) needsMajority(port int) bool {
 
 // countOn ignores servers that serve only other ports. One that serves none may be a peer, so it counts as one.
 func (d departure) countOn(port int, others []health.TargetHealth) shortage {
-	count := shortage{port: port, needed: 1}
+	count := shortage{port: port, needed: Needed(0)}
 	for _, other := range others {
 		if slices.Contains(other.HealthyOn, port) {
 			count.healthy++
-		} else if !other.Healthy() {
+		} else if !other.Healthy() && !d.inGroup {
 			count.unhealthy = append(count.unhealthy, other)
 		}
 	}
@@ -99,10 +111,9 @@ func (d departure) countOn(port int, others []health.TargetHealth) shortage {
 	peers := count.healthy + len(count.unhealthy)
 	if d.needsMajority(port) {
 		// etcd still counts a member whose server this run has let go.
-		etcdMembers := 1 + peers + absent
-		count.needed = max(leastOthersForAPI, etcdMembers/2+1)
+		count.needed = Needed(1 + peers + absent)
 	}
-	if !d.isForGood() {
+	if !d.isForGood() && !d.inGroup {
 		count.needed = max(count.needed, peers+len(count.beingReplaced))
 	}
 	count.needed = d.minOthers.Or(count.needed).Value

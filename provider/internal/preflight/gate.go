@@ -44,11 +44,14 @@ func Gate(ctx context.Context, shared *run.Run, request plan.Request, gate spec.
 	return nil
 }
 
+// NoSuchLoadBalancer is the format of the refusal of an ID.
+const NoSuchLoadBalancer = "the project has no load balancer with ID %s. Use the loadBalancerId output of a " +
+	"ClusterLoadBalancer, and check that both have the same hcloud provider."
+
 func (c check) loadBalancerWithID(ctx context.Context, id input.Field[string]) (*hcloud.LoadBalancer, error) {
 	lb, err := c.project.Current(ctx, spec.ID(id.Value))
 	if errors.Is(err, cloud.ErrGone) {
-		c.Refuse(id.Meta, "the project has no load balancer with ID %s. Use the loadBalancerId output of a "+
-			"ClusterLoadBalancer, and check that both have the same hcloud provider.", id.Value)
+		c.Refuse(id.Meta, NoSuchLoadBalancer, id.Value)
 		return nil, nil
 	}
 	return lb, err

@@ -58,7 +58,7 @@ func (c check) nodeHolder(lb *hcloud.LoadBalancer, target input.Field[spec.Targe
 	announced, _ := c.run.Announcements.Get(lb.ID)
 	switch {
 	case !c.run.Nodes.Declared.Claim(spec.Place{LoadBalancerID: lb.ID, Target: part}, c.component()):
-		c.Refuse(target.Meta, "another NodeTarget in this stack puts %s behind load balancer %d too. Remove one.",
+		c.Refuse(target.Meta, "a NodeGroup or another NodeTarget in this stack puts %s behind load balancer %d too. Remove one.",
 			part, lb.ID)
 	case announced.Declared.Value.Has(part):
 		c.Refuse(target.Meta, taken+"that component's own inputs. Remove it from those, or remove this NodeTarget.",
@@ -94,7 +94,7 @@ func (c check) newNode(ctx context.Context, lb *hcloud.LoadBalancer, node spec.N
 	}
 	need := plan.Load{Targets: 1}
 	if c.request.Preview { // A preview has not added the earlier nodes, so count them too.
-		need.Targets = c.run.Nodes.CountNewcomer(lb.ID, c.component())
+		need.Targets = c.run.Nodes.CountNewcomer(lb.Name, c.component())
 	}
 	others := spec.ServicesAndTargetsOf(lb).Without(spec.Parts{target.Value.Part()})
 	if need.With(lb, others).Targets > lb.LoadBalancerType.MaxTargets {

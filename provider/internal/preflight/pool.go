@@ -76,7 +76,7 @@ func Move(pool *spec.Pool, before []*hcloud.LoadBalancer, members []plan.Plan, r
 		if publishedWithoutTargets && s.KeepsServing() && len(health.ServingOnAny(before[0], before...)) > 0 {
 			report.Refuse(pool.Locations.Meta, "adds %s with no target, so your records would get an address that "+
 				"does not serve. Put it in standbyLocations and leave it out of your records, "+
-				"until a run has given it its NodeTargets.", s.Location.Value)
+				"until a run has given it its nodes.", s.Location.Value)
 		}
 		old := spec.Adopt(before[0], "")
 		maps.DeleteFunc(old.Labels, func(key, value string) bool { return spec.Is(s.Labels.Value[key], value) })

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -8,9 +9,10 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// Nodes tracks what this run does to NodeTargets, so that each can take the others into account.
+// Nodes tracks what this run does to NodeTargets and to the nodes of groups, so that each can take the others into
+// account.
 type Nodes struct {
-	// Declared maps each pair of load balancer and target to the NodeTarget that declares it.
+	// Declared maps each pair of load balancer and target to the NodeTarget or NodeGroup that declares it.
 	Declared Claims[spec.Place]
 
 	// Deciding is held while a NodeTarget checks whether its server may be drained. Without it, two servers could both
@@ -19,15 +21,19 @@ type Nodes struct {
 	// LetGo has the servers that have been allowed to leave a load balancer. They count as gone, even while Hetzner
 	// still lists them.
 	LetGo Table[spec.Place, Reason]
+	// Drained has the places that a NodeGroup has left for good, so that their own resources need not drain them again.
+	Drained Table[spec.Place, bool]
 	// Absences has the NodeTargets whose healthy server has been let go, until a successor is known to be healthy.
 	Absences Table[resource.URN, Absence]
 	// Previewed has the nodes that this preview has shown as added or put back in service. Later checks count them as
 	// healthy, as they would be at that point of the update.
 	Previewed Table[resource.URN, PreviewedNode]
 
-	// newcomers maps each node that this preview adds to the ID of its load balancer. Each needs a target slot that
-	// Hetzner still shows as free.
-	newcomers Table[resource.URN, int64]
+	// newcomers are the nodes that this run adds to a load balancer. Each needs a target slot that Hetzner may still
+	// show as free.
+	newcomers Table[newcomer, bool]
+	// turns has a lock for each load balancer ID. See [Nodes.TakeTurn].
+	turns Table[int64, *sync.Mutex]
 	// removals caches, by load balancer ID, the check that [Nodes.BeforeFirstRemoval] runs.
 	removals Table[int64, func() error]
 }
@@ -63,7 +69,7 @@ type PreviewedNode struct {
 	Ports []int
 }
 
-// DeclaresAnyOn reports whether the program has a NodeTarget for a load balancer.
+// DeclaresAnyOn reports whether the program has a node behind a load balancer.
 func (n *Nodes) DeclaresAnyOn(loadBalancerID int64) bool {
 	for place := range n.Declared.All() {
 		if place.LoadBalancerID == loadBalancerID {
@@ -73,17 +79,39 @@ func (n *Nodes) DeclaresAnyOn(loadBalancerID int64) bool {
 	return false
 }
 
-// CountNewcomer notes a node that is new to a load balancer, and returns how many such nodes it has now.
-func (n *Nodes) CountNewcomer(loadBalancerID int64, node resource.URN) (count int) {
+// A newcomer names its load balancer, since a preview may not know the ID.
+type newcomer struct {
+	loadBalancer string
+	node         resource.URN
+}
+
+// CountNewcomer notes a node that is new to the load balancer of this name, and returns how many such nodes it has now.
+func (n *Nodes) CountNewcomer(loadBalancer string, node resource.URN) (count int) {
 	n.Deciding.Lock()
 	defer n.Deciding.Unlock()
-	n.newcomers.Put(node, loadBalancerID)
-	for _, id := range n.newcomers.All() {
-		if id == loadBalancerID {
+	n.newcomers.Put(newcomer{loadBalancer, node}, true)
+	for other := range n.newcomers.All() {
+		if other.loadBalancer == loadBalancer {
 			count++
 		}
 	}
 	return count
+}
+
+// TakeTurn waits until no other NodeGroup is rolling behind any of the load balancers. Two that rolled at once would
+// each refuse to go on while the other has a node out.
+func (n *Nodes) TakeTurn(loadBalancerIDs []int64) (done func()) {
+	var held []*sync.Mutex
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(loadBalancerIDs))) {
+		turn := n.turns.PutIfAbsent(id, &sync.Mutex{})
+		turn.Lock()
+		held = append(held, turn)
+	}
+	return func() {
+		for _, turn := range held {
+			turn.Unlock()
+		}
+	}
 }
 
 // BeforeFirstRemoval runs check once for a load balancer, and gives its answer to every caller.

@@ -36,6 +36,9 @@ type Run struct {
 	// Announcements is keyed by load balancer ID. A wait or a NodeTarget knows only that ID, and must judge the load
 	// balancer as the run will leave it.
 	Announcements Table[int64, Announcement]
+	// Unbuilt is keyed by the URN of a load balancer's component, in a preview that does not know its ID yet. It lets
+	// a NodeGroup refuse in the first preview what that load balancer will have no room for, or could not reach.
+	Unbuilt Table[resource.URN, Unbuilt]
 	// Connections is keyed by owner label. The engine calls Delete with the stored API token, so this is how a deletion
 	// finds the program's current one.
 	Connections Table[string, *cloud.Project]
@@ -48,10 +51,13 @@ type Run struct {
 	NameOwners Table[string, string]
 	// Nodes has what this run has done to NodeTargets, which Hetzner does not show yet.
 	Nodes Nodes
+	// Rolls is keyed by a NodeGroup's owner label. The engine gives a deletion only the stored inputs, so this is how
+	// the group's internal resources follow the inputs of this run.
+	Rolls Table[string, Roll]
 
 	// The claims keep two components of a stack from declaring the same thing. Asking Hetzner would not show that: in a
 	// preview neither has created it yet, and in an update one of them would fail halfway.
-	LoadBalancerNames, Hostnames Claims[Name]
+	LoadBalancerNames, ServerNames, Hostnames Claims[Name]
 	// Adoptions is keyed by the ID of the load balancer to adopt.
 	Adoptions Claims[int64]
 	// OldRecordSets are the DNS record sets that state formats 1 and 2 hold as hcloud resources. Only one component may

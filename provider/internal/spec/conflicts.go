@@ -85,10 +85,11 @@ func (s *Spec) checkWithoutSubnet(report *input.Report) {
 	}
 }
 
+const notInSubnet = "%s is not a host address of subnet %s. Pin one in %s, or remove privateIp."
+
 func (s *Spec) checkInSubnet(subnet netip.Prefix, report *input.Report) {
 	if pin, ok := s.Pin(); ok && !address.Hosts(subnet).Contains(pin) {
-		report.Reject(&s.PrivateIP.Meta, "%s is not a host address of subnet %s. Pin one in %s, or remove privateIp.",
-			pin, subnet, address.Hosts(subnet))
+		report.Reject(&s.PrivateIP.Meta, notInSubnet, pin, subnet, address.Hosts(subnet))
 	}
 	for _, item := range s.ExcludeIPs.Value {
 		excluded, err := address.ParseRange(item.Value)

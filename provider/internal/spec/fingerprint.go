@@ -1,7 +1,12 @@
 package spec
 
 import (
+	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 )
@@ -37,4 +42,40 @@ func (f Fingerprints) differ(before Fingerprints, field func(Fingerprint) input.
 			return Is(now.ID, was.ID.Value) && field(was).Set && !Is(field(now), field(was).Value)
 		})
 	})
+}
+
+// harmlessProperties are those of hcloud's Server that change without a restart and without touching its networks. A
+// server with new userData is replaced, and status and datacenter change only in a refresh.
+var harmlessProperties = []string{
+	"name", "labels", "deleteProtection", "rebuildProtection", "backups", "backupWindow", "keepDisk",
+	"allowDeprecatedImages", "ignoreRemoteFirewallIds", "shutdownBeforeDeletion",
+	"userData", "status", "datacenter", "id", "urn",
+}
+
+// Significant returns those of a server's properties whose change in place may disturb it. It leaves out harmless ones,
+// the provider's own notes, and empty values, which a refresh may add or drop.
+func Significant(properties property.Map) property.Map {
+	for name, value := range properties.All {
+		if slices.Contains(harmlessProperties, name) || strings.HasPrefix(name, "__") || isEmpty(value) {
+			properties = properties.Delete(name)
+		}
+	}
+	return properties
+}
+
+func isEmpty(value property.Value) bool {
+	return value.IsNull() || value.IsString() && value.AsString() == "" || value.IsNumber() && value.AsNumber() == 0 ||
+		value.IsArray() && value.AsArray().Len() == 0
+}
+
+// DigestOf returns a short hash of properties. A value has the same hash whether or not it is secret.
+func DigestOf(properties property.Map) string {
+	var reveal func(resource.PropertyValue) (any, bool)
+	reveal = func(value resource.PropertyValue) (any, bool) {
+		if !value.IsSecret() {
+			return nil, false
+		}
+		return value.SecretValue().Element.MapRepl(nil, reveal), true
+	}
+	return Digest(fmt.Sprint(resource.ToResourcePropertyMap(properties).MapRepl(nil, reveal)))
 }

@@ -91,7 +91,7 @@ func ParseNode(inputs property.Map) (NodeArgs, *input.Report) {
 	case node.IP.Set && node.UsePrivateIP.Set:
 		c.Refuse(node.UsePrivateIP.Meta, "has no meaning beside ip. Remove it.")
 	}
-	node.DrainTime = node.DrainTime.Or("30s")
+	node.DrainTime = node.DrainTime.Or(defaultDrainTime)
 	node.Timeout = node.Timeout.Or(defaultTimeout.String())
 	node.InService = node.InService.Or(true)
 	return node, report

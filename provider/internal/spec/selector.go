@@ -68,3 +68,28 @@ func joinSorted(items []string) string {
 	slices.Sort(items)
 	return strings.Join(slices.Compact(items), ",")
 }
+
+// Selects reports whether a valid selector matches a server with these labels.
+func Selects(selector string, labels map[string]string) bool {
+	return !slices.ContainsFunc(splitTerms(selector), func(term string) bool {
+		return !termHolds(strings.TrimSpace(term), labels)
+	})
+}
+
+func termHolds(term string, labels map[string]string) bool {
+	if m := presenceTerm.FindStringSubmatch(term); m != nil {
+		_, present := labels[m[2]]
+		return present == (m[1] == "")
+	}
+	if m := comparisonTerm.FindStringSubmatch(term); m != nil {
+		value, present := labels[m[1]]
+		return (present && value == m[3]) == (m[2] != "!=")
+	}
+	m := setTerm.FindStringSubmatch(term)
+	if m == nil {
+		return false
+	}
+	value, present := labels[m[1]]
+	isListed := present && slices.Contains(strings.Fields(strings.ReplaceAll(m[3], ",", " ")), value)
+	return isListed == strings.EqualFold(m[2], "in")
+}

@@ -11,7 +11,10 @@ import (
 // simulator.
 const timeoutVariable = "HCLOUDX_HEALTH_TIMEOUT"
 
-const defaultTimeout = 5 * time.Minute
+const (
+	defaultTimeout   = 5 * time.Minute
+	defaultDrainTime = "30s"
+)
 
 func (w *WaitForHealthy) clean(c cleaner, fewestTargets int) {
 	c.between(&w.MinTargets, fewestTargets, maxTargets)

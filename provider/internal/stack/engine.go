@@ -53,7 +53,7 @@ func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error)
 			return nil, fmt.Errorf("reading the state of %s: %w", urn, err)
 		}
 		entry, _ := input.Decode[Resource](resource.FromResourcePropertyMap(outputs))
-		entry.URN = resource.URN(urn)
+		entry.URN, entry.Outputs = resource.URN(urn), resource.FromResourcePropertyMap(outputs)
 		state = append(state, entry)
 	}
 	r.state = state

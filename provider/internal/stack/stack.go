@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
@@ -18,7 +19,7 @@ import (
 type Resource struct {
 	URN resource.URN
 	ID  string `pulumi:"id"`
-	// Name is read from certificates, Type from load balancers, Protocol from services, and Zone from record sets.
+	// Name is read from certificates and servers, Type from load balancers, Protocol from services, and Zone from record sets.
 	Name     string        `pulumi:"name"`
 	Type     string        `pulumi:"loadBalancerType"`
 	Protocol spec.Protocol `pulumi:"protocol"`
@@ -33,7 +34,8 @@ type Resource struct {
 	} `pulumi:"healthCheck"`
 	// SubnetID is read from network attachments that were given a subnet.
 	SubnetID string `pulumi:"subnetId"`
-	// Owner is read from a pool's identity resource, and Record from a component's record. See [State.HasOwner].
+	// Owner is read from identity resources and a NodeGroup's own children, and Record from a component's record. See
+	// [State.HasOwner].
 	Owner  string `pulumi:"owner"`
 	Record struct {
 		Owner string `pulumi:"owner"`
@@ -42,11 +44,13 @@ type Resource struct {
 	Settings spec.Settings `pulumi:"settings"`
 	// IP is read from private address resources, and from the targets of dedicated servers.
 	IP input.Field[string] `pulumi:"ip"`
-	// Places are read from NodeTargets.
+	// Places are read from the children of NodeTargets and NodeGroups.
 	Places []spec.Place `pulumi:"places"`
 	// Published and Addresses are read from DNS publishers.
 	Published input.Field[spec.Parts] `pulumi:"published"`
 	Addresses []string                `pulumi:"addresses"`
+	// Outputs has all of the outputs, for a package that decodes them into a type of its own.
+	Outputs property.Map
 }
 
 // A State is the backend's latest checkpoint, sorted by URN. It has no resource options, and may still contain
@@ -116,7 +120,9 @@ func (r Resource) IsOurs() bool {
 }
 
 // IsUsers reports whether the user declared r directly, and not through an hcloudx component.
-func (r Resource) IsUsers() bool { return !r.IsOurs() && !r.IsNodeTargets() }
+func (r Resource) IsUsers() bool {
+	return !r.IsOurs() && !r.IsNodeTargets() && !IsChildOf(r.URN, "NodeGroup")
+}
 
 // IsNodeTargets reports whether r is a child of a NodeTarget.
 func (r Resource) IsNodeTargets() bool { return IsChildOf(r.URN, "NodeTarget") }

@@ -28,6 +28,8 @@ func (m *module) Construct(ctx *pulumi.Context, name, typ, urn string) (r pulumi
 		r = &ClusterLoadBalancerPool{}
 	case "hcloudx:index:HealthGate":
 		r = &HealthGate{}
+	case "hcloudx:index:NodeGroup":
+		r = &NodeGroup{}
 	case "hcloudx:index:NodeTarget":
 		r = &NodeTarget{}
 	default:

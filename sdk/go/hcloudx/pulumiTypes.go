@@ -540,6 +540,250 @@ func (o HttpSettingsPtrOutput) TimeoutIdle() pulumi.IntPtrOutput {
 	}).(pulumi.IntPtrOutput)
 }
 
+// One node of a NodeGroup. A server input that it leaves out has the group's value.
+type NodeGroupNode struct {
+	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
+	Backups *bool `pulumi:"backups"`
+	// The IDs of the server's firewalls.
+	FirewallIds []string `pulumi:"firewallIds"`
+	// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+	Generation *int `pulumi:"generation"`
+	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
+	Image *string `pulumi:"image"`
+	// False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
+	InService *bool `pulumi:"inService"`
+	// True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
+	KeepDisk *bool `pulumi:"keepDisk"`
+	// The server's labels. A node's labels are added to the group's, and win where the keys are the same.
+	Labels map[string]string `pulumi:"labels"`
+	// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
+	Location *string `pulumi:"location"`
+	// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+	Name string `pulumi:"name"`
+	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+	PlacementGroupId *string `pulumi:"placementGroupId"`
+	// The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
+	PrivateIp *string `pulumi:"privateIp"`
+	// Whether the server has a public IPv4 address. Defaults to true.
+	PublicIpv4 *bool `pulumi:"publicIpv4"`
+	// Whether the server has public IPv6 addresses. Defaults to true.
+	PublicIpv6 *bool `pulumi:"publicIpv6"`
+	// The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
+	ServerType *string `pulumi:"serverType"`
+	// The names or IDs of SSH keys for the user root. Changing them replaces the server.
+	SshKeys []string `pulumi:"sshKeys"`
+	// The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
+	SubnetId *string `pulumi:"subnetId"`
+	// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+	UserData *string `pulumi:"userData"`
+}
+
+// NodeGroupNodeInput is an input type that accepts NodeGroupNodeArgs and NodeGroupNodeOutput values.
+// You can construct a concrete instance of `NodeGroupNodeInput` via:
+//
+//	NodeGroupNodeArgs{...}
+type NodeGroupNodeInput interface {
+	pulumi.Input
+
+	ToNodeGroupNodeOutput() NodeGroupNodeOutput
+	ToNodeGroupNodeOutputWithContext(context.Context) NodeGroupNodeOutput
+}
+
+// One node of a NodeGroup. A server input that it leaves out has the group's value.
+type NodeGroupNodeArgs struct {
+	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
+	Backups pulumi.BoolPtrInput `pulumi:"backups"`
+	// The IDs of the server's firewalls.
+	FirewallIds pulumi.StringArrayInput `pulumi:"firewallIds"`
+	// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+	Generation pulumi.IntPtrInput `pulumi:"generation"`
+	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
+	Image pulumi.StringPtrInput `pulumi:"image"`
+	// False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
+	InService pulumi.BoolPtrInput `pulumi:"inService"`
+	// True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
+	KeepDisk pulumi.BoolPtrInput `pulumi:"keepDisk"`
+	// The server's labels. A node's labels are added to the group's, and win where the keys are the same.
+	Labels pulumi.StringMapInput `pulumi:"labels"`
+	// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
+	Location pulumi.StringPtrInput `pulumi:"location"`
+	// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+	Name pulumi.StringInput `pulumi:"name"`
+	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+	PlacementGroupId pulumi.StringPtrInput `pulumi:"placementGroupId"`
+	// The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
+	PrivateIp pulumi.StringPtrInput `pulumi:"privateIp"`
+	// Whether the server has a public IPv4 address. Defaults to true.
+	PublicIpv4 pulumi.BoolPtrInput `pulumi:"publicIpv4"`
+	// Whether the server has public IPv6 addresses. Defaults to true.
+	PublicIpv6 pulumi.BoolPtrInput `pulumi:"publicIpv6"`
+	// The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
+	ServerType pulumi.StringPtrInput `pulumi:"serverType"`
+	// The names or IDs of SSH keys for the user root. Changing them replaces the server.
+	SshKeys pulumi.StringArrayInput `pulumi:"sshKeys"`
+	// The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
+	SubnetId pulumi.StringPtrInput `pulumi:"subnetId"`
+	// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+	UserData pulumi.StringPtrInput `pulumi:"userData"`
+}
+
+func (NodeGroupNodeArgs) ElementType() reflect.Type {
+	return reflect.TypeOf((*NodeGroupNode)(nil)).Elem()
+}
+
+func (i NodeGroupNodeArgs) ToNodeGroupNodeOutput() NodeGroupNodeOutput {
+	return i.ToNodeGroupNodeOutputWithContext(context.Background())
+}
+
+func (i NodeGroupNodeArgs) ToNodeGroupNodeOutputWithContext(ctx context.Context) NodeGroupNodeOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NodeGroupNodeOutput)
+}
+
+// NodeGroupNodeArrayInput is an input type that accepts NodeGroupNodeArray and NodeGroupNodeArrayOutput values.
+// You can construct a concrete instance of `NodeGroupNodeArrayInput` via:
+//
+//	NodeGroupNodeArray{ NodeGroupNodeArgs{...} }
+type NodeGroupNodeArrayInput interface {
+	pulumi.Input
+
+	ToNodeGroupNodeArrayOutput() NodeGroupNodeArrayOutput
+	ToNodeGroupNodeArrayOutputWithContext(context.Context) NodeGroupNodeArrayOutput
+}
+
+type NodeGroupNodeArray []NodeGroupNodeInput
+
+func (NodeGroupNodeArray) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]NodeGroupNode)(nil)).Elem()
+}
+
+func (i NodeGroupNodeArray) ToNodeGroupNodeArrayOutput() NodeGroupNodeArrayOutput {
+	return i.ToNodeGroupNodeArrayOutputWithContext(context.Background())
+}
+
+func (i NodeGroupNodeArray) ToNodeGroupNodeArrayOutputWithContext(ctx context.Context) NodeGroupNodeArrayOutput {
+	return pulumi.ToOutputWithContext(ctx, i).(NodeGroupNodeArrayOutput)
+}
+
+// One node of a NodeGroup. A server input that it leaves out has the group's value.
+type NodeGroupNodeOutput struct{ *pulumi.OutputState }
+
+func (NodeGroupNodeOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*NodeGroupNode)(nil)).Elem()
+}
+
+func (o NodeGroupNodeOutput) ToNodeGroupNodeOutput() NodeGroupNodeOutput {
+	return o
+}
+
+func (o NodeGroupNodeOutput) ToNodeGroupNodeOutputWithContext(ctx context.Context) NodeGroupNodeOutput {
+	return o
+}
+
+// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
+func (o NodeGroupNodeOutput) Backups() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *bool { return v.Backups }).(pulumi.BoolPtrOutput)
+}
+
+// The IDs of the server's firewalls.
+func (o NodeGroupNodeOutput) FirewallIds() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v NodeGroupNode) []string { return v.FirewallIds }).(pulumi.StringArrayOutput)
+}
+
+// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+func (o NodeGroupNodeOutput) Generation() pulumi.IntPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *int { return v.Generation }).(pulumi.IntPtrOutput)
+}
+
+// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
+func (o NodeGroupNodeOutput) Image() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *string { return v.Image }).(pulumi.StringPtrOutput)
+}
+
+// False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
+func (o NodeGroupNodeOutput) InService() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *bool { return v.InService }).(pulumi.BoolPtrOutput)
+}
+
+// True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
+func (o NodeGroupNodeOutput) KeepDisk() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *bool { return v.KeepDisk }).(pulumi.BoolPtrOutput)
+}
+
+// The server's labels. A node's labels are added to the group's, and win where the keys are the same.
+func (o NodeGroupNodeOutput) Labels() pulumi.StringMapOutput {
+	return o.ApplyT(func(v NodeGroupNode) map[string]string { return v.Labels }).(pulumi.StringMapOutput)
+}
+
+// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
+func (o NodeGroupNodeOutput) Location() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *string { return v.Location }).(pulumi.StringPtrOutput)
+}
+
+// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+func (o NodeGroupNodeOutput) Name() pulumi.StringOutput {
+	return o.ApplyT(func(v NodeGroupNode) string { return v.Name }).(pulumi.StringOutput)
+}
+
+// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+func (o NodeGroupNodeOutput) PlacementGroupId() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *string { return v.PlacementGroupId }).(pulumi.StringPtrOutput)
+}
+
+// The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
+func (o NodeGroupNodeOutput) PrivateIp() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *string { return v.PrivateIp }).(pulumi.StringPtrOutput)
+}
+
+// Whether the server has a public IPv4 address. Defaults to true.
+func (o NodeGroupNodeOutput) PublicIpv4() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *bool { return v.PublicIpv4 }).(pulumi.BoolPtrOutput)
+}
+
+// Whether the server has public IPv6 addresses. Defaults to true.
+func (o NodeGroupNodeOutput) PublicIpv6() pulumi.BoolPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *bool { return v.PublicIpv6 }).(pulumi.BoolPtrOutput)
+}
+
+// The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
+func (o NodeGroupNodeOutput) ServerType() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *string { return v.ServerType }).(pulumi.StringPtrOutput)
+}
+
+// The names or IDs of SSH keys for the user root. Changing them replaces the server.
+func (o NodeGroupNodeOutput) SshKeys() pulumi.StringArrayOutput {
+	return o.ApplyT(func(v NodeGroupNode) []string { return v.SshKeys }).(pulumi.StringArrayOutput)
+}
+
+// The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
+func (o NodeGroupNodeOutput) SubnetId() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *string { return v.SubnetId }).(pulumi.StringPtrOutput)
+}
+
+// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+func (o NodeGroupNodeOutput) UserData() pulumi.StringPtrOutput {
+	return o.ApplyT(func(v NodeGroupNode) *string { return v.UserData }).(pulumi.StringPtrOutput)
+}
+
+type NodeGroupNodeArrayOutput struct{ *pulumi.OutputState }
+
+func (NodeGroupNodeArrayOutput) ElementType() reflect.Type {
+	return reflect.TypeOf((*[]NodeGroupNode)(nil)).Elem()
+}
+
+func (o NodeGroupNodeArrayOutput) ToNodeGroupNodeArrayOutput() NodeGroupNodeArrayOutput {
+	return o
+}
+
+func (o NodeGroupNodeArrayOutput) ToNodeGroupNodeArrayOutputWithContext(ctx context.Context) NodeGroupNodeArrayOutput {
+	return o
+}
+
+func (o NodeGroupNodeArrayOutput) Index(i pulumi.IntInput) NodeGroupNodeOutput {
+	return pulumi.All(o, i).ApplyT(func(vs []interface{}) NodeGroupNode {
+		return vs[0].([]NodeGroupNode)[vs[1].(int)]
+	}).(NodeGroupNodeOutput)
+}
+
 // A port that the load balancer listens on.
 type Service struct {
 	// For `https`: the IDs of existing certificates. At most 100.
@@ -867,6 +1111,8 @@ func init() {
 	pulumi.RegisterInputType(reflect.TypeOf((*HealthCheckPtrInput)(nil)).Elem(), HealthCheckArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*HttpSettingsInput)(nil)).Elem(), HttpSettingsArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*HttpSettingsPtrInput)(nil)).Elem(), HttpSettingsArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NodeGroupNodeInput)(nil)).Elem(), NodeGroupNodeArgs{})
+	pulumi.RegisterInputType(reflect.TypeOf((*NodeGroupNodeArrayInput)(nil)).Elem(), NodeGroupNodeArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ServiceInput)(nil)).Elem(), ServiceArgs{})
 	pulumi.RegisterInputType(reflect.TypeOf((*ServiceArrayInput)(nil)).Elem(), ServiceArray{})
 	pulumi.RegisterInputType(reflect.TypeOf((*WaitForHealthyInput)(nil)).Elem(), WaitForHealthyArgs{})
@@ -875,6 +1121,8 @@ func init() {
 	pulumi.RegisterOutputType(HealthCheckPtrOutput{})
 	pulumi.RegisterOutputType(HttpSettingsOutput{})
 	pulumi.RegisterOutputType(HttpSettingsPtrOutput{})
+	pulumi.RegisterOutputType(NodeGroupNodeOutput{})
+	pulumi.RegisterOutputType(NodeGroupNodeArrayOutput{})
 	pulumi.RegisterOutputType(ServiceOutput{})
 	pulumi.RegisterOutputType(ServiceArrayOutput{})
 	pulumi.RegisterOutputType(WaitForHealthyOutput{})

@@ -79,6 +79,80 @@ export interface HttpSettingsArgs {
 }
 
 /**
+ * One node of a NodeGroup. A server input that it leaves out has the group's value.
+ */
+export interface NodeGroupNodeArgs {
+    /**
+     * Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
+     */
+    backups?: pulumi.Input<boolean | undefined>;
+    /**
+     * The IDs of the server's firewalls.
+     */
+    firewallIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+     */
+    generation?: pulumi.Input<number | undefined>;
+    /**
+     * The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
+     */
+    image?: pulumi.Input<string | undefined>;
+    /**
+     * False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
+     */
+    inService?: pulumi.Input<boolean | undefined>;
+    /**
+     * True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
+     */
+    keepDisk?: pulumi.Input<boolean | undefined>;
+    /**
+     * The server's labels. A node's labels are added to the group's, and win where the keys are the same.
+     */
+    labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
+    /**
+     * The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
+     */
+    location?: pulumi.Input<string | undefined>;
+    /**
+     * The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+     */
+    name: pulumi.Input<string>;
+    /**
+     * The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+     */
+    placementGroupId?: pulumi.Input<string | undefined>;
+    /**
+     * The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
+     */
+    privateIp?: pulumi.Input<string | undefined>;
+    /**
+     * Whether the server has a public IPv4 address. Defaults to true.
+     */
+    publicIpv4?: pulumi.Input<boolean | undefined>;
+    /**
+     * Whether the server has public IPv6 addresses. Defaults to true.
+     */
+    publicIpv6?: pulumi.Input<boolean | undefined>;
+    /**
+     * The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
+     */
+    serverType?: pulumi.Input<string | undefined>;
+    /**
+     * The names or IDs of SSH keys for the user root. Changing them replaces the server.
+     */
+    sshKeys?: pulumi.Input<pulumi.Input<string>[] | undefined>;
+    /**
+     * The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
+     */
+    subnetId?: pulumi.Input<string | undefined>;
+    /**
+     * What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+     */
+    userData?: pulumi.Input<string | undefined>;
+}
+
+/**
  * A port that the load balancer listens on.
  */
 export interface ServiceArgs {

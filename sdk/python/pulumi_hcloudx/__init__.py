@@ -10,6 +10,7 @@ from ._enums import *
 from .cluster_load_balancer import *
 from .cluster_load_balancer_pool import *
 from .health_gate import *
+from .node_group import *
 from .node_target import *
 from .provider import *
 from ._inputs import *
@@ -24,6 +25,7 @@ _utilities.register(
    "hcloudx:index:ClusterLoadBalancer": "ClusterLoadBalancer",
    "hcloudx:index:ClusterLoadBalancerPool": "ClusterLoadBalancerPool",
    "hcloudx:index:HealthGate": "HealthGate",
+   "hcloudx:index:NodeGroup": "NodeGroup",
    "hcloudx:index:NodeTarget": "NodeTarget"
   }
  }

@@ -20,6 +20,8 @@ __all__ = [
     'HealthCheckArgsDict',
     'HttpSettingsArgs',
     'HttpSettingsArgsDict',
+    'NodeGroupNodeArgs',
+    'NodeGroupNodeArgsDict',
     'ServiceArgs',
     'ServiceArgsDict',
     'WaitForHealthyArgs',
@@ -352,6 +354,359 @@ class HttpSettingsArgs:
     @timeout_idle.setter
     def timeout_idle(self, value: pulumi.Input[Optional[_builtins.int]]):
         pulumi.set(self, "timeout_idle", value)
+
+
+class NodeGroupNodeArgsDict(TypedDict):
+    """
+    One node of a NodeGroup. A server input that it leaves out has the group's value.
+    """
+    name: pulumi.Input[_builtins.str]
+    """
+    The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+    """
+    backups: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
+    """
+    firewall_ids: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The IDs of the server's firewalls.
+    """
+    generation: NotRequired[pulumi.Input[Optional[_builtins.int]]]
+    """
+    Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+    """
+    image: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
+    """
+    in_service: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
+    """
+    keep_disk: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
+    """
+    labels: NotRequired[pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]]
+    """
+    The server's labels. A node's labels are added to the group's, and win where the keys are the same.
+    """
+    location: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
+    """
+    placement_group_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+    """
+    private_ip: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
+    """
+    public_ipv4: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the server has a public IPv4 address. Defaults to true.
+    """
+    public_ipv6: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
+    """
+    Whether the server has public IPv6 addresses. Defaults to true.
+    """
+    server_type: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
+    """
+    ssh_keys: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
+    """
+    The names or IDs of SSH keys for the user root. Changing them replaces the server.
+    """
+    subnet_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
+    """
+    user_data: NotRequired[pulumi.Input[Optional[_builtins.str]]]
+    """
+    What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+    """
+
+@pulumi.input_type
+class NodeGroupNodeArgs:
+    def __init__(__self__, *,
+                 name: pulumi.Input[_builtins.str],
+                 backups: pulumi.Input[Optional[_builtins.bool]] = None,
+                 firewall_ids: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 generation: pulumi.Input[Optional[_builtins.int]] = None,
+                 image: pulumi.Input[Optional[_builtins.str]] = None,
+                 in_service: pulumi.Input[Optional[_builtins.bool]] = None,
+                 keep_disk: pulumi.Input[Optional[_builtins.bool]] = None,
+                 labels: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]] = None,
+                 location: pulumi.Input[Optional[_builtins.str]] = None,
+                 placement_group_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 private_ip: pulumi.Input[Optional[_builtins.str]] = None,
+                 public_ipv4: pulumi.Input[Optional[_builtins.bool]] = None,
+                 public_ipv6: pulumi.Input[Optional[_builtins.bool]] = None,
+                 server_type: pulumi.Input[Optional[_builtins.str]] = None,
+                 ssh_keys: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]] = None,
+                 subnet_id: pulumi.Input[Optional[_builtins.str]] = None,
+                 user_data: pulumi.Input[Optional[_builtins.str]] = None):
+        """
+        One node of a NodeGroup. A server input that it leaves out has the group's value.
+
+        :param pulumi.Input[_builtins.str] name: The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+        :param pulumi.Input[_builtins.bool] backups: Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of the server's firewalls.
+        :param pulumi.Input[_builtins.int] generation: Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+        :param pulumi.Input[_builtins.str] image: The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
+        :param pulumi.Input[_builtins.bool] in_service: False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
+        :param pulumi.Input[_builtins.bool] keep_disk: True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The server's labels. A node's labels are added to the group's, and win where the keys are the same.
+        :param pulumi.Input[_builtins.str] location: The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
+        :param pulumi.Input[_builtins.str] placement_group_id: The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        :param pulumi.Input[_builtins.str] private_ip: The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
+        :param pulumi.Input[_builtins.bool] public_ipv4: Whether the server has a public IPv4 address. Defaults to true.
+        :param pulumi.Input[_builtins.bool] public_ipv6: Whether the server has public IPv6 addresses. Defaults to true.
+        :param pulumi.Input[_builtins.str] server_type: The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ssh_keys: The names or IDs of SSH keys for the user root. Changing them replaces the server.
+        :param pulumi.Input[_builtins.str] subnet_id: The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
+        :param pulumi.Input[_builtins.str] user_data: What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        """
+        pulumi.set(__self__, "name", name)
+        if backups is not None:
+            pulumi.set(__self__, "backups", backups)
+        if firewall_ids is not None:
+            pulumi.set(__self__, "firewall_ids", firewall_ids)
+        if generation is not None:
+            pulumi.set(__self__, "generation", generation)
+        if image is not None:
+            pulumi.set(__self__, "image", image)
+        if in_service is not None:
+            pulumi.set(__self__, "in_service", in_service)
+        if keep_disk is not None:
+            pulumi.set(__self__, "keep_disk", keep_disk)
+        if labels is not None:
+            pulumi.set(__self__, "labels", labels)
+        if location is not None:
+            pulumi.set(__self__, "location", location)
+        if placement_group_id is not None:
+            pulumi.set(__self__, "placement_group_id", placement_group_id)
+        if private_ip is not None:
+            pulumi.set(__self__, "private_ip", private_ip)
+        if public_ipv4 is not None:
+            pulumi.set(__self__, "public_ipv4", public_ipv4)
+        if public_ipv6 is not None:
+            pulumi.set(__self__, "public_ipv6", public_ipv6)
+        if server_type is not None:
+            pulumi.set(__self__, "server_type", server_type)
+        if ssh_keys is not None:
+            pulumi.set(__self__, "ssh_keys", ssh_keys)
+        if subnet_id is not None:
+            pulumi.set(__self__, "subnet_id", subnet_id)
+        if user_data is not None:
+            pulumi.set(__self__, "user_data", user_data)
+
+    @_builtins.property
+    @pulumi.getter
+    def name(self) -> pulumi.Input[_builtins.str]:
+        """
+        The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+        """
+        return pulumi.get(self, "name")
+
+    @name.setter
+    def name(self, value: pulumi.Input[_builtins.str]):
+        pulumi.set(self, "name", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def backups(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
+        """
+        return pulumi.get(self, "backups")
+
+    @backups.setter
+    def backups(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "backups", value)
+
+    @_builtins.property
+    @pulumi.getter(name="firewallIds")
+    def firewall_ids(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The IDs of the server's firewalls.
+        """
+        return pulumi.get(self, "firewall_ids")
+
+    @firewall_ids.setter
+    def firewall_ids(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "firewall_ids", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def generation(self) -> pulumi.Input[Optional[_builtins.int]]:
+        """
+        Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+        """
+        return pulumi.get(self, "generation")
+
+    @generation.setter
+    def generation(self, value: pulumi.Input[Optional[_builtins.int]]):
+        pulumi.set(self, "generation", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def image(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
+        """
+        return pulumi.get(self, "image")
+
+    @image.setter
+    def image(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "image", value)
+
+    @_builtins.property
+    @pulumi.getter(name="inService")
+    def in_service(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
+        """
+        return pulumi.get(self, "in_service")
+
+    @in_service.setter
+    def in_service(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "in_service", value)
+
+    @_builtins.property
+    @pulumi.getter(name="keepDisk")
+    def keep_disk(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
+        """
+        return pulumi.get(self, "keep_disk")
+
+    @keep_disk.setter
+    def keep_disk(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "keep_disk", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
+        """
+        The server's labels. A node's labels are added to the group's, and win where the keys are the same.
+        """
+        return pulumi.get(self, "labels")
+
+    @labels.setter
+    def labels(self, value: pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "labels", value)
+
+    @_builtins.property
+    @pulumi.getter
+    def location(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
+        """
+        return pulumi.get(self, "location")
+
+    @location.setter
+    def location(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "location", value)
+
+    @_builtins.property
+    @pulumi.getter(name="placementGroupId")
+    def placement_group_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        """
+        return pulumi.get(self, "placement_group_id")
+
+    @placement_group_id.setter
+    def placement_group_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "placement_group_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="privateIp")
+    def private_ip(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
+        """
+        return pulumi.get(self, "private_ip")
+
+    @private_ip.setter
+    def private_ip(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "private_ip", value)
+
+    @_builtins.property
+    @pulumi.getter(name="publicIpv4")
+    def public_ipv4(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the server has a public IPv4 address. Defaults to true.
+        """
+        return pulumi.get(self, "public_ipv4")
+
+    @public_ipv4.setter
+    def public_ipv4(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "public_ipv4", value)
+
+    @_builtins.property
+    @pulumi.getter(name="publicIpv6")
+    def public_ipv6(self) -> pulumi.Input[Optional[_builtins.bool]]:
+        """
+        Whether the server has public IPv6 addresses. Defaults to true.
+        """
+        return pulumi.get(self, "public_ipv6")
+
+    @public_ipv6.setter
+    def public_ipv6(self, value: pulumi.Input[Optional[_builtins.bool]]):
+        pulumi.set(self, "public_ipv6", value)
+
+    @_builtins.property
+    @pulumi.getter(name="serverType")
+    def server_type(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
+        """
+        return pulumi.get(self, "server_type")
+
+    @server_type.setter
+    def server_type(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "server_type", value)
+
+    @_builtins.property
+    @pulumi.getter(name="sshKeys")
+    def ssh_keys(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
+        """
+        The names or IDs of SSH keys for the user root. Changing them replaces the server.
+        """
+        return pulumi.get(self, "ssh_keys")
+
+    @ssh_keys.setter
+    def ssh_keys(self, value: pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]):
+        pulumi.set(self, "ssh_keys", value)
+
+    @_builtins.property
+    @pulumi.getter(name="subnetId")
+    def subnet_id(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
+        """
+        return pulumi.get(self, "subnet_id")
+
+    @subnet_id.setter
+    def subnet_id(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "subnet_id", value)
+
+    @_builtins.property
+    @pulumi.getter(name="userData")
+    def user_data(self) -> pulumi.Input[Optional[_builtins.str]]:
+        """
+        What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        """
+        return pulumi.get(self, "user_data")
+
+    @user_data.setter
+    def user_data(self, value: pulumi.Input[Optional[_builtins.str]]):
+        pulumi.set(self, "user_data", value)
 
 
 class ServiceArgsDict(TypedDict):

@@ -13,7 +13,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/component"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/dns"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/gate"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/group"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/guard"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/identity"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/privateaddress"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/recorder"
@@ -28,6 +30,8 @@ const (
 
 	poolSummary = "One name served from several locations, by a ClusterLoadBalancer in each. " +
 		"Changing `locations` moves it with no failed request."
+	groupSummary = "A set of servers behind load balancers. It replaces, resizes and repairs them a few at a time, " +
+		"and drains each before anything is done to it."
 	nodeSummary = "One server's place behind a load balancer. " +
 		"It adds the target, waits until that is healthy, and drains it before the server goes."
 	gateSummary = "Something to depend on: it waits until a load balancer's targets are healthy, " +
@@ -68,10 +72,11 @@ func packageSpec() schema.PackageSpec {
 		Language:    languageSettings(),
 		Types:       source.types,
 		Resources: map[string]schema.ResourceSpec{
-			component.Token:     source.component(summary+"\n\n"+exampleUsage(), "Outputs", source.fields("Args")),
-			component.PoolToken: source.pool(poolSummary),
-			component.GateToken: source.component(gateSummary, "GateOutputs", source.fields("GateArgs")),
-			component.NodeToken: source.component(nodeSummary, "NodeOutputs", source.fields("NodeArgs")),
+			component.Token:      source.component(summary+"\n\n"+exampleUsage(), "Outputs", source.fields("Args")),
+			component.PoolToken:  source.pool(poolSummary),
+			component.GateToken:  source.component(gateSummary, "GateOutputs", source.fields("GateArgs")),
+			component.NodeToken:  source.component(nodeSummary, "NodeOutputs", source.fields("NodeArgs")),
+			component.GroupToken: source.component(groupSummary, "GroupOutputs", source.fields("GroupArgs")),
 
 			recorder.Token:       internal("stores a ClusterLoadBalancer's owner label and the choices it makes once"),
 			privateaddress.Token: internal("holds a ClusterLoadBalancer's private address, and attaches it there"),
@@ -81,7 +86,10 @@ func packageSpec() schema.PackageSpec {
 			dns.PublisherToken:   internal("writes a component's DNS records"),
 			dns.NameToken:        internal("deletes the records that a component created for a DNS name that it drops"),
 			dns.WithdrawalToken:  internal("delays a load balancer's deletion until no DNS name points to it"),
-			dns.IdentityToken:    internal("stores the owner label of a pool's DNS records"),
+			identity.PoolToken:   internal("stores the owner label of a pool's DNS records"),
+			identity.GroupToken:  internal("stores the owner label of a NodeGroup's servers"),
+			group.PlaceToken:     internal("puts one node of a NodeGroup behind its load balancers, and waits for it"),
+			group.DrainToken:     internal("drains the nodes that leave a NodeGroup, all at once"),
 		},
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
 )
 
-var primitives = map[string]string{"string": "string", "int": "integer", "bool": "boolean"}
+var primitives = map[string]string{"string": "string", "int": "integer", "bool": "boolean", "Verbatim": "string"}
 
 var subject = regexp.MustCompile(`^\w+ (is|are) .`)
 
@@ -38,7 +37,7 @@ func parseSource(dir string) *source {
 		enums:   map[string][]schema.EnumValueSpec{},
 		types:   map[string]schema.ComplexTypeSpec{},
 	}
-	for _, name := range []string{"args.go", "enums.go", "outputs.go", "gate.go", "node.go", "pool.go"} {
+	for _, name := range []string{"args.go", "enums.go", "outputs.go", "gate.go", "node.go", "pool.go", "group.go"} {
 		file := must(parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.ParseComments))
 		for _, declaration := range file.Decls {
 			if general, ok := declaration.(*ast.GenDecl); ok {
@@ -67,10 +66,17 @@ func (s *source) collect(declaration *ast.GenDecl) {
 	}
 }
 
-// fields returns a struct's fields, except those tagged internal, which a component sets for its child resource.
-func (s *source) fields(name string) []*ast.Field {
-	isInternal := func(field *ast.Field) bool { return tagOf(field).Get("internal") != "" }
-	return slices.DeleteFunc(slices.Clone(s.structs[name].Fields.List), isInternal)
+// fields returns a struct's fields, with those of the structs that it embeds. It leaves out the fields tagged internal,
+// which a component sets for its child resource.
+func (s *source) fields(name string) (fields []*ast.Field) {
+	for _, field := range s.structs[name].Fields.List {
+		if len(field.Names) == 0 {
+			fields = append(fields, s.fields(field.Type.(*ast.Ident).Name)...)
+		} else if tagOf(field).Get("internal") == "" {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // pool describes ClusterLoadBalancerPool. It has the inputs of a ClusterLoadBalancer except those tagged pool:"no".
@@ -152,6 +158,8 @@ func (s *source) typeOf(expression ast.Expr) schema.TypeSpec {
 		return schema.TypeSpec{Type: "array", Items: new(s.typeOf(t.Elt))}
 	case *ast.MapType:
 		return schema.TypeSpec{Type: "object", AdditionalProperties: new(s.typeOf(t.Value))}
+	case *ast.SelectorExpr:
+		return s.named(t.Sel.Name)
 	default:
 		return s.named(expression.(*ast.Ident).Name)
 	}

@@ -1,0 +1,143 @@
+package component
+
+import (
+	"cmp"
+
+	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/property"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/group"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/identity"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
+)
+
+// A nodeGroup is one NodeGroup under construction. It is the [group.Registrar] of its roll.
+type nodeGroup struct {
+	*component
+	roll *group.Roll
+	// servers has each node's server once the engine has dealt with it.
+	servers run.Table[*group.Node, registeredServer]
+}
+
+// constructGroup returns when every node is healthy, so that whatever depends on the group waits too.
+func constructGroup(c *component) (property.Map, error) {
+	args, report := spec.ParseGroup(c.request.Inputs)
+	if err := c.begin(report); err != nil {
+		return property.Map{}, err
+	}
+	owner, err := c.addIdentity(identity.GroupToken)
+	if err != nil {
+		return property.Map{}, err
+	}
+	roll, err := group.Plan(c.ctx.Context(), c.groupRequest(args, owner), report)
+	defer roll.Close()
+	if err == nil && !c.ctx.DryRun() {
+		roll.Announce(report)
+	}
+	if err := cmp.Or(custom.Redact(report, err), c.show(report)); err != nil {
+		return property.Map{}, err
+	}
+
+	g := &nodeGroup{component: c, roll: roll}
+	if err := inOrder(g.addNodes, g.review, g.addDrain, c.awaitChildren); err != nil {
+		return property.Map{}, err
+	}
+	return input.Encode(g.outputs()), nil
+}
+
+func (c *component) groupRequest(args spec.GroupArgs, owner input.Field[string]) group.Request {
+	return group.Request{
+		Args: args, Options: c.resourceOptions(), URNs: c.urns(), Owner: owner, State: c.state,
+		Shared: c.run, Project: c.project, Preview: c.ctx.DryRun(),
+		SourcesOf: func(name string) []resource.URN { return dependenciesOf(c.request.Inputs.Get(name)) },
+		Progress: func(line string) {
+			_ = c.ctx.Log.Info(c.report.Redact(line), &pulumi.LogArgs{Resource: c.self, Ephemeral: true})
+		},
+	}
+}
+
+func (g *nodeGroup) addNodes() error {
+	err := g.roll.Run(g.ctx.Context(), g)
+	if err != nil && g.ctx.Context().Err() == nil {
+		return custom.Redact(g.report, err)
+	}
+	return err
+}
+
+func (g *nodeGroup) review() error {
+	report := g.report.Branch()
+	if g.ctx.DryRun() {
+		g.roll.Review(report)
+	}
+	return g.show(report)
+}
+
+// AddPlace registers a node's [group.Place], and returns when the node is healthy or drained.
+func (g *nodeGroup) AddPlace(n *group.Node) error {
+	server, _ := g.servers.Get(n)
+	inputs := g.withConnection(n.PlaceInputs(server.outputs))
+	inputs["serverStays"] = g.replacementProbe([]pulumi.Resource{server.resource})
+	ch := g.newChild(n.Suffix()+"-place", &child{})
+	// Under --replace the successor must come first, or the node would be drained without asking.
+	if err := g.addInternal(group.PlaceToken, ch, inputs, pulumi.DeleteBeforeReplace(false)); err != nil {
+		return err
+	}
+	if err := g.awaitChild(g.ctx, ch.resource); err != nil {
+		return err
+	}
+	return g.takeOverTargets(n, server.id, ch.resource)
+}
+
+// takeOverTargets deals with hcloud's target resources for a node's server, such as those of serverIds. The engine
+// would remove the target with such a resource. So it becomes a retained child, which stays for as long as the server.
+func (g *nodeGroup) takeOverTargets(n *group.Node, serverID input.Field[string], place pulumi.Resource) error {
+	target := spec.Target{Kind: spec.ServerTarget, Value: serverID.Value}
+	for _, id := range g.roll.Args.LoadBalancerIDs.Value {
+		holders := g.state.Where(func(r stack.Resource) bool {
+			return r.Is(spec.ID(id.Value), target.Part()) && !r.IsNodeTargets()
+		})
+		if len(holders) == 0 || spec.Is(n.InService, false) {
+			continue
+		}
+		ch := g.newChild(n.Suffix()+"-target-"+spec.Digest(id.Value), &child{})
+		registered, err := hcloud.NewLoadBalancerTarget(g.ctx, ch.name, &hcloud.LoadBalancerTargetArgs{
+			LoadBalancerId: numericID(text(id)), Type: pulumi.String(target.Kind), ServerId: numericID(text(serverID)),
+		}, g.options(ch,
+			after(place), aliasOf(holders[0]),
+			pulumi.RetainOnDelete(true), pulumi.IgnoreChanges([]string{"usePrivateIp"}),
+		))
+		if err := g.add(ch, registered, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *nodeGroup) addDrain() error {
+	inputs := g.withConnection(g.roll.DrainInputs())
+	// Under --replace the successor must come first, or every node would be drained.
+	return g.addInternal(group.DrainToken, g.newChild("-drain", &child{}), inputs,
+		g.afterChildren(), pulumi.DeleteBeforeReplace(false))
+}
+
+func (g *nodeGroup) outputs() spec.GroupOutputs {
+	byName := func(value func(registeredServer) input.Field[string]) input.Field[map[string]input.Field[string]] {
+		all := input.Of(map[string]input.Field[string]{}, input.Mark{Unknown: !g.roll.Args.NamesAreKnown()})
+		for n, server := range g.servers.All() {
+			all.Value[n.Name.Value], all.Secret = value(server).Or(""), all.Secret || n.Name.Secret
+		}
+		return all
+	}
+	return spec.GroupOutputs{
+		ServerIDs:  byName(func(s registeredServer) input.Field[string] { return s.id }),
+		IPv4s:      byName(func(s registeredServer) input.Field[string] { return s.address(s.decoded().IPv4) }),
+		IPv6s:      byName(func(s registeredServer) input.Field[string] { return s.address(s.decoded().IPv6) }),
+		PrivateIPs: byName(func(s registeredServer) input.Field[string] { return s.address(s.decoded().PrivateIP()) }),
+	}
+}

@@ -1,0 +1,185 @@
+package group
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
+
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/cloud"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/preflight"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
+)
+
+// A loadBalancer is one that the group is behind, or has been, as the run found it.
+type loadBalancer struct {
+	// at is where the inputs give its ID. It is the list as a whole for one that is no longer declared.
+	at   input.Meta
+	live *hcloud.LoadBalancer
+	fate fate
+	// served are the ports that count, and on which a node of the group is healthy.
+	served []int
+	wait   wait
+}
+
+// A fate is what the run does about the group's targets on a load balancer.
+type fate int
+
+const (
+	// declared means that it is in loadBalancerIds.
+	declared fate = iota
+	// dropped means that the group leaves it once the nodes are healthy behind the others.
+	dropped
+	// lingering means that it is no longer declared, and that its component may be leaving the program. It must serve
+	// until its DNS names point elsewhere, so the group stays behind it.
+	lingering
+)
+
+// A wait says what a node must be healthy on, behind one load balancer.
+type wait struct {
+	ports []int
+	// onAnyPort is true if the ports have two jobs, and it is not known which the group does.
+	onAnyPort bool
+	// serves is false if nothing did the group's job before the run. New nodes are then not waited for.
+	serves bool
+}
+
+func (r *Roll) knownLoadBalancerIDs() (ids []int64) {
+	for _, id := range r.Args.LoadBalancerIDs.Value {
+		if id.Known() {
+			ids = append(ids, spec.ID(id.Value))
+		}
+	}
+	return ids
+}
+
+// findLoadBalancers reads the declared load balancers, and the former ones that still have a server of the group.
+func (r *Roll) findLoadBalancers(ctx context.Context, report *input.Report) error {
+	r.loadBalancers = nil
+	for _, id := range r.Args.LoadBalancerIDs.Value {
+		if !id.Known() {
+			continue
+		}
+		live, err := r.read(ctx, spec.ID(id.Value))
+		if errors.Is(err, cloud.ErrGone) {
+			report.Refuse(id.Meta, preflight.NoSuchLoadBalancer, id.Value)
+			continue
+		} else if err != nil {
+			return err
+		}
+		r.loadBalancers = append(r.loadBalancers, r.survey(live, id.Meta, declared))
+	}
+	for _, id := range r.formerLoadBalancerIDs() {
+		live, err := r.Project.LoadBalancer(ctx, id)
+		if err != nil {
+			return err
+		}
+		if live != nil && slices.ContainsFunc(r.storedServerIDs(), func(id string) bool { return hasTarget(live, id) }) {
+			r.loadBalancers = append(r.loadBalancers, r.survey(live, r.Args.LoadBalancerIDs.Meta, r.fateOfFormer(id)))
+		}
+	}
+	return nil
+}
+
+// read takes a load balancer from the cache, unless this run has made it or may have changed its targets.
+func (r *Roll) read(ctx context.Context, id int64) (*hcloud.LoadBalancer, error) {
+	cached, err := r.Project.LoadBalancer(ctx, id)
+	announced, inProgram := r.Shared.Announcements.Get(id)
+	if err != nil || cached != nil && (!inProgram || !announced.Reshapes()) {
+		return cached, err
+	}
+	return r.Project.Current(ctx, id)
+}
+
+func (r *Roll) formerLoadBalancerIDs() []int64 {
+	var ids []int64
+	for _, stored := range slices.Concat(r.ownChildren(PlaceToken), r.ownChildren(DrainToken)) {
+		ids = append(ids, slice.Map(stored.Places, func(place spec.Place) int64 { return place.LoadBalancerID })...)
+	}
+	slices.Sort(ids)
+	return without(slices.Compact(ids), r.knownLoadBalancerIDs())
+}
+
+// fateOfFormer errs towards keeping the targets, since a component that has not been constructed yet may still come.
+func (r *Roll) fateOfFormer(id int64) fate {
+	mayBeLeaving := slices.ContainsFunc(r.State.Of(id), stack.Resource.IsOurs) && !r.Shared.Announcements.Has(id)
+	if mayBeLeaving || r.Options.Retained || input.Flatten(r.Args.LoadBalancerIDs).Unknown {
+		return lingering
+	}
+	return dropped
+}
+
+func (r *Roll) storedServerIDs() []string {
+	return slices.Concat(
+		slice.Map(r.Nodes, func(n *Node) string { return n.Stored.ID }),
+		slice.Map(r.leavers, func(l leaver) string { return l.serverID }),
+	)
+}
+
+func (r *Roll) survey(live *hcloud.LoadBalancer, at input.Meta, fate fate) *loadBalancer {
+	lb, ports := &loadBalancer{at: at, live: live, fate: fate}, r.portsOf(live)
+	chosen := common(input.Flatten(r.Args.Ports).Value, ports)
+	for _, target := range health.OfTargets(live, r.Shared.Leaving(live.ID)) {
+		if target.Server.In(slice.Map(r.storedServerIDs(), serverTarget)) {
+			lb.served = append(lb.served, without(target.HealthyOn, lb.served)...)
+		}
+	}
+	if slices.Sort(lb.served); len(chosen) > 0 {
+		lb.served = common(lb.served, chosen)
+	}
+
+	// Under hopeful health, another group of this run makes a new load balancer look as if it served.
+	serving := health.Serving(live, nil)
+	if announced, inProgram := r.Shared.Announcements.Get(live.ID); inProgram {
+		serving = health.Serving(announced.SurvivingLoadBalancer(), nil)
+	}
+	lb.wait = waitFor(chosen, lb.served, common(ports, serving), ports, node.APIPorts(live))
+	return lb
+}
+
+// portsOf returns the ports that a load balancer has after this run.
+func (r *Roll) portsOf(live *hcloud.LoadBalancer) []int {
+	announced, _ := r.Shared.Announcements.Get(live.ID)
+	has := spec.PartsOf(live)
+	services := slices.Concat(has, announced.Declared.Value.Without(has)).Without(announced.Leaving)
+	return slice.Map(services.Where(spec.Part.IsService), spec.Part.Port)
+}
+
+// waitFor picks the ports of a wait. chosen are those of the ports input, served those on which the group is healthy,
+// and serving those on which anything is.
+func waitFor(chosen, served, serving, all, api []int) wait {
+	hasTwoJobs := func(ports []int) bool { return len(common(ports, api)) > 0 && len(without(ports, api)) > 0 }
+	switch {
+	case len(chosen) > 0:
+		return wait{ports: chosen, serves: len(common(chosen, serving)) > 0}
+	case len(served) > 0:
+		return wait{ports: served, serves: true}
+	case hasTwoJobs(all):
+		// If only the API serves, these may be the first workers, which get their ingress controller later.
+		return wait{ports: all, onAnyPort: true, serves: hasTwoJobs(serving)}
+	case len(serving) > 0:
+		return wait{ports: serving, serves: true}
+	default:
+		return wait{ports: all}
+	}
+}
+
+// joined returns the load balancers that a node is put behind. Those include a former one that the group still serves,
+// or a roll would empty it before the traffic has moved.
+func (r *Roll) joined() []*loadBalancer {
+	return slices.DeleteFunc(slices.Clone(r.loadBalancers), func(lb *loadBalancer) bool {
+		return lb.fate != declared && len(lb.served) == 0
+	})
+}
+
+func (lb *loadBalancer) place(serverID string) spec.Place {
+	return spec.Place{LoadBalancerID: lb.live.ID, Target: serverTarget(serverID).Part()}
+}
+
+func common[T comparable](a, b []T) []T { return without(a, without(a, b)) }
