@@ -20,8 +20,8 @@ const (
 var catalogRoutes = []route{
 	{"GET /locations", locations.list},
 	{"GET /locations/*", locations.get},
-	{"GET /server_types", currentServerTypes.list},
-	{"GET /server_types/*", serverTypes.get},
+	{"GET /server_types", func(c *call) (reply, error) { return c.stocked(currentServerTypes).list(c) }},
+	{"GET /server_types/*", func(c *call) (reply, error) { return c.stocked(serverTypes).get(c) }},
 	{"GET /isos", listISOs},
 	{"GET /isos/*", isos.get},
 	{"GET /load_balancer_types", func(c *call) (reply, error) { return c.loadBalancerTypes().list(c) }},

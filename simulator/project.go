@@ -29,6 +29,7 @@ type project struct {
 	DedicatedServers []netip.Addr           `json:"dedicated_servers,omitempty"`
 	StoppedDedicated []netip.Addr           `json:"stopped_dedicated_servers,omitempty"`
 	DeprecatedTypes  []string               `json:"deprecated_load_balancer_types,omitempty"`
+	SoldOut          []offer                `json:"sold_out,omitempty"`
 
 	lastID int64
 }

@@ -14,6 +14,7 @@ type sceneFile struct {
 	DedicatedServers []json.RawMessage `json:"dedicatedServers"`
 	Images           []json.RawMessage `json:"images"`
 	Backends         []json.RawMessage `json:"backends"`
+	SoldOut          []json.RawMessage `json:"soldOut"`
 }
 
 // In a file, members name their network, since IDs are not known beforehand.
@@ -57,6 +58,7 @@ func (c *Cloud) LoadScene(data []byte) error {
 	addEach(&err, "dedicatedServers", scene.DedicatedServers, p.addDedicatedServer)
 	addEach(&err, "images", scene.Images, func(i Image) error { return errorOf(i.addTo(p)) })
 	addEach(&err, "backends", scene.Backends, c.addBackend)
+	addEach(&err, "soldOut", scene.SoldOut, p.sellOut)
 	return err
 }
 

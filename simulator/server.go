@@ -153,6 +153,7 @@ func (p *project) addServer(in serverRequest, networks []attachRequest) (*server
 		checkServerName(in.Name), p.Servers.checkNew(in.Name, in.Labels), typeErr, imageErr, locationErr, checkUserData(in.UserData),
 		p.checkSSHKeys(in.SSHKeys), p.checkPlacementGroup(in.PlacementGroup), p.checkPublicNet(in.PublicNet, location.Name),
 		firewallsErr, checkFirewallsFit(in.PublicNet.wantsAny(), len(firewalls)), volumesErr, checkVolumesFit(location.Name, 0, volumes...),
+		p.checkInStock(offer{serverType.Name, location.Name}),
 	)
 	if err != nil {
 		return nil, err
@@ -238,6 +239,9 @@ func changeServerType(c *call, s *server, in schema.ServerActionChangeTypeReques
 		return reply{}, errNotStopped
 	case wanted.Disk < s.Disk || wanted.Architecture != serverTypes.named(s.Type).Architecture:
 		return reply{}, refuse("invalid_server_type", "%s has a smaller disk or another architecture", wanted.Name)
+	}
+	if err := c.checkInStock(offer{wanted.Name, s.Location}); err != nil {
+		return reply{}, err
 	}
 	return c.act("change_server_type", func() {
 		s.Type, s.Status = wanted.Name, statusRunning

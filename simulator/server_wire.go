@@ -22,7 +22,7 @@ type wireServerPublicNet struct {
 }
 
 func (p *project) renderServer(s *server) wireServer {
-	serverType := serverTypes.named(s.Type)
+	serverType := p.withStock(serverTypes.named(s.Type))
 	wire := wireServer{
 		Server: schema.Server{
 			ID: s.ID, Name: s.Name, Labels: wireLabels(s.Labels), Created: s.Created,
