@@ -23,6 +23,12 @@ type Transform struct {
 // component "api", with a transform. See [Cluster.Component] for defaults.
 func (s *Stack) Transformed(in Inputs, tr Transform) (flag string) {
 	s.T.Helper()
+	return s.TransformedResource(s.Cluster.Component(in), tr)
+}
+
+// TransformedResource is [Stack.Transformed] for any component.
+func (s *Stack) TransformedResource(component sandbox.Resource, tr Transform) (flag string) {
+	s.T.Helper()
 	apply := func(_ context.Context, args *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
 		// The Go SDK drops deletedWith and replacementTrigger from each child that a transform returns.
 		if args.Type != tr.ChildType {
@@ -33,7 +39,7 @@ func (s *Stack) Transformed(in Inputs, tr Transform) (flag string) {
 		return child
 	}
 	program := func(ctx *pulumi.Context) error {
-		return ctx.RegisterRemoteComponentResource(sandbox.ComponentType, "api", pulumi.ToMap(s.Cluster.Component(in).Properties),
+		return ctx.RegisterRemoteComponentResource(component.Type, "api", pulumi.ToMap(component.Properties),
 			&pulumi.ResourceState{}, pulumi.Transforms([]pulumi.ResourceTransform{apply}))
 	}
 

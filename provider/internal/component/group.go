@@ -57,7 +57,7 @@ func (c *component) groupRequest(args spec.GroupArgs, owner input.Field[string])
 		Shared: c.run, Project: c.project, Preview: c.ctx.DryRun(),
 		SourcesOf: func(name string) []resource.URN { return dependenciesOf(c.request.Inputs.Get(name)) },
 		Progress: func(line string) {
-			_ = c.ctx.Log.Info(c.report.Redact(line), &pulumi.LogArgs{Resource: c.self, Ephemeral: true})
+			_ = c.ctx.Log.Info(line, &pulumi.LogArgs{Resource: c.self, Ephemeral: true})
 		},
 	}
 }

@@ -86,7 +86,9 @@ func mayBeRemoved(ctx context.Context, n node.Node, place spec.Place) ([]node.Pe
 
 // drain is for places that are left for good. It notes them, so that their own resources are then deleted at once.
 func (e Exit) drain(ctx context.Context, shared *run.Run, project *cloud.Project, permits []node.Permit) error {
-	if err := e.node(shared, project, "").Drain(ctx, permits...); err != nil {
+	all := e.node(shared, project, "")
+	all.Title = "the nodes that leave"
+	if err := all.Drain(ctx, permits...); err != nil {
 		return err
 	}
 	for _, permit := range permits {

@@ -137,8 +137,6 @@ func (r *Roll) DrainLeavers(ctx context.Context) error {
 		}
 		permits = append(permits, more...)
 	}
-	r.Progress("draining the nodes that leave")
-	defer r.Progress("")
 	return r.Exit().drain(ctx, r.Shared, r.Project, permits)
 }
 

@@ -80,7 +80,9 @@ func (n *Node) Drain(ctx context.Context) error {
 		return nil
 	}
 	n.show("draining it")
-	if err := n.roll.Exit().node(n.roll.Shared, n.roll.Project, n.id()).Drain(ctx, n.permits...); err != nil {
+	leaving := n.roll.Exit().node(n.roll.Shared, n.roll.Project, n.id())
+	leaving.Title = n.title()
+	if err := leaving.Drain(ctx, n.permits...); err != nil {
 		return err
 	}
 	n.drained = true
@@ -201,13 +203,15 @@ func (n *Node) isAwaitedOn(lb *loadBalancer) bool {
 }
 
 // show says on the group's row which node the roll is on.
-func (n *Node) show(doing string) {
+func (n *Node) show(doing string) { n.roll.Progress(n.title() + ": " + doing) }
+
+// title gives the node's turn in the roll. One whose change was not predicted gets the next free number.
+func (n *Node) title() string {
 	r := n.roll
 	r.deciding.Lock()
+	defer r.deciding.Unlock()
 	if !slices.Contains(r.turns, n) {
 		r.turns = append(r.turns, n)
 	}
-	line := fmt.Sprintf("node %d of %d, %s: %s", slices.Index(r.turns, n)+1, len(r.turns), n, doing)
-	r.deciding.Unlock()
-	r.Progress(line)
+	return fmt.Sprintf("node %d of %d (%s)", slices.Index(r.turns, n)+1, len(r.turns), r.Shared.Secrets.Redact(n.id()))
 }

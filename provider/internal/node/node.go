@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -21,7 +22,9 @@ import (
 // A Node is one server, with the settings by which it joins and leaves load balancers.
 type Node struct {
 	// URN tells the node from the others in the run. A successor has the same.
-	URN     resource.URN
+	URN resource.URN
+	// Title names the server in the display while it is drained. It may be empty.
+	Title   string
 	Run     *run.Run
 	Project *cloud.Project
 	// Ports are the listen ports that count. Without any, all do.
@@ -163,7 +166,7 @@ func (n Node) Drain(ctx context.Context, permits ...Permit) error {
 			return err
 		}
 	}
-	return cloud.Countdown(ctx, n.DrainTime, "the server may still be answering requests")
+	return cloud.Countdown(ctx, n.DrainTime, cmp.Or(n.Title, "the server")+" may still be answering requests")
 }
 
 // remove looks again after the removal, because another stack may have been let go on the same answer of Hetzner.
