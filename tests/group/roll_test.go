@@ -51,6 +51,10 @@ func TestARollAndAResizeCutNoRequestAndALabelDrainsNobody(t *testing.T) {
 		f.edit(Inputs{"labels": Inputs{"cluster": ClusterName, "team": "platform"}})
 		assert.Equal(t, slices.Repeat([]string{"PUT servers"}, 3), f.Change())
 		AssertNoneFailed(t, v)
+
+		c.ClearRequests()
+		f.UpChangesNothing()
+		assert.LessOrEqual(t, len(c.Requests()), 3)
 	})
 }
 
@@ -77,7 +81,7 @@ func TestANodeIsReplacedByANewGenerationOrByTheReplaceFlag(t *testing.T) {
 	t.Parallel()
 	UnderBothReadings(t, func(t *testing.T, reading SceneOption) {
 		f := servingFleet(t, 3, reading)
-		before := f.serverIDs()
+		before := []int64{f.server("cp-1").ID, f.server("cp-2").ID, f.server("cp-3").ID}
 		f.powerOff("cp-2")
 		f.awaitHealthy(2)
 
@@ -91,7 +95,7 @@ func TestANodeIsReplacedByANewGenerationOrByTheReplaceFlag(t *testing.T) {
 			assert.Equal(t, []string{"cp-1 leaves 2"}, f.drainsDuring(func() { f.Up("--replace", "**::nodes-cp-1") }))
 		})
 
-		assert.Equal(t, before[2], f.serverIDs()[0])
+		assert.Equal(t, before[2], f.server("cp-3").ID)
 		assert.NotContains(t, f.serverIDs(), before[0])
 		assert.NotContains(t, f.serverIDs(), before[1])
 		f.AssertSettled()

@@ -30,9 +30,7 @@ func TestAFirstDeployWaitsForNoBootAndADestroyDrainsAllAtOnce(t *testing.T) {
 		assert.Equal(t, IDText(first.ID), f.Output("serverIds").(Inputs)["cp-1"])
 		assert.Equal(t, first.PrivateNet[0].IP, f.Output("privateIps").(Inputs)["cp-1"])
 		assert.Equal(t, strings.Replace(first.PublicNet.IPv6.IP, "/64", "1", 1), f.Output("ipv6s").(Inputs)["cp-1"])
-		c.ClearRequests()
 		f.UpChangesNothing()
-		assert.LessOrEqual(t, len(c.Requests()), 4, c.Requests())
 
 		var destroy sandbox.Result
 		effects := c.EffectsOf(func() { destroy = f.Destroy("--parallel", "2") })

@@ -136,12 +136,13 @@ func mayDisturb(oldInputs, oldOutputs, newInputs property.Map) bool {
 	return false
 }
 
-// serverProperties maps each input that ignoreChanges can name to the property of hcloud's Server.
+// serverProperties maps each input that ignoreChanges can name to the property of hcloud's Server. The public addresses
+// share one, so the group keeps an ignored one as it is by itself.
 var serverProperties = map[string]string{
 	"serverType": "serverType", "image": "image", "location": "location", "userData": "userData",
 	"sshKeys": "sshKeys", "firewallIds": "firewallIds", "placementGroupId": "placementGroupId", "labels": "labels",
 	"keepDisk": "keepDisk", "backups": "backups", "subnetId": "networks",
-	"publicIpv4": "publicNets[*].ipv4Enabled", "publicIpv6": "publicNets[*].ipv6Enabled",
+	"publicIpv4": "", "publicIpv6": "",
 }
 
 // ignoredInputs returns the inputs that the ignoreChanges option names. It warns about every other path.

@@ -1,14 +1,12 @@
 package group
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -78,15 +76,28 @@ func (n *Node) findServer(servers stack.State) {
 		n.Stored, n.TakenOver = named[0], true
 	}
 	n.serverID = input.Of(n.Stored.ID)
-	n.change = predict(n.NodeGroupNode, n.StoredServer(), n.place.Generation, n.roll.ignored)
+	stored, ignored := n.StoredServer(), n.roll.ignored
+	if slices.Contains(ignored, "publicIpv4") {
+		n.PublicIPv4 = input.Of(stored.IPv4.Value != "")
+	}
+	if slices.Contains(ignored, "publicIpv6") {
+		n.PublicIPv6 = input.Of(stored.IPv6.Value != "")
+	}
+	n.change = predict(n.NodeGroupNode, stored, n.place.Generation, ignored)
 }
 
 // StoredServer returns the outputs of [Node.Stored].
 func (n *Node) StoredServer() Server { return ServerOf(n.Stored.Outputs) }
 
 // IgnoredProperties returns the ignoreChanges option of the node's server.
-func (n *Node) IgnoredProperties() []string {
-	paths := slice.Map(n.roll.ignored, func(name string) string { return cmp.Or(serverProperties[name], name) })
+func (n *Node) IgnoredProperties() (paths []string) {
+	for _, name := range n.roll.ignored {
+		if path, isInput := serverProperties[name]; !isInput {
+			paths = append(paths, name) // It names one label.
+		} else if path != "" {
+			paths = append(paths, path)
+		}
+	}
 	// hcloud would detach the server if only the wording of its attachment changed, and it might get another address.
 	if stored := n.StoredServer(); stored.isAttachedAs(n.NodeGroupNode) && stored.Networks[0].SubnetID != n.SubnetID.Value {
 		paths = append(paths, "networks")

@@ -49,8 +49,11 @@ type placeStep = custom.Step[PlaceInputs, PlaceState]
 
 // PlaceInputs returns the inputs of the node's [Place]. outputs are those of its server after this run's change.
 func (n *Node) PlaceInputs(outputs property.Map) PlaceInputs {
+	machine := MachineOf(outputs)
+	// A preview does not know all that a change brings with it, such as the size of the disk after a resize.
+	machine.Unknown = machine.Unknown || n.roll.Preview && n.disturbed
 	return PlaceInputs{
-		Node: input.Of(n.id(), input.Mark{Secret: n.Name.Secret}), ServerID: n.serverID, Machine: MachineOf(outputs),
+		Node: input.Of(n.id(), input.Mark{Secret: n.Name.Secret}), ServerID: n.serverID, Machine: machine,
 		LoadBalancerIDs: n.roll.Args.LoadBalancerIDs, InService: n.InService, Generation: n.Generation,
 		Exit: n.roll.Exit(),
 	}

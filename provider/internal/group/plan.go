@@ -71,6 +71,7 @@ type leaver struct{ name, serverID string }
 func Plan(ctx context.Context, request Request, report *input.Report) (*Roll, error) {
 	r := &Roll{Request: request, ignored: ignoredInputs(request.Options.IgnoreChanges, report), endTurn: func() {}}
 	r.findNodes()
+	r.findLeavers(report)
 	r.schedule = Schedule{{slice.Map(r.Nodes, (*Node).id), len(r.Nodes)}}
 	r.Shared.Rolls.Put(r.Owner.Value, r)
 	if r.Project == nil {
@@ -108,14 +109,10 @@ func (r *Roll) surveyAndCheck(ctx context.Context, report *input.Report) (*input
 	return c.Report, c.everything(ctx)
 }
 
-// findNodes pairs each declared node with what the state holds of it, and lists the nodes that are no longer declared.
+// findNodes pairs each declared node with what the state holds of it.
 func (r *Roll) findNodes() {
 	servers := r.State.Where(stack.OfKind("Server"))
-	places := map[string]PlaceState{}
-	for _, stored := range r.ownChildren(PlaceToken) {
-		place, _ := input.Decode[PlaceState](stored.Outputs)
-		places[place.Node] = place
-	}
+	places := r.storedPlaces()
 	for position, declared := range r.Args.Nodes.Value {
 		n := &Node{NodeGroupNode: declared.Value, roll: r, position: position}
 		if n.Name.Known() {
@@ -128,16 +125,35 @@ func (r *Roll) findNodes() {
 		// The shorter name comes first, so that cp-2 rolls before cp-10.
 		return cmp.Or(len(a.id())-len(b.id()), strings.Compare(a.id(), b.id()))
 	})
+}
 
-	for _, server := range servers {
+// findLeavers lists the group's servers that are no longer declared.
+func (r *Roll) findLeavers(report *input.Report) {
+	places := r.storedPlaces()
+	for _, server := range r.State.Where(stack.OfKind("Server")) {
 		// A server that a killed run has made has the label and no place. One whose labels are ignored has only a place.
 		name := strings.ToLower(server.Name)
 		isOwn := spec.Owns(r.Owner.Value, ServerOf(server.Outputs).Labels) || places[name].ServerID == server.ID
 		isDeclared := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return n.Stored.URN == server.URN })
-		if isOwn && !isDeclared && r.Args.NamesAreKnown() {
-			r.leavers = append(r.leavers, leaver{name, server.ID})
+		if !isOwn || isDeclared || !r.Args.NamesAreKnown() {
+			continue
+		}
+		r.leavers = append(r.leavers, leaver{name, server.ID})
+		if server.Outputs.Get("name").Secret() {
+			report.Conceal(name)
+			r.Shared.Secrets.Conceal(name)
 		}
 	}
+}
+
+// storedPlaces returns the state of the group's places, by node.
+func (r *Roll) storedPlaces() map[string]PlaceState {
+	places := map[string]PlaceState{}
+	for _, stored := range r.ownChildren(PlaceToken) {
+		place, _ := input.Decode[PlaceState](stored.Outputs)
+		places[place.Node] = place
+	}
+	return places
 }
 
 func (r *Roll) ownChildren(token tokens.Type) stack.State {
