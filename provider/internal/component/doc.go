@@ -29,13 +29,21 @@
 // A pool has the names and the publisher as well, and:
 //
 //	<name>-<location>              ClusterLoadBalancer
-//	<name>-identity                dns.Identity
+//	<name>-identity                identity.Resource
 //	<name>-<location>-drain        dns.Withdrawal
 //
 // A HealthGate has <name>-wait, a gate.Wait. A NodeTarget has:
 //
 //	<name>-member                  node.Resource
 //	<name>                         hcloud.LoadBalancerTarget
+//
+// A NodeGroup has:
+//
+//	<name>-identity                identity.Resource
+//	<name>-<node>                  hcloud.Server
+//	<name>-<node>-place            group.Place
+//	<name>-<node>-target-<digest>  hcloud.LoadBalancerTarget, only where it has taken one over
+//	<name>-drain                   group.Drain
 //
 // Names are never secret, so text that may be appears only as a digest.
 package component
