@@ -163,4 +163,9 @@ func TestAChangeThatATransformMakesIsRolledToo(t *testing.T) {
 	rescued := with(pulumi.Map{"rescue": pulumi.String("linux64")})
 	assert.Contains(t, notesOf(f.Preview(rescued)), "rolls 3 of 3 nodes, 1 at a time: cp-1 (changed in place)")
 	f.losingNothing(func() { assert.Equal(t, oneByOne, f.drainsDuring(func() { f.Up(rescued) })) })
+
+	before := f.server("cp-2").ID
+	f.nodes[1]["generation"] = 1
+	assert.Equal(t, oneByOne[1:2], f.drainsDuring(func() { f.Up(with(pulumi.Map{"rescue": pulumi.String("linux64")})) }))
+	assert.NotEqual(t, before, f.server("cp-2").ID, "a transform does not turn generation off")
 }

@@ -37,6 +37,20 @@ func TestAMistypedDestinationPortFailsTheRunAndNoRequest(t *testing.T) {
 	})
 }
 
+func TestAMistypedPortBesideANewLocationFailsBeforeTheLoadBalancerIsDeleted(t *testing.T) {
+	t.Parallel()
+	c := newWebCluster(t, 1, WithProbesEvery(QuickProbes))
+	s := serveWeb(c, "1s")
+
+	s.Edit(Inputs{"location": "nbg1", "services": forwardingTo(81)})
+	failsLosingNothing(s, nil, failedTrial)
+
+	s.Edit(Inputs{"services": forwardingTo(8080), "waitForHealthy": Inputs{}})
+	s.Up()
+	assert.Equal(t, "nbg1", c.LoadBalancer(IngressName).Location.Name)
+	assert.Equal(t, []int{80}, c.LoadBalancer(IngressName).Ports())
+}
+
 func TestEveryKindOfMistakeInAServiceFailsItsTrial(t *testing.T) {
 	t.Parallel()
 	c := newWebCluster(t, 1, WithProbesEvery(QuickProbes))

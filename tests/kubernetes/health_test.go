@@ -89,5 +89,5 @@ func TestTheDocumentedFileBesideTheFlagKeepsTheAPIServerFromStarting(t *testing.
 // documentedFile returns the flag that gives an API server the manual's authentication file.
 func documentedFile(t *testing.T) string {
 	t.Helper()
-	return "--authentication-config=" + writeFile(t, t.TempDir(), "authentication.yaml", []byte(documented(t, "_index.md", healthHeading, "yaml")))
+	return "--authentication-config=" + writeFile(t, t.TempDir(), "authentication.yaml", []byte(documented(t, "health-checks.md", healthHeading, "yaml")))
 }

@@ -64,7 +64,7 @@ func constructOne(c *component) (property.Map, error) {
 func (b *builder) build() error {
 	// The engine makes the children of one stage side by side, each as soon as what it refers to exists.
 	for _, stage := range [][]func() error{
-		{b.addCertificates},
+		{b.tryBeforeReplacement, b.addCertificates},
 		{b.addLoadBalancer},
 		{b.announce, b.addLock},
 		{b.addAddress, b.addServices, b.addReverseDNS, b.addTargets, b.addAttachment},

@@ -55,11 +55,13 @@ func (g *nodeGroup) AddServer(n *group.Node) (id input.Field[string], err error)
 func serverOptions(n *group.Node) []pulumi.ResourceOption {
 	options := []pulumi.ResourceOption{
 		pulumi.DeleteBeforeReplace(true), // The successor needs the name.
-		pulumi.ReplacementTrigger(number(n.Generation)),
 		pulumi.IgnoreChanges(n.IgnoredProperties()),
 	}
 	if n.TakenOver {
 		options = append(options, aliasOf(n.Stored))
+	}
+	if n.MayGetNewGeneration() {
+		options = append(options, pulumi.ReplaceOnChanges([]string{"labels"}))
 	}
 	if n.MayBeHalfMade() {
 		options = append(options, pulumi.ReplaceOnChanges([]string{"#initerror"}))

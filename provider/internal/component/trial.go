@@ -19,8 +19,28 @@ type trials struct {
 
 // tryChange runs just before the engine changes a service. It fails unless the targets pass the new service's trials.
 func (b *builder) tryChange(service spec.Service) error {
+	if !b.keepsLoadBalancer() {
+		return nil
+	}
+	return b.try(service)
+}
+
+// tryBeforeReplacement tries the changed services on a load balancer that is to be replaced, while it still serves.
+func (b *builder) tryBeforeReplacement() error {
+	if b.plan.SurvivingLoadBalancer() != nil {
+		return nil
+	}
+	for _, service := range b.spec.Listeners {
+		if err := b.try(service); err != nil {
+			return custom.Redact(b.report, err)
+		}
+	}
+	return nil
+}
+
+func (b *builder) try(service spec.Service) error {
 	port, temporary := service.ListenPort.Value, b.plan.TrialsOf(service)
-	if len(temporary) == 0 || !b.keepsLoadBalancer() {
+	if len(temporary) == 0 {
 		return nil
 	}
 	if b.ctx.DryRun() {

@@ -80,9 +80,9 @@ func (c Change) Replaces() bool { return len(c.Replacing) > 0 }
 // Disturbs reports whether the server is known to be replaced or disturbed.
 func (c Change) Disturbs() bool { return c.Replaces() || len(c.InPlace) > 0 }
 
-// predict compares a node with its stored server, as the hcloud provider will. generation is the stored one, if any.
-// An input that the node leaves out differs only if hcloud takes that for a change.
-func predict(n spec.NodeGroupNode, stored Server, generation input.Field[int], ignored []string) (change Change) {
+// predict compares a node with its stored server, as the hcloud provider will. generation is the one that the server
+// is of. An input that the node leaves out differs only if hcloud takes that for a change.
+func predict(n spec.NodeGroupNode, stored Server, generation int, ignored []string) (change Change) {
 	compare := func(list *[]string, name string, given input.Meta, same bool) {
 		switch {
 		case slices.Contains(ignored, name), !given.Set:
@@ -97,7 +97,7 @@ func predict(n spec.NodeGroupNode, stored Server, generation input.Field[int], i
 	compare(&change.Replacing, "location", n.Location.Meta, n.Location.Value == stored.Location)
 	compare(&change.Replacing, "userData", userData.Meta, stored.hasUserData(userData.Value))
 	compare(&change.Replacing, "sshKeys", keys.Meta, sameSet(keys.Value, stored.SSHKeys))
-	compare(&change.Replacing, "generation", n.Generation.Meta, !generation.Set || spec.Is(generation, n.Generation.Value))
+	compare(&change.Replacing, "generation", n.Generation.Meta, n.Generation.Value == generation)
 
 	firewalls, placement := input.Flatten(n.FirewallIDs), n.PlacementGroupID.Or("")
 	attachment := input.Meta{Set: n.SubnetID.Set, Mark: input.Join(n.SubnetID.Mark, n.PrivateIP.Mark)}

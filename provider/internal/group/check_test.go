@@ -57,7 +57,6 @@ func newSite(t *testing.T) *site {
 		})
 		place := group.PlaceState{
 			Owner: owner, Node: server.Name, ServerID: id, Machine: group.MachineOf(outputs).Value,
-			Generation: input.Of(0),
 		}
 		s.state = append(s.state,
 			stack.Resource{URN: child("hcloud:index/server:Server", server.Name), ID: id, Name: server.Name, Outputs: outputs},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
@@ -83,7 +84,23 @@ func (n *Node) findServer(servers stack.State) {
 	if slices.Contains(ignored, "publicIpv6") {
 		n.PublicIPv6 = input.Of(stored.IPv6.Value != "")
 	}
-	n.change = predict(n.NodeGroupNode, stored, n.place.Generation, ignored)
+	n.change = predict(n.NodeGroupNode, stored, n.storedGeneration(stored), ignored)
+}
+
+// storedGeneration returns the generation of the node's server. If the place and the label disagree, a stopped run or
+// an edit has left one of them behind, and the server stays if either has the declared one.
+func (n *Node) storedGeneration(stored Server) int {
+	labelled, _ := strconv.Atoi(stored.Labels[spec.GenerationLabel])
+	if n.TakenOver || n.hasPlace && n.place.Generation == n.Generation.Value {
+		return n.Generation.Value
+	}
+	return labelled
+}
+
+// MayGetNewGeneration reports whether the change to the node's generation label is to replace its server. Pulumi's
+// replacementTrigger option cannot do this job, since a transform drops it.
+func (n *Node) MayGetNewGeneration() bool {
+	return slices.Contains(slices.Concat(n.change.Replacing, n.change.Unknown), "generation")
 }
 
 // StoredServer returns the outputs of [Node.Stored].
@@ -94,7 +111,7 @@ func (n *Node) IgnoredProperties() (paths []string) {
 	for _, name := range n.roll.ignored {
 		if path, isInput := serverProperties[name]; !isInput {
 			paths = append(paths, name) // It names one label.
-		} else if path != "" {
+		} else if path != "" && (path != "labels" || !n.MayGetNewGeneration()) {
 			paths = append(paths, path)
 		}
 	}
@@ -120,6 +137,9 @@ func (n *Node) ServerLabels() input.Field[map[string]input.Field[string]] {
 	labels := input.Of(maps.Clone(n.Labels.Value), n.Labels.Mark)
 	if !n.roll.Options.Retained {
 		labels.Value[spec.OwnerLabel] = n.roll.Owner
+	}
+	if !spec.Is(n.Generation, 0) {
+		labels.Value[spec.GenerationLabel] = input.Of(strconv.Itoa(n.Generation.Value), n.Generation.Mark)
 	}
 	return labels
 }

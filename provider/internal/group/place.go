@@ -31,11 +31,11 @@ type PlaceInputs struct {
 
 // PlaceState is what the next run needs to know of a node. It can read outputs from the state, but no inputs.
 type PlaceState struct {
-	Owner      string           `pulumi:"owner"`
-	Node       string           `pulumi:"node"`
-	ServerID   string           `pulumi:"serverId"`
-	Generation input.Field[int] `pulumi:"generation"`
-	Machine    string           `pulumi:"machine"`
+	Owner      string `pulumi:"owner"`
+	Node       string `pulumi:"node"`
+	ServerID   string `pulumi:"serverId"`
+	Generation int    `pulumi:"generation"`
+	Machine    string `pulumi:"machine"`
 	// Places are where the server may be a target. A resting node has none.
 	Places []spec.Place `pulumi:"places"`
 	// Unproven is true if the node was to be waited for, and has not been seen healthy.
@@ -95,7 +95,7 @@ func (Place) Apply(ctx context.Context, step placeStep) (state PlaceState, err e
 	}
 	state = PlaceState{
 		Owner: in.Exit.Owner.Value, Node: in.Node.Value, ServerID: in.ServerID.Value,
-		Generation: in.Generation, Machine: in.Machine.Value,
+		Generation: in.Generation.Value, Machine: in.Machine.Value,
 	}
 	if state.Unproven, err = n.Settle(ctx); err != nil || in.InService.Value {
 		for _, id := range in.LoadBalancerIDs.Value {

@@ -40,10 +40,12 @@ func (p *Plan) Baselines(leaving spec.Parts) map[int]health.Baseline {
 }
 
 // TrialsOf returns the temporary services that must turn healthy before a declared service is written to Hetzner.
-// There are none for a port that does not serve, or if the user has said that traffic may stop.
+// There are none for a port that does not serve, or if the user has said that traffic may stop. A load balancer that is
+// to be replaced tries the change for its successor, if it has the successor's targets.
 func (p *Plan) TrialsOf(service spec.Service) []spec.Service {
-	lb, port := p.SurvivingLoadBalancer(), service.ListenPort.Value
-	if lb == nil || !p.Spec.KeepsServing() || !slices.Contains(p.Serving, port) {
+	lb, port := p.Own.LoadBalancer, service.ListenPort.Value
+	getsOtherTargets := len(p.Declared.Value.Where(spec.Part.IsTarget).Without(spec.PartsOf(lb))) > 0
+	if lb == nil || p.SurvivingLoadBalancer() == nil && getsOtherTargets || !p.Spec.KeepsServing() || !slices.Contains(p.Serving, port) {
 		return nil
 	}
 	return service.Trials(spec.ServiceOf(*cloud.ServiceOn(lb, port)), slices.Concat(p.Declared.Value, spec.PartsOf(lb)))

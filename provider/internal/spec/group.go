@@ -39,7 +39,7 @@ type NodeGroupNode struct {
 	PrivateIP input.Field[string] `pulumi:"privateIp"`
 	// False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
 	InService input.Field[bool] `pulumi:"inService"`
-	// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+	// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
 	Generation input.Field[int] `pulumi:"generation"`
 	ServerArgs
 }

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"maps"
+	"math"
 	"net/netip"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
@@ -69,6 +70,7 @@ func (n *NodeGroupNode) clean(c cleaner, group ServerArgs) {
 		c.Reject(&n.Name.Meta, `is required. Set it to the server's name, such as "cp-1".`)
 	}
 	c.text(&n.PrivateIP, ipv4)
+	c.between(&n.Generation, 0, math.MaxInt32)
 	n.InService, n.Generation = n.InService.Or(true), n.Generation.Or(0)
 	n.ServerArgs.clean(c)
 	n.inherit(group)

@@ -16,6 +16,8 @@ const (
 	OwnerLabel = "hcloudx/owner"
 	// PublisherSuffix is appended to the owner label's value on DNS record sets. See [Publisher].
 	PublisherSuffix = "-dns"
+	// GenerationLabel has a node's generation, unless that is 0.
+	GenerationLabel = "hcloudx/generation"
 	// ControllerLabel is how the cloud controller finds the load balancer of a Service.
 	ControllerLabel = "hcloud-ccm/service-uid"
 )
