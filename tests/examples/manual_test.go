@@ -3,11 +3,13 @@
 package examples
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,15 +30,6 @@ var headingOrBlock = regexp.MustCompile("(?ms)^## ([^\n]+)$|^```(\\w+)\n(.*?)^``
 
 func TestEachTaskOfTheManualWorks(t *testing.T) {
 	t.Parallel()
-	clone := installedClone(t)
-	project := t.TempDir()
-	for _, b := range blocksOf(t, firstTask) {
-		if b.section == projectSection {
-			_, err := output(project, append(os.Environ(), "HCLOUDX="+clone), "bash", "-ec", b.text)
-			require.NoError(t, err)
-		}
-	}
-
 	pages, err := filepath.Glob(checkout + "/docs/*.md")
 	require.NoError(t, err)
 	// The first task runs as the start of each of the others.
@@ -45,29 +38,72 @@ func TestEachTaskOfTheManualWorks(t *testing.T) {
 	for _, page := range pages {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			r := newReader(t, clone, project)
-			for _, b := range routeTo(t, filepath.Base(page), "") {
-				if b.section != installSection && b.section != projectSection {
-					r.follow(b)
-				}
-			}
-			r.typeCheck()
+			follow(t, routeTo(t, filepath.Base(page), ""))
 		})
 	}
 }
 
-// installedClone holds what the manual takes from a clone after `make install simulator`.
-func installedClone(t *testing.T) string {
+var everyTask = flag.Bool("every-task", false, "also follow each task of day two on its own, which takes some minutes")
+
+// A reader may jump to any task of day two, so none may build on another.
+func TestEachTaskOfDayTwoStandsAlone(t *testing.T) {
+	t.Parallel()
+	const page = "day-two.md"
+	own := blocksOf(t, page)
+	route := routeTo(t, page, "")
+	start := route[:len(route)-len(own)]
+	for i, first := range own {
+		if i > 0 && own[i-1].section == first.section {
+			continue
+		}
+		t.Run(first.section, func(t *testing.T) {
+			t.Parallel()
+			task := slices.Concat(start, slices.DeleteFunc(slices.Clone(own), func(b block) bool { return b.section != first.section }))
+			program := ""
+			for _, b := range task {
+				program = edited(t, program, b)
+			}
+			if *everyTask {
+				follow(t, task)
+			}
+		})
+	}
+}
+
+var makeProject sync.Once
+
+func follow(t *testing.T, route []block) {
+	t.Helper()
+	clone, project := copied("clone"), copied("project")
+	makeProject.Do(func() {
+		installClone(t, clone)
+		require.NoError(t, os.Mkdir(project, 0o700))
+		for _, b := range route {
+			if b.section == projectSection {
+				_, err := output(project, append(os.Environ(), "HCLOUDX="+clone), "bash", "-ec", b.text)
+				require.NoError(t, err)
+			}
+		}
+	})
+	r := newReader(t, clone, project)
+	for _, b := range route {
+		if b.section != installSection && b.section != projectSection {
+			r.follow(b)
+		}
+	}
+	r.typeCheck()
+}
+
+// installClone fills a folder with what the manual takes from a clone after `make install simulator`.
+func installClone(t *testing.T, clone string) {
 	t.Helper()
 	require.NoError(t, prepare())
-	clone := t.TempDir()
 	names, err := sourceFiles("sdk/nodejs", "examples/typescript")
 	require.NoError(t, err)
 	for _, name := range names {
 		require.NoError(t, copyFile(filepath.Join(checkout, name), filepath.Join(clone, name)))
 	}
 	require.NoError(t, run(checkout, "go", "build", "-o", clone+"/bin/hcloud-simulator", "./simulator/cmd/hcloud-simulator"))
-	return clone
 }
 
 func blocksOf(t *testing.T, page string) (blocks []block) {

@@ -75,12 +75,8 @@ func (r *reader) follow(b block) {
 	switch b.language {
 	case "json":
 		r.save("scene.json", b.text)
-	case "ts":
-		r.setProgram(r.program + b.text)
-	case "diff":
-		before, after := sidesOf(b.text)
-		require.Equal(r.t, 1, strings.Count("\n"+r.program, before), "the edit must fit in one place:\n%s\n%s", b.text, r.program)
-		r.setProgram(strings.Replace("\n"+r.program, before, after, 1))
+	case "ts", "diff":
+		r.setProgram(edited(r.t, r.program, b))
 	case "sh":
 		r.mustType(b.text)
 	case "console":
@@ -94,6 +90,21 @@ func (r *reader) follow(b block) {
 		}
 	default:
 		require.Fail(r.t, "a reader cannot follow a block of "+b.language)
+	}
+}
+
+// edited returns the program after a block. Only blocks of TypeScript and diffs change it.
+func edited(t *testing.T, program string, b block) string {
+	t.Helper()
+	switch b.language {
+	case "ts":
+		return program + b.text
+	case "diff":
+		before, after := sidesOf(b.text)
+		require.Equal(t, 1, strings.Count("\n"+program, before), "the edit must fit in one place:\n%s\n%s", b.text, program)
+		return strings.Replace("\n"+program, before, after, 1)
+	default:
+		return program
 	}
 }
 

@@ -26,7 +26,7 @@ var stepsOfARoll = []simulator.Fault{
 
 var stepsOfAResize = []simulator.Fault{
 	{Method: http.MethodPost, Path: anyRemoval},
-	{Method: http.MethodPost, Path: "/servers/*/actions/poweroff"},
+	{Method: http.MethodPost, Path: "/servers/*/actions/shutdown"},
 	{Method: http.MethodPost, Path: "/servers/*/actions/change_type"},
 	{Method: http.MethodPost, Path: anyTarget},
 }
@@ -127,9 +127,25 @@ func TestWhatIsLostAtTheConsoleComesBack(t *testing.T) {
 
 	f.Cluster.RemoveServer(f.server("cp-3").ID)
 	f.AssertFailed(f.TryUp(), `the server of node "cp-3" no longer exists`, "pulumi up --refresh")
-	f.nodes[0]["generation"] = 1
+	f.nodes[0]["generation"], f.nodes[2]["generation"] = 1, 1
+	f.declare()
+	f.AssertFailed(f.TryUp(), `the server of node "cp-3" no longer exists`)
 	f.losingNothing(func() { assert.Equal(t, oneByOne[:1], f.drainsDuring(func() { f.up("--refresh") })) })
 	f.assertWhole()
+}
+
+func TestARefreshDoesNotSwitchOffAServerThatWasEnlargedAtTheConsole(t *testing.T) {
+	t.Parallel()
+	f := servingFleet(t, 3)
+	f.powerOff("cp-1")
+	larger := hcloud.ServerChangeTypeOpts{ServerType: &hcloud.ServerType{Name: "cx43"}, UpgradeDisk: true}
+	_, _, err := f.Cluster.Client().Server.ChangeType(t.Context(), &hcloud.Server{ID: f.server("cp-1").ID}, larger)
+	require.NoError(t, err)
+
+	assert.Empty(t, f.Cluster.WritesDuring(func() {
+		f.AssertFailed(f.TryPreview("--refresh"), "cannot shrink the 160 GB")
+		f.AssertFailed(f.TryUp("--refresh"), "cannot shrink the 160 GB")
+	}))
 }
 
 func TestAServerThatAKilledRunHasLeftIsNamedUntilItIsGone(t *testing.T) {

@@ -2,6 +2,7 @@ package group_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -88,6 +89,63 @@ func TestAGroupRollsWhileItsPoolMovesAndNoRequestFails(t *testing.T) {
 	assert.ElementsMatch(t, f.serverIDs(), c.LoadBalancer("prod-ingress-nbg1").Servers())
 	assert.Equal(t, []string{"worker-1 v2", "worker-2 v2"}, f.versions())
 	f.AssertSettled()
+}
+
+func TestTheLimitsHoldInARunThatAlsoGivesTheNodesANewLoadBalancerOrPort(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]Inputs{
+		"a new location": {"location": "nbg1"},
+		"a new port":     {"defaultServices": false, "services": []Inputs{{"listenPort": 443, "destinationPort": 6443}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := servingFleet(t, 3)
+			f.powerOff("cp-3")
+			f.awaitHealthy(2)
+			f.api = Merged(f.api, change)
+			f.edit(Inputs{"userData": "v2"})
+			assert.Contains(t, notesOf(f.Preview()), "cp-3 (replaced), cp-1 (replaced), cp-2 (replaced)")
+			var healthy []int
+			f.Cluster.Inject(simulator.Fault{Method: http.MethodDelete, Path: anyServer, Times: -1, After: func() {
+				healthy = append(healthy, f.healthy())
+			}})
+
+			f.Up()
+
+			assert.Equal(t, []int{2, 2, 2}, healthy)
+			f.assertWhole()
+		})
+	}
+}
+
+func TestANodeMovesToAGroupThatIsConstructedLater(t *testing.T) {
+	t.Parallel()
+	f := servingFleet(t, 4)
+	before := f.serverIDs()
+	f.more = Resources{"spares": DependingOn(f.Cluster.NodeGroup(Inputs{"nodes": f.nodes[3:]}), "nodes")}
+	f.nodes = f.nodes[:3]
+
+	f.losingNothing(func() { f.up(withPreview) })
+
+	assert.ElementsMatch(t, before, f.Cluster.LoadBalancer(APIName).Servers())
+}
+
+func TestAPreviewCountsOnTheRepairsOfAnEarlierGroup(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 2)
+	version := func(userData string) {
+		f.more = Resources{"third": DependingOn(f.Cluster.NodeGroup(Inputs{"nodes": Nodes("third", 1), "userData": userData}), "nodes")}
+		f.edit(Inputs{"userData": userData})
+	}
+	version("v1")
+	f.Up()
+	f.powerOff("cp-2")
+	f.awaitHealthy(2)
+	version("v2")
+
+	f.losingNothing(func() {
+		assert.Equal(t, []string{"cp-2 leaves 2", "cp-1 leaves 2", "third-1 leaves 2"}, f.drainsDuring(func() { f.Up(withPreview) }))
+	})
 }
 
 func TestTheFirstPreviewKnowsWhatTheLoadBalancerWillNotOffer(t *testing.T) {

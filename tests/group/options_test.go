@@ -83,9 +83,14 @@ func TestProtectAndRetainOnDeleteKeepTheServersInService(t *testing.T) {
 	f.up()
 	f.nodes = f.nodes[:2]
 	f.edit(Inputs{"userData": "v2"})
-	f.AssertRefused("is to be replaced, which the protect option forbids", `no longer has "cp-3", and the protect option`)
+	f.AssertRefused("is to be replaced, which the protect option forbids", `"cp-3" was removed, and the protect option`)
 
-	f.nodes, f.group, f.options = Nodes("cp", 3), Inputs{}, Inputs{"retainOnDelete": true}
+	f.nodes, f.group, f.options = Nodes("cp", 3), Inputs{}, nil
+	f.up()
+	f.nodes, f.options = f.nodes[:2], Inputs{"retainOnDelete": true}
+	f.declare()
+	f.AssertFailed(f.TryUp(), "the retainOnDelete option is new in this run")
+	f.nodes = Nodes("cp", 3)
 	f.up()
 	assert.Empty(t, f.Cluster.WritesDuring(func() {
 		f.nodes = f.nodes[:2]
@@ -109,6 +114,7 @@ func TestARenamedGroupKeepsItsServersWithOrWithoutAnAlias(t *testing.T) {
 	rename("masters", Inputs{"aliases": []string{"urn:pulumi:" + sandbox.StackName + "::" + sandbox.ProjectName + "::hcloudx:index:NodeGroup::nodes"}})
 	assert.Equal(t, oneByOne[:1], f.drainsDuring(func() { f.Up() }))
 
+	delete(f.nodes[0], "generation") // A takeover replaces nothing.
 	rename("control-planes", nil)
 	assert.Equal(t, slices.Repeat([]string{"PUT servers"}, 3), f.Change())
 }

@@ -48,6 +48,7 @@ func TestARollAndAResizeCutNoRequestAndALabelDrainsNobody(t *testing.T) {
 		assert.Equal(t, "cx33", f.server("cp-3").ServerType.Name)
 		assert.Contains(t, up.Output, "waiting: node 2 of 3 (cp-2) may still be answering requests")
 
+		f.Refresh()
 		f.edit(Inputs{"labels": Inputs{"cluster": ClusterName, "team": "platform"}})
 		assert.Equal(t, slices.Repeat([]string{"PUT servers"}, 3), f.Change())
 		AssertNoneFailed(t, v)
@@ -193,4 +194,9 @@ func TestNewAddressesAreRolledInPlace(t *testing.T) {
 	assert.Equal(t, Inputs{"cp-1": "10.0.1.11", "cp-2": "10.0.1.12", "cp-3": "10.0.1.13"}, f.Output("privateIps"))
 	assert.Equal(t, f.server("cp-1").PublicNet.IPv4.IP, f.Output("ipv4s").(Inputs)["cp-1"])
 	f.UpChangesNothing("--refresh")
+
+	f.nodes = Nodes("cp", 3)
+	f.nodes[0]["subnetId"], f.nodes[1]["subnetId"], f.group["subnetId"] = f.Cluster.SubnetID, f.Cluster.SubnetID, nil
+	f.losingNothing(func() { assert.Contains(t, WarningsOf(f.up()), "reaches the nodes at their public addresses") })
+	f.assertWhole()
 }

@@ -24,6 +24,14 @@ var remediesFollowedElsewhere = map[string][]string{
 	"Only dedicated servers can be targets by address": {"TestAnAddressOfTheProjectsOwnIsRefusedAsATarget"},
 	"Add that subnet, or correct the address":          {"TestAVSwitchSubnetAndItsFirstTargetComeInOneRun"},
 
+	"so no healthy node can be taken out while these are out":      {"TestANodeIsReplacedByANewGenerationOrByTheReplaceFlag"},
+	"healthy targets, and needs":                                   {"TestShrinkingBelowEtcdsMajorityTakesAllowDowntime"},
+	"Revert the change, or correct the server or the health check": {"TestAVersionThatNeverAnswersStopsAtTheFirstNodeAndARevertReplacesOnlyThat"},
+	"cannot be ordered in":                                         {"TestNoServerIsDrainedWhoseSuccessorCannotBeOrdered"},
+	"the project has no image":                                     {"TestNoServerIsDrainedWhoseSuccessorCannotBeOrdered"},
+	"and would have to replace it, since these inputs differ":      {"TestAChainOfNodeTargetsBecomesAGroupInOneRun"},
+	"the server of node … no longer exists":                        {"TestWhatIsLostAtTheConsoleComesBack"},
+
 	"rate limit has … left": {"TestARunWaitsForTheRateLimitThatAnotherClientSpends"},
 	"run again in":          {"TestARunThatCannotGetItsRequestsSaysWhenToTryAgain"},
 

@@ -14,8 +14,9 @@ const referenceIntro = `<!-- Written by ` + tool + ` from the comments in provid
 
 # Reference
 
-Names are those of TypeScript and YAML. Go and .NET capitalise them, and Python writes them in snake case.
-Any input may be a secret or another resource's output. [The examples](../examples) show them in use.
+This page uses the names of TypeScript and YAML. Go and .NET capitalise them, and Python writes them in snake case.
+Any input may be a secret or another resource's output. An empty string counts as an input that was left out. The order of
+a list does not matter, and case matters only in names and labels. [The examples](../examples) show them in use.
 `
 
 // reference renders the schema as one Markdown page.

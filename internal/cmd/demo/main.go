@@ -1,5 +1,5 @@
-// Command demo gives a running cluster its API load balancer, with the real Pulumi engine and a
-// simulated Hetzner Cloud, and sends requests through it. It needs no account. Run it with `make demo`.
+// Command demo deploys a load balancer and a node group with the real Pulumi engine and a simulated Hetzner Cloud. It
+// then rolls the nodes and makes a mistake, while requests go through. It needs no account. Run it with `make demo`.
 package main
 
 import (
@@ -39,18 +39,22 @@ func run(bin string, out io.Writer) (err error) {
 	}
 	defer stack.Close()
 
-	d := &demo{cloud: cloud, stack: stack, out: out, serverNames: map[int64]string{}}
+	stack.Setenv("HCLOUDX_HEALTH_PERIOD", healthPeriod)
+	stack.Setenv("HCLOUDX_HEALTH_TIMEOUT", healthTimeout)
+
+	d := &demo{cloud: cloud, stack: stack, out: out, version: "v1"}
 	for i, step := range []struct {
 		title string
 		run   func(context.Context) error
 	}{
-		{"A cluster that has run for months, in a simulated Hetzner project", d.setScene},
-		{"The program", d.declare},
-		{"pulumi preview", d.preview},
+		{"A simulated Hetzner project, whose subnet already has a load balancer", d.setScene},
+		{"The program", d.showProgram},
 		{"pulumi up", d.up},
 		{"Requests through the load balancer", d.visit},
+		{"A new version replaces every server, under steady requests", d.roll},
+		{"A mistyped port, under steady requests", d.mistypePort},
 		{"A server is powered off", d.loseServer},
-		{"pulumi up, again", d.upAgain},
+		{"pulumi up, with nothing changed", d.upAgain},
 		{"pulumi destroy", d.destroy},
 	} {
 		d.printf("\n== %d. %s\n\n", i+1, step.title)
@@ -64,6 +68,10 @@ func run(bin string, out io.Writer) (err error) {
 const (
 	clusterName = "prod"
 	subnet      = "10.255.0.0/16"
+	apiPort     = 6443
+
+	// These shorten the waits, which the simulator's quick probes allow.
+	healthPeriod, healthTimeout = "1s", "3s"
 )
 
 type demo struct {
@@ -71,8 +79,11 @@ type demo struct {
 	stack *sandbox.Stack
 	out   io.Writer
 
+	// version and mistypedPort are what the steps edit in the program.
+	version      string
+	mistypedPort int
+
 	network        int64
-	serverNames    map[int64]string
 	loadBalancerID int64
 	endpoint       string
 }
@@ -82,38 +93,45 @@ func (d *demo) setScene(context.Context) error {
 		Name: clusterName, IPRange: "10.0.0.0/8", Subnets: []simulator.Subnet{{IPRange: subnet}},
 	})
 	d.cloud.AddLoadBalancer(simulator.LoadBalancer{Name: "traefik", Network: d.network, IP: "10.255.0.1"})
-	for i := range 3 {
-		name := fmt.Sprint("cp-", i+1)
-		id := d.cloud.AddServer(simulator.Server{
-			Name: name, Network: d.network,
-			Labels: map[string]string{"cluster": clusterName, "role": "control-plane"},
-		})
-		d.serverNames[id] = name
-	}
-	d.cloud.AddBackend(simulator.Backend{Selector: "role=control-plane", Port: 6443})
+	d.cloud.AddBackend(simulator.Backend{Selector: "role=control-plane", Port: apiPort})
 	d.showSubnet()
 	return nil
 }
 
-func (d *demo) declare(context.Context) error {
+func (d *demo) program() sandbox.Program {
+	type inputs = map[string]any
 	subnetID := fmt.Sprintf("%d-%s", d.network, subnet)
-	d.printf("  api:\n    type: %s\n    properties:\n      clusterName: %s\n      subnetId: %s\n",
-		sandbox.ComponentType, clusterName, subnetID)
-	return d.stack.SetProgram(sandbox.Program{
+	api := inputs{"clusterName": clusterName, "subnetId": subnetID, "defaultTargets": false}
+	if d.mistypedPort != 0 {
+		api["services"] = []inputs{{"listenPort": apiPort, "destinationPort": d.mistypedPort}}
+	}
+	return sandbox.Program{
 		Resources: map[string]sandbox.Resource{
-			"api": {Type: sandbox.ComponentType, Properties: map[string]any{"clusterName": clusterName, "subnetId": subnetID}},
+			"api": {Type: sandbox.ComponentType, Properties: api},
+			"control-planes": {Type: "hcloudx:index:NodeGroup", Properties: inputs{
+				"loadBalancerIds": []string{"${api.loadBalancerId}"},
+				"nodes":           []inputs{{"name": "cp-1"}, {"name": "cp-2"}, {"name": "cp-3"}},
+				"serverType":      "cpx22", "image": "ubuntu-24.04", "subnetId": subnetID,
+				"labels": inputs{"role": "control-plane"}, "userData": d.version, "drainTime": "1s",
+			}},
 		},
-		Outputs: map[string]any{
+		Outputs: inputs{
 			"endpoint": "${api.endpoint}", "privateEndpoint": "${api.privateEndpoint}",
 			"certSans": "${api.certSans}", "loadBalancerId": "${api.loadBalancerId}",
 		},
-	})
+	}
 }
 
-func (d *demo) preview(ctx context.Context) error { return d.showResult(d.stack.Preview(ctx)) }
+// deploy runs `pulumi up` on the program as the steps have edited it.
+func (d *demo) deploy(ctx context.Context) sandbox.Result {
+	if err := d.stack.SetProgram(d.program()); err != nil {
+		return sandbox.Result{Err: err}
+	}
+	return d.stack.Up(ctx)
+}
 
 func (d *demo) up(ctx context.Context) error {
-	if err := d.showResult(d.stack.Up(ctx)); err != nil {
+	if err := d.showResult(d.deploy(ctx)); err != nil {
 		return err
 	}
 	outputs, err := d.stack.Outputs()
@@ -135,7 +153,7 @@ func (d *demo) up(ctx context.Context) error {
 
 func (d *demo) upAgain(ctx context.Context) error {
 	d.cloud.ClearRequests()
-	result := d.stack.Up(ctx)
+	result := d.deploy(ctx)
 	if err := d.showResult(result); err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 
 const checkout = "../../.."
 
-func TestTheOtherServersAnswerOnceOneIsOff(t *testing.T) {
+func TestNoRequestFailsInARollOrATypoAndTheOthersAnswerOnceAServerIsOff(t *testing.T) {
 	require.NoError(t, sandbox.BuildPlugin(t.Context(), checkout))
 	var out strings.Builder
 	require.NoError(t, run(checkout+"/bin", &out), &out)
@@ -21,6 +21,9 @@ func TestTheOtherServersAnswerOnceOneIsOff(t *testing.T) {
 	before, after, found := strings.Cut(out.String(), "cp-2 is off")
 	require.True(t, found, &out)
 	assert.Equal(t, map[string]int{"cp-1": 2, "cp-2": 2, "cp-3": 2}, answersByServer(before))
+	assert.Contains(t, before, "node 3 of 3 (cp-3): waiting until it is healthy")
+	assert.Contains(t, before, "port 6433 is unhealthy")
+	assert.Len(t, regexp.MustCompile(`Meanwhile [1-9]\d+ requests were answered, and 0 failed`).FindAllString(before, -1), 2)
 	assert.Contains(t, after, "cp-2 is unhealthy")
 	assert.Equal(t, map[string]int{"cp-1": 3, "cp-3": 3}, answersByServer(after))
 }

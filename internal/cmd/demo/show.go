@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -13,6 +15,21 @@ import (
 )
 
 func (d *demo) printf(format string, args ...any) { _, _ = fmt.Fprintf(d.out, format, args...) }
+
+func (d *demo) showProgram(context.Context) error {
+	resources := d.program().Resources
+	for _, name := range slices.Sorted(maps.Keys(resources)) {
+		d.printf("  %s:\n    type: %s\n    properties:\n", name, resources[name].Type)
+		for _, input := range slices.Sorted(maps.Keys(resources[name].Properties)) {
+			value, err := json.Marshal(resources[name].Properties[input])
+			if err != nil {
+				return err
+			}
+			d.printf("      %s: %s\n", input, value)
+		}
+	}
+	return nil
+}
 
 // showResult prints a command's changes and what the plugin said, or returns its error.
 func (d *demo) showResult(result sandbox.Result) error {
@@ -65,14 +82,5 @@ func (d *demo) showLoadBalancer(lb schema.LoadBalancer) {
 		}
 		d.printf("\n")
 	}
-	for _, target := range lb.Targets {
-		if target.LabelSelector == nil {
-			continue
-		}
-		var matches []string
-		for _, match := range target.Targets {
-			matches = append(matches, d.serverNames[match.Server.ID])
-		}
-		d.printf("    targets %s: %s\n", target.LabelSelector.Selector, strings.Join(matches, ", "))
-	}
+	d.printf("    sends traffic to %s\n", strings.Join(slices.Sorted(maps.Keys(d.health())), ", "))
 }

@@ -48,8 +48,8 @@ func (d *demo) loseServer(ctx context.Context) error {
 // awaitHealth waits until the load balancer finds the server that is off, if any, unhealthy and the others healthy.
 func (d *demo) awaitHealth(ctx context.Context, off string) error {
 	want := map[string]string{}
-	for _, name := range d.serverNames {
-		want[name] = string(hcloud.LoadBalancerTargetHealthStatusStatusHealthy)
+	for _, server := range d.cloud.Servers() {
+		want[server.Name] = string(hcloud.LoadBalancerTargetHealthStatusStatusHealthy)
 	}
 	if off != "" {
 		want[off] = string(hcloud.LoadBalancerTargetHealthStatusStatusUnhealthy)
@@ -73,11 +73,14 @@ func (d *demo) awaitHealth(ctx context.Context, off string) error {
 
 // health returns what the load balancer says of each server, by name.
 func (d *demo) health() map[string]string {
-	health := map[string]string{}
+	health, names := map[string]string{}, map[int64]string{}
+	for _, server := range d.cloud.Servers() {
+		names[server.ID] = server.Name
+	}
 	for _, lb := range d.cloud.LoadBalancers() {
 		if lb.ID == d.loadBalancerID {
-			for _, target := range lb.Targets[0].Targets {
-				health[d.serverNames[target.Server.ID]] = target.HealthStatus[0].Status
+			for _, target := range lb.Targets {
+				health[names[target.Server.ID]] = target.HealthStatus[0].Status
 			}
 		}
 	}

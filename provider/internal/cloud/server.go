@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
@@ -56,6 +57,21 @@ func (p *Project) StartServer(ctx context.Context, id int64) error {
 		}
 		return waitFor(ctx, p.client)(p.client.Server.Poweron(ctx, server))
 	})
+}
+
+// ShutDownServer asks a server's operating system to shut down. It waits until the server is off, but no longer than
+// the hcloud provider does before a deletion.
+func (p *Project) ShutDownServer(ctx context.Context, id int64) error {
+	const patience, pause = 30 * time.Second, 3 * time.Second
+	server := &hcloud.Server{ID: id}
+	err := p.Retry(ctx, func() error { return waitFor(ctx, p.client)(p.client.Server.Shutdown(ctx, server)) })
+	for deadline := time.Now().Add(patience); err == nil && time.Now().Before(deadline); err = Sleep(ctx, pause) {
+		p.cache.Delete(cacheKey{"server", id})
+		if server, err = p.Server(ctx, id); server == nil || server.Status == hcloud.ServerStatusOff {
+			break
+		}
+	}
+	return err
 }
 
 // DeleteServer deletes a server if it has the owner's label, and waits until its name is free.

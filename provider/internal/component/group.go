@@ -22,7 +22,7 @@ type nodeGroup struct {
 	*component
 	roll *group.Roll
 	// servers has each node's server once the engine has dealt with it.
-	servers run.Table[*group.Node, registeredServer]
+	servers run.Table[*group.Node, pulumi.Resource]
 }
 
 // constructGroup returns when every node is healthy, so that whatever depends on the group waits too.
@@ -48,7 +48,7 @@ func constructGroup(c *component) (property.Map, error) {
 	if err := inOrder(g.addNodes, g.review, g.addDrain, c.awaitChildren); err != nil {
 		return property.Map{}, err
 	}
-	return input.Encode(g.outputs()), nil
+	return input.Encode(roll.Outputs()), nil
 }
 
 func (c *component) groupRequest(args spec.GroupArgs, owner input.Field[string]) group.Request {
@@ -81,8 +81,9 @@ func (g *nodeGroup) review() error {
 // AddPlace registers a node's [group.Place], and returns when the node is healthy or drained.
 func (g *nodeGroup) AddPlace(n *group.Node) error {
 	server, _ := g.servers.Get(n)
-	inputs := g.withConnection(n.PlaceInputs(server.outputs))
-	inputs["serverStays"] = g.replacementProbe([]pulumi.Resource{server.resource})
+	place := n.PlaceInputs()
+	inputs := g.withConnection(place)
+	inputs["serverStays"] = g.replacementProbe([]pulumi.Resource{server})
 	ch := g.newChild(n.Suffix()+"-place", &child{})
 	// Under --replace the successor must come first, or the node would be drained without asking.
 	if err := g.addInternal(group.PlaceToken, ch, inputs, pulumi.DeleteBeforeReplace(false)); err != nil {
@@ -91,7 +92,7 @@ func (g *nodeGroup) AddPlace(n *group.Node) error {
 	if err := g.awaitChild(g.ctx, ch.resource); err != nil {
 		return err
 	}
-	return g.takeOverTargets(n, server.id, ch.resource)
+	return g.takeOverTargets(n, place.ServerID, ch.resource)
 }
 
 // takeOverTargets deals with hcloud's target resources for a node's server, such as those of serverIds. The engine
@@ -124,20 +125,4 @@ func (g *nodeGroup) addDrain() error {
 	// Under --replace the successor must come first, or every node would be drained.
 	return g.addInternal(group.DrainToken, g.newChild("-drain", &child{}), inputs,
 		g.afterChildren(), pulumi.DeleteBeforeReplace(false))
-}
-
-func (g *nodeGroup) outputs() spec.GroupOutputs {
-	byName := func(value func(registeredServer) input.Field[string]) input.Field[map[string]input.Field[string]] {
-		all := input.Of(map[string]input.Field[string]{}, input.Mark{Unknown: !g.roll.Args.NamesAreKnown()})
-		for n, server := range g.servers.All() {
-			all.Value[n.Name.Value], all.Secret = value(server).Or(""), all.Secret || n.Name.Secret
-		}
-		return all
-	}
-	return spec.GroupOutputs{
-		ServerIDs:  byName(func(s registeredServer) input.Field[string] { return s.id }),
-		IPv4s:      byName(func(s registeredServer) input.Field[string] { return s.address(s.decoded().IPv4) }),
-		IPv6s:      byName(func(s registeredServer) input.Field[string] { return s.address(s.decoded().IPv6) }),
-		PrivateIPs: byName(func(s registeredServer) input.Field[string] { return s.address(s.decoded().PrivateIP()) }),
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/group"
@@ -15,22 +14,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
 )
 
-// A registeredServer is a node's server once the engine has dealt with it.
-type registeredServer struct {
-	resource *hcloud.Server
-	id       input.Field[string]
-	outputs  property.Map
-}
-
-func (s registeredServer) decoded() group.Server { return group.ServerOf(s.outputs) }
-
-// address marks one of the server's addresses as unknown if the server is yet to be made and may get one.
-func (s registeredServer) address(output input.Field[string]) input.Field[string] {
-	return input.Of(output.Value, output.Mark, input.Mark{Unknown: s.id.Unknown && output.Value == ""})
-}
-
-// AddServer registers a node's server, and returns its ID once the engine has dealt with it.
-func (g *nodeGroup) AddServer(n *group.Node) (id input.Field[string], err error) {
+// AddServer registers a node's server, and returns once the engine has dealt with it.
+func (g *nodeGroup) AddServer(n *group.Node) (id input.Field[string], server group.Server, err error) {
 	// These hooks take the run's context, since Ctrl-C may end a drain: the other nodes serve meanwhile.
 	ch := g.newChild(n.Suffix(), &child{
 		beforeCreate: func(context.Context, *pulumi.ResourceHookArgs) error { return n.BeforeCreate(g.ctx.Context()) },
@@ -41,15 +26,14 @@ func (g *nodeGroup) AddServer(n *group.Node) (id input.Field[string], err error)
 	})
 	registered, err := hcloud.NewServer(g.ctx, ch.name, serverArgs(n), g.options(ch, serverOptions(n)...))
 	if err := g.add(ch, registered, err); err != nil {
-		return id, err
+		return id, server, err
 	}
 	if err := g.awaitChild(g.ctx, registered); err != nil {
-		return id, err
+		return id, server, err
 	}
 	known, outputs, err := stack.OutputsOf(g.ctx.Context(), g.request.MonitorEndpoint, g.urnOf(registered))
-	id = input.Of(known, input.Mark{Unknown: known == ""})
-	g.servers.Put(n, registeredServer{registered, id, outputs})
-	return id, err
+	g.servers.Put(n, registered)
+	return input.Of(known, input.Mark{Unknown: known == ""}), group.ServerOf(outputs), err
 }
 
 func serverOptions(n *group.Node) []pulumi.ResourceOption {
@@ -57,7 +41,7 @@ func serverOptions(n *group.Node) []pulumi.ResourceOption {
 		pulumi.DeleteBeforeReplace(true), // The successor needs the name.
 		pulumi.IgnoreChanges(n.IgnoredProperties()),
 	}
-	if n.TakenOver {
+	if n.Renamed {
 		options = append(options, aliasOf(n.Stored))
 	}
 	if n.MayGetNewGeneration() {
@@ -92,7 +76,7 @@ func serverArgs(n *group.Node) *hcloud.ServerArgs {
 	if n.PlacementGroupID.Set {
 		args.PlacementGroupId = numericID(text(n.PlacementGroupID))
 	}
-	if ipv4, ipv6, declared := n.StoredServer().PublicNetFor(n.NodeGroupNode); declared {
+	if ipv4, ipv6, declared := n.PublicNet(); declared {
 		args.PublicNets = hcloud.ServerPublicNetArray{
 			hcloud.ServerPublicNetArgs{Ipv4Enabled: flag(ipv4), Ipv6Enabled: flag(ipv6)},
 		}

@@ -3,11 +3,13 @@ package group
 import (
 	"crypto/sha1" //nolint:gosec // It is compared with the hash that the hcloud provider stores.
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/netip"
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/slice"
 	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
@@ -16,7 +18,7 @@ import (
 
 // Server has the outputs of an hcloud.Server that the group reads.
 type Server struct {
-	Type             string              `pulumi:"serverType"`
+	Type             input.Field[string] `pulumi:"serverType"`
 	Image            string              `pulumi:"image"`
 	Location         string              `pulumi:"location"`
 	UserData         input.Verbatim      `pulumi:"userData"`
@@ -27,17 +29,32 @@ type Server struct {
 	IPv4             input.Field[string] `pulumi:"ipv4Address"`
 	IPv6             input.Field[string] `pulumi:"ipv6Address"`
 	PublicNets       []struct{}          `pulumi:"publicNets"`
-	Networks         []struct {
-		NetworkID int64               `pulumi:"networkId"`
-		SubnetID  string              `pulumi:"subnetId"`
-		IP        input.Field[string] `pulumi:"ip"`
-	} `pulumi:"networks"`
+	Networks         []Attachment        `pulumi:"networks"`
+}
+
+// An Attachment is a [Server]'s place in a network.
+type Attachment struct {
+	NetworkID int64               `pulumi:"networkId"`
+	SubnetID  string              `pulumi:"subnetId"`
+	IP        input.Field[string] `pulumi:"ip"`
 }
 
 // ServerOf decodes the outputs of an hcloud.Server.
 func ServerOf(outputs property.Map) Server {
 	server, _ := input.Decode[Server](outputs)
 	return server
+}
+
+// Machine returns a hash of what a change in place does to a server: its type and its addresses.
+func (s Server) Machine() input.Field[string] {
+	private := s.PrivateIP()
+	digest := spec.Digest(fmt.Sprint(s.Type.Value, " ", s.IPv4.Value, " ", s.IPv6.Value, " ", private.Value))
+	return input.Of(digest, s.Type.Mark, s.IPv4.Mark, s.IPv6.Mark, private.Mark)
+}
+
+// isIn reports whether the server's own resource attaches it to a network.
+func (s Server) isIn(networkID int64) bool {
+	return slices.ContainsFunc(s.Networks, func(attached Attachment) bool { return attached.NetworkID == networkID })
 }
 
 // PrivateIP returns the server's first private address, or "".
@@ -101,20 +118,22 @@ func predict(n spec.NodeGroupNode, stored Server, generation int, ignored []stri
 
 	firewalls, placement := input.Flatten(n.FirewallIDs), n.PlacementGroupID.Or("")
 	attachment := input.Meta{Set: n.SubnetID.Set, Mark: input.Join(n.SubnetID.Mark, n.PrivateIP.Mark)}
-	compare(&change.InPlace, "serverType", n.ServerType.Meta, n.ServerType.Value == stored.Type)
+	firewalls.Set = len(firewalls.Value) > 0 // hcloud ignores an empty list.
+	compare(&change.InPlace, "serverType", n.ServerType.Meta, n.ServerType.Value == stored.Type.Value)
 	compare(&change.InPlace, "subnetId", attachment, stored.isAttachedAs(n))
 	compare(&change.InPlace, "firewallIds", firewalls.Meta, sameSet(firewalls.Value, stored.FirewallIDs))
 	compare(&change.InPlace, "placementGroupId", placement.Meta, spec.ID(placement.Value) == stored.PlacementGroupID)
-	if ipv4, ipv6, declared := stored.PublicNetFor(n); declared {
+	if ipv4, ipv6, declared := stored.publicNetFor(n); declared {
 		compare(&change.InPlace, "publicIpv4", ipv4.Meta, ipv4.Value == (stored.IPv4.Value != ""))
 		compare(&change.InPlace, "publicIpv6", ipv6.Meta, ipv6.Value == (stored.IPv6.Value != ""))
 	}
 	return change
 }
 
-// PublicNetFor returns the public addresses that a node is to have, and whether to tell hcloud of them. It must be told
-// once it has been, or it ignores the change. It must not be told needlessly, since it then restarts the server.
-func (s Server) PublicNetFor(n spec.NodeGroupNode) (ipv4, ipv6 input.Field[bool], declared bool) {
+// publicNetFor returns the public addresses that a node is to have, and whether to send them to hcloud. It restarts a
+// server when publicNets first appears, and ignores its removal. So they are sent only if one is off, or they were
+// sent before.
+func (s Server) publicNetFor(n spec.NodeGroupNode) (ipv4, ipv6 input.Field[bool], declared bool) {
 	ipv4, ipv6 = n.PublicIPv4.Or(true), n.PublicIPv6.Or(true)
 	return ipv4, ipv6, len(s.PublicNets) > 0 || !spec.Is(ipv4, true) || !spec.Is(ipv6, true)
 }
@@ -125,7 +144,7 @@ func sameSet(a, b []string) bool { return len(without(a, b)) == 0 && len(without
 func mayDisturb(oldInputs, oldOutputs, newInputs property.Map) bool {
 	before, now := spec.Significant(oldInputs), spec.Significant(newInputs)
 	digest := func(properties property.Map, name string) string {
-		return spec.DigestOf(property.Map{}.Set(name, properties.Get(name)))
+		return spec.DigestOf(property.Map{}.Set(name, withoutNotes(properties.Get(name))))
 	}
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(before.AsMap())), maps.Keys(now.AsMap())) {
 		// An input that only spells out what the server has already is no change.
@@ -134,6 +153,18 @@ func mayDisturb(oldInputs, oldOutputs, newInputs property.Map) bool {
 		}
 	}
 	return false
+}
+
+// withoutNotes drops the provider's own bookkeeping from nested objects, since a refresh does so too.
+func withoutNotes(value property.Value) property.Value {
+	switch {
+	case value.IsArray():
+		return property.New(slice.Map(value.AsArray().AsSlice(), withoutNotes))
+	case value.IsMap():
+		return property.New(value.AsMap().Delete("__defaults"))
+	default:
+		return value
+	}
 }
 
 // serverProperties maps each input that ignoreChanges can name to the property of hcloud's Server. The public addresses

@@ -28,7 +28,8 @@ func (c check) everything(ctx context.Context) error {
 	for _, n := range c.Nodes {
 		c.name(n)
 		c.takeover(n)
-		if err := cmp.Or(c.order(ctx, n), c.address(ctx, n)); err != nil {
+		c.lastFirewall(n)
+		if err := cmp.Or(c.availability(ctx, n), c.address(ctx, n)); err != nil {
 			return err
 		}
 	}
@@ -113,20 +114,33 @@ func (c check) takeover(n *Node) {
 	}
 }
 
-// removals refuses to drain a node that could not be deleted afterwards.
+const retainOption = "retainOnDelete"
+
+// removals refuses to drain a node that could not be deleted afterwards, or that the user expects to stay.
 func (c check) removals() {
 	at := c.Args.Nodes.Meta
-	for _, l := range c.leavers {
+	for _, l := range c.removed {
 		switch server := c.server(l.serverID); {
-		case c.Options.Retained:
-			c.Warn(at, "no longer has %q. Under retainOnDelete, its server stays behind the load balancers.", l.name)
-		case c.Options.Protected:
-			c.Refuse(at, "no longer has %q, and the protect option forbids deleting its server. "+
+		case c.storedOption == retainOption:
+			c.Warn(at, "%q was removed. Under retainOnDelete, its server stays behind the load balancers.", l.name)
+		case c.storedOption != "":
+			c.Refuse(at, "%q was removed, and the protect option forbids deleting its server. "+
 				"Put it back, or remove that option and run `pulumi up` before this change.", l.name)
+		case c.Options.BlockingOption() != "":
+			c.Refuse(at, "%q was removed, and Pulumi would delete its server, since the "+c.Options.BlockingOption()+
+				" option is new in this run. Put it back, and run `pulumi up` with the option first.", l.name)
 		case server != nil && server.Protection.Delete:
-			c.Refuse(at, "no longer has %q, whose server Hetzner protects from deletion. Put it back, "+
+			c.Refuse(at, "%q was removed, and Hetzner protects its server from deletion. Put it back, "+
 				"or run `hcloud server disable-protection %d delete rebuild`.", l.name, server.ID)
 		}
+	}
+}
+
+// lastFirewall warns of a change that hcloud ignores.
+func (c check) lastFirewall(n *Node) {
+	if n.FirewallIDs.Known() && len(n.FirewallIDs.Value) == 0 && len(n.stored.FirewallIDs) > 0 && !n.change.Replaces() {
+		c.Warn(n.FirewallIDs.Meta, "is empty, and the hcloud provider does not take the last firewall off a server. "+
+			"Run `hcloud firewall remove-from-resource <ID> --type server --server <name>`, and then a refresh.")
 	}
 }
 
@@ -136,7 +150,7 @@ func (c check) limits(v View) {
 		return
 	}
 	if _, objection := v.Schedule(); objection != nil {
-		c.Refuse(c.explain(objection, c.surveyed()))
+		c.refuse(objection, c.surveyed())
 		return
 	}
 	v.Nodes = slice.Map(v.Nodes, func(view NodeView) NodeView {
@@ -144,7 +158,9 @@ func (c check) limits(v View) {
 		return view
 	})
 	if _, objection := v.Schedule(); objection != nil {
-		at, format, text := c.explain(objection, c.surveyed())
-		c.Warn(at, "some inputs are not known yet. If they change the servers, the run is refused: "+format, text)
+		trial := check{c.Roll, c.Branch()}
+		trial.refuse(objection, c.surveyed())
+		c.Warnings = append(c.Warnings, "some inputs are not known yet. If they change the servers, the run is refused: "+
+			trial.Problems[0])
 	}
 }

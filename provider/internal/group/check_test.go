@@ -56,7 +56,7 @@ func newSite(t *testing.T) *site {
 			"networks": []inputs{{"networkId": c.Network, "ip": server.PrivateNet[0].IP}},
 		})
 		place := group.PlaceState{
-			Owner: owner, Node: server.Name, ServerID: id, Machine: group.MachineOf(outputs).Value,
+			Owner: owner, Node: server.Name, ServerID: id, Machine: group.ServerOf(outputs).Machine().Value,
 		}
 		s.state = append(s.state,
 			stack.Resource{URN: child("hcloud:index/server:Server", server.Name), ID: id, Name: server.Name, Outputs: outputs},
@@ -78,6 +78,14 @@ func child(token, suffix string) resource.URN {
 // nodes returns a, b and c, with more inputs for a.
 func nodes(a inputs, more ...inputs) []inputs {
 	return append([]inputs{plantest.Merged(inputs{"name": "a"}, a), {"name": "b"}, {"name": "c"}}, more...)
+}
+
+func withNewNodes(count int) []inputs {
+	all := nodes(nil)
+	for i := range count {
+		all = append(all, inputs{"name": fmt.Sprint("n-", i)})
+	}
+	return all
 }
 
 // preview plans the deployed group with some changes, and returns what it says.
@@ -107,10 +115,6 @@ func TestWhatIsKnownToFailIsRefusedWithItsPathAndRemedy(t *testing.T) {
 	elsewhere := s.AddNetwork(simulator.Network{
 		Name: "other", IPRange: "10.9.0.0/16", Subnets: []simulator.Subnet{{IPRange: "10.9.1.0/24"}},
 	})
-	crowd := nodes(nil)
-	for i := range 23 {
-		crowd = append(crowd, inputs{"name": fmt.Sprint("n-", i)})
-	}
 	for want, changes := range map[string]inputs{
 		"nodes: is required":                                    {"nodes": nil},
 		"nodes[3].name: is required":                            {"nodes": nodes(nil, inputs{})},
@@ -123,7 +127,7 @@ func TestWhatIsKnownToFailIsRefusedWithItsPathAndRemedy(t *testing.T) {
 		"maxUnavailable: 0 is out of range":                     {"maxUnavailable": 0},
 		`drainTime: "30" is not a positive duration`:            {"drainTime": "30"},
 		"ports[0]: none of the load balancers serves port 80":   {"ports": []int{80}},
-		"would have 26 targets, and its type lb11 allows 25":    {"nodes": crowd},
+		"would have 26 targets, and its type lb11 allows 25":    {"nodes": withNewNodes(23)},
 		"serverType: is required":                               {"serverType": ""},
 		`serverType: Hetzner has no server type "cpx2"`:         {"serverType": "cpx2"},
 		"serverType: cpx22 cannot be ordered in fsn1":           {"serverType": "CPX22"},
@@ -134,6 +138,7 @@ func TestWhatIsKnownToFailIsRefusedWithItsPathAndRemedy(t *testing.T) {
 		"userData: has 32769 bytes":                             {"userData": strings.Repeat("x", 32769)},
 		`sshKeys[0]: the project has no SSH key "third"`:        {"sshKeys": []string{"third"}},
 		`firewallIds[0]: the project has no firewall "7"`:       {"firewallIds": []string{"7"}},
+		"firewallIds: has 6 entries, and the limit is 5":        {"firewallIds": plantest.IDs(1, 2, 3, 4, 5, 6)},
 		"Give the node a new generation too":                    {"placementGroupId": "7"},
 		`labels["hcloudx/owner"]: the key "hcloudx/owner" is`:   {"labels": inputs{"hcloudx/owner": "x"}},
 		`subnetId: "7" is a network's ID`:                       {"subnetId": "7"},
@@ -153,6 +158,18 @@ func TestAllProblemsAreReportedAtOnceAndEachOnce(t *testing.T) {
 	t.Parallel()
 	report := newSite(t).preview(inputs{"image": "debain-13", "location": "fsn", "drainTime": "soon"})
 	assert.Len(t, report.Problems, 3, report.Err())
+}
+
+func TestAPlacementGroupWithNoRoomIsRefused(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	opts := hcloud.PlacementGroupCreateOpts{Name: "spread", Type: hcloud.PlacementGroupTypeSpread}
+	made, _, err := s.Client().PlacementGroup.Create(t.Context(), opts)
+	require.NoError(t, err)
+	in := inputs{"placementGroupId": made.PlacementGroup.ID, "userData": "v2"}
+
+	assert.NoError(t, s.preview(plantest.Merged(in, inputs{"nodes": withNewNodes(7)})).Err())
+	assert.ErrorContains(t, s.preview(plantest.Merged(in, inputs{"nodes": withNewNodes(8)})).Err(), "would have 11 servers")
 }
 
 func TestADiskCannotShrinkUnlessTheServerIsReplaced(t *testing.T) {
@@ -189,7 +206,7 @@ func TestOnlyAChangeThatMayDisturbAServerRollsIt(t *testing.T) {
 	for want, all := range map[string][]inputs{
 		"": {
 			nil,
-			{"labels": inputs{"team": "x"}, "backups": true, "keepDisk": true, "publicIpv4": true},
+			{"labels": inputs{"team": "x"}, "backups": true, "keepDisk": true, "publicIpv4": true, "firewallIds": []string{}},
 			{"image": " Debian-13 ", "location": "FSN1", "sshKeys": []string{"second", "first", "first"}},
 			{"nodes": []inputs{{"name": "C"}, {"name": "a", "privateIp": "10.0.1.2"}, {"name": "b"}}},
 		},

@@ -14,8 +14,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// A frontage is what a load balancer will offer the nodes after this run's change to it.
-type frontage struct {
+// A plannedLoadBalancer is what a load balancer will offer the nodes after this run's change to it.
+type plannedLoadBalancer struct {
 	// at is where the inputs give its ID.
 	at   input.Meta
 	name string
@@ -30,13 +30,13 @@ type frontage struct {
 	ports     input.Field[[]int]
 }
 
-// frontages describes each declared load balancer, by its component's plan if the program has that.
-func (c check) frontages() (all []frontage) {
+// plannedLoadBalancers describes each declared load balancer, by its component's plan if the program has that.
+func (c check) plannedLoadBalancers() (all []plannedLoadBalancer) {
 	for _, lb := range c.loadBalancers {
-		if lb.fate != declared {
+		if lb.membership != declared {
 			continue
 		}
-		f := frontageOf(lb.live, c.Shared.Leaving(lb.live.ID))
+		f := asItIs(lb.live, c.Shared.Leaving(lb.live.ID))
 		if announced, inProgram := c.Shared.Announcements.Get(lb.live.ID); inProgram {
 			f.follow(announced.Plan)
 		}
@@ -47,7 +47,7 @@ func (c check) frontages() (all []frontage) {
 		unbuilt := c.Shared.Unbuilt.All()
 		for _, urn := range slices.Sorted(maps.Keys(unbuilt)) {
 			if slices.Contains(c.SourcesOf("loadBalancerIds"), unbuilt[urn].Source) {
-				f := frontage{at: ids.Meta}
+				f := plannedLoadBalancer{at: ids.Meta}
 				f.follow(unbuilt[urn].Plan)
 				all = append(all, f)
 			}
@@ -56,9 +56,9 @@ func (c check) frontages() (all []frontage) {
 	return all
 }
 
-func frontageOf(live *hcloud.LoadBalancer, leaving spec.Parts) frontage {
+func asItIs(live *hcloud.LoadBalancer, leaving spec.Parts) plannedLoadBalancer {
 	targets := spec.PartsOf(live).Where(spec.Part.IsTarget)
-	f := frontage{
+	f := plannedLoadBalancer{
 		name: live.Name, live: live, kind: live.LoadBalancerType, targets: plan.Load{}.With(live, targets).Targets,
 		networkID: input.Of[int64](0), selectors: selectorsAmong(targets.Without(leaving)),
 	}
@@ -68,7 +68,7 @@ func frontageOf(live *hcloud.LoadBalancer, leaving spec.Parts) frontage {
 	return f
 }
 
-func (f *frontage) follow(planned plan.Plan) {
+func (f *plannedLoadBalancer) follow(planned plan.Plan) {
 	subnet, _ := planned.Spec.Subnet()
 	f.name, f.kind, f.targets = planned.Spec.Name.Value, planned.Capacity.Type, planned.Capacity.Need.Targets
 	f.networkID = input.Of(subnet.NetworkID, planned.Spec.SubnetID.Mark)
@@ -83,26 +83,27 @@ func selectorsAmong(parts spec.Parts) []string {
 
 // loadBalancerFit checks the group against its load balancers.
 func (c check) loadBalancerFit() {
-	all := c.frontages()
+	all := c.plannedLoadBalancers()
 	for _, f := range all {
 		c.room(f)
 		c.selectors(f)
 		for _, n := range c.Nodes {
-			if n.needsServer() || n.change.Disturbs() || f.live == nil || !hasTarget(f.live, n.Stored.ID) {
+			leavesSubnet := !n.SubnetID.Set && len(n.stored.Networks) > 0
+			if n.needsServer() || n.change.Disturbs() || leavesSubnet || f.live == nil || !hasTarget(f.live, n.Stored.ID) {
 				c.reach(f, n)
 			}
 		}
 	}
 	c.ports(all)
 	for _, lb := range c.loadBalancers {
-		if lb.fate == lingering && input.Flatten(c.Args.LoadBalancerIDs).Known() {
-			c.Note(lb.at, "the nodes stay behind load balancer %d too, until that is deleted. "+
-				"If it stays in the program, give this group dependsOn it.", lb.live.ID)
+		if lb.membership == lingering && input.Flatten(c.Args.LoadBalancerIDs).Known() {
+			c.Note(lb.at, "load balancer %d is no longer listed, and keeps the nodes until it is deleted. "+
+				"If you keep it, add it to this group's dependsOn, and the nodes leave it.", lb.live.ID)
 		}
 	}
 }
 
-func (c check) room(f frontage) {
+func (c check) room(f plannedLoadBalancer) {
 	newcomers := 0
 	for _, n := range c.Nodes {
 		if !n.rests() && (f.live == nil || !hasTarget(f.live, n.Stored.ID)) {
@@ -113,17 +114,18 @@ func (c check) room(f frontage) {
 		return
 	}
 	remedy := "Give it a larger type."
-	if len(c.leavers) > 0 {
+	if len(c.removed) > 0 {
 		remedy = "New nodes join before old ones leave. Give it a larger type, or remove the old nodes in an earlier run."
 	}
 	c.Refuse(c.Args.Nodes.Meta, "load balancer %q would have %d targets, and its type %s allows %d. "+remedy,
 		f.name, f.targets+newcomers, f.kind.Name, f.kind.MaxTargets)
 }
 
-func (c check) reach(f frontage, n *Node) {
+func (c check) reach(f plannedLoadBalancer, n *Node) {
 	subnet, _ := n.Subnet()
 	switch network := f.networkID.Value; {
-	case f.networkID.Unknown || n.SubnetID.Unknown || network != 0 && n.isIn(network):
+	case f.networkID.Unknown || n.SubnetID.Unknown || network != 0 && subnet.NetworkID == network:
+	case !n.SubnetID.Set && n.staysAttachedByOthers(network):
 	case network != 0 && n.SubnetID.Set:
 		c.Refuse(n.SubnetID.Meta, "%s is in network %d, and load balancer %q is in network %d, so it cannot reach "+
 			"the nodes. Use a subnet of network %[4]d.", subnet, subnet.NetworkID, f.name, network)
@@ -137,7 +139,7 @@ func (c check) reach(f frontage, n *Node) {
 }
 
 // selectors warns of nodes that a label selector reaches too, since those keep their traffic when they are drained.
-func (c check) selectors(f frontage) {
+func (c check) selectors(f plannedLoadBalancer) {
 	for _, selector := range f.selectors {
 		reached := slices.DeleteFunc(slices.Clone(c.Nodes), func(n *Node) bool {
 			labels := map[string]string{}
@@ -155,7 +157,7 @@ func (c check) selectors(f frontage) {
 	}
 }
 
-func (c check) ports(all []frontage) {
+func (c check) ports(all []plannedLoadBalancer) {
 	var served []int
 	for _, f := range all {
 		if f.ports.Unknown {

@@ -20,20 +20,20 @@ import (
 // A loadBalancer is one that the group is behind, or has been, as the run found it.
 type loadBalancer struct {
 	// at is where the inputs give its ID. It is the list as a whole for one that is no longer declared.
-	at   input.Meta
-	live *hcloud.LoadBalancer
-	fate fate
+	at         input.Meta
+	live       *hcloud.LoadBalancer
+	membership membership
 	// served are the ports that count, and on which a node of the group is healthy.
 	served []int
-	wait   wait
+	wait   healthRequirement
 }
 
-// A fate is what the run does about the group's targets on a load balancer.
-type fate int
+// A membership is what the run does about the group's targets on a load balancer.
+type membership int
 
 const (
 	// declared means that it is in loadBalancerIds.
-	declared fate = iota
+	declared membership = iota
 	// dropped means that the group leaves it once the nodes are healthy behind the others.
 	dropped
 	// lingering means that it is no longer declared, and that its component may be leaving the program. It must serve
@@ -41,8 +41,8 @@ const (
 	lingering
 )
 
-// A wait says what a node must be healthy on, behind one load balancer.
-type wait struct {
+// A healthRequirement says what a node must be healthy on, behind one load balancer.
+type healthRequirement struct {
 	ports []int
 	// onAnyPort is true if the ports have two jobs, and it is not known which the group does.
 	onAnyPort bool
@@ -77,11 +77,14 @@ func (r *Roll) findLoadBalancers(ctx context.Context, report *input.Report) erro
 	}
 	for _, id := range r.formerLoadBalancerIDs() {
 		live, err := r.Project.LoadBalancer(ctx, id)
-		if err != nil {
+		if live != nil { // This run may have deleted it since, to replace it.
+			live, err = r.Project.Current(ctx, id)
+		}
+		if err != nil && !errors.Is(err, cloud.ErrGone) {
 			return err
 		}
 		if live != nil && slices.ContainsFunc(r.storedServerIDs(), func(id string) bool { return hasTarget(live, id) }) {
-			r.loadBalancers = append(r.loadBalancers, r.survey(live, r.Args.LoadBalancerIDs.Meta, r.fateOfFormer(id)))
+			r.loadBalancers = append(r.loadBalancers, r.survey(live, r.Args.LoadBalancerIDs.Meta, r.membershipOfFormer(id)))
 		}
 	}
 	return nil
@@ -106,8 +109,8 @@ func (r *Roll) formerLoadBalancerIDs() []int64 {
 	return without(slices.Compact(ids), r.knownLoadBalancerIDs())
 }
 
-// fateOfFormer errs towards keeping the targets, since a component that has not been constructed yet may still come.
-func (r *Roll) fateOfFormer(id int64) fate {
+// membershipOfFormer errs towards keeping the targets, since a component that has not been constructed yet may still come.
+func (r *Roll) membershipOfFormer(id int64) membership {
 	mayBeLeaving := slices.ContainsFunc(r.State.Of(id), stack.Resource.IsOurs) && !r.Shared.Announcements.Has(id)
 	if mayBeLeaving || r.Options.Retained || input.Flatten(r.Args.LoadBalancerIDs).Unknown {
 		return lingering
@@ -118,20 +121,25 @@ func (r *Roll) fateOfFormer(id int64) fate {
 func (r *Roll) storedServerIDs() []string {
 	return slices.Concat(
 		slice.Map(r.Nodes, func(n *Node) string { return n.Stored.ID }),
-		slice.Map(r.leavers, func(l leaver) string { return l.serverID }),
+		slice.Map(r.removed, func(l removedNode) string { return l.serverID }),
 	)
 }
 
-func (r *Roll) survey(live *hcloud.LoadBalancer, at input.Meta, fate fate) *loadBalancer {
-	lb, ports := &loadBalancer{at: at, live: live, fate: fate}, r.portsOf(live)
+func (r *Roll) survey(live *hcloud.LoadBalancer, at input.Meta, membership membership) *loadBalancer {
+	lb, ports := &loadBalancer{at: at, live: live, membership: membership}, r.portsOf(live)
 	chosen := common(input.Flatten(r.Args.Ports).Value, ports)
-	for _, target := range health.OfTargets(live, r.Shared.Leaving(live.ID)) {
+	var healthyOn []int
+	for _, target := range r.healthOf(live) {
 		if target.Server.In(slice.Map(r.storedServerIDs(), serverTarget)) {
-			lb.served = append(lb.served, without(target.HealthyOn, lb.served)...)
+			healthyOn = append(healthyOn, without(target.HealthyOn, healthyOn)...)
 		}
 	}
-	if slices.Sort(lb.served); len(chosen) > 0 {
+	slices.Sort(healthyOn)
+	if lb.served = common(healthyOn, ports); len(chosen) > 0 {
 		lb.served = common(lb.served, chosen)
+	}
+	if r.Preview && len(lb.served) == 0 && len(without(healthyOn, ports)) > 0 {
+		lb.served = healthyOn // These ports give way to new ones, on which the same nodes should turn healthy.
 	}
 
 	// Under hopeful health, another group of this run makes a new load balancer look as if it served.
@@ -141,6 +149,11 @@ func (r *Roll) survey(live *hcloud.LoadBalancer, at input.Meta, fate fate) *load
 	}
 	lb.wait = waitFor(chosen, lb.served, common(ports, serving), ports, node.APIPorts(live))
 	return lb
+}
+
+// healthOf returns the health of a load balancer's targets, without those that its component removes in this run.
+func (r *Roll) healthOf(live *hcloud.LoadBalancer) []health.TargetHealth {
+	return health.OfTargets(live, r.Shared.Leaving(live.ID).Where(spec.Part.IsTarget))
 }
 
 // portsOf returns the ports that a load balancer has after this run.
@@ -153,20 +166,20 @@ func (r *Roll) portsOf(live *hcloud.LoadBalancer) []int {
 
 // waitFor picks the ports of a wait. chosen are those of the ports input, served those on which the group is healthy,
 // and serving those on which anything is.
-func waitFor(chosen, served, serving, all, api []int) wait {
+func waitFor(chosen, served, serving, all, api []int) healthRequirement {
 	hasTwoJobs := func(ports []int) bool { return len(common(ports, api)) > 0 && len(without(ports, api)) > 0 }
 	switch {
 	case len(chosen) > 0:
-		return wait{ports: chosen, serves: len(common(chosen, serving)) > 0}
+		return healthRequirement{ports: chosen, serves: len(common(chosen, serving)) > 0}
 	case len(served) > 0:
-		return wait{ports: served, serves: true}
+		return healthRequirement{ports: served, serves: true}
 	case hasTwoJobs(all):
 		// If only the API serves, these may be the first workers, which get their ingress controller later.
-		return wait{ports: all, onAnyPort: true, serves: hasTwoJobs(serving)}
+		return healthRequirement{ports: all, onAnyPort: true, serves: hasTwoJobs(serving)}
 	case len(serving) > 0:
-		return wait{ports: serving, serves: true}
+		return healthRequirement{ports: serving, serves: true}
 	default:
-		return wait{ports: all}
+		return healthRequirement{ports: all}
 	}
 }
 
@@ -174,7 +187,7 @@ func waitFor(chosen, served, serving, all, api []int) wait {
 // or a roll would empty it before the traffic has moved.
 func (r *Roll) joined() []*loadBalancer {
 	return slices.DeleteFunc(slices.Clone(r.loadBalancers), func(lb *loadBalancer) bool {
-		return lb.fate != declared && len(lb.served) == 0
+		return lb.membership != declared && len(lb.served) == 0
 	})
 }
 

@@ -2,6 +2,7 @@ package group
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 )
 
 // Review is for the end of a preview, when the engine has said what it would change. It judges the changes that the
@@ -22,13 +24,28 @@ func (r *Roll) Review(report *input.Report) {
 		return view
 	})
 	if _, objection := v.Schedule(); objection != nil && r.isKnown() {
-		report.Refuse(r.explain(objection, r.surveyed()))
+		check{r, report}.refuse(objection, r.surveyed())
 	}
+	r.assumeHealthy()
 	r.describe(report, r.inOrder(func(n *Node) bool { return n.disturbed }), func(n *Node) bool { return n.replaced })
 }
 
+// assumeHealthy lets the rest of a preview count on the nodes that the update would have waited for by now.
+func (r *Roll) assumeHealthy() {
+	for _, n := range r.Nodes {
+		for _, lb := range r.joined() {
+			if n.NeedsSettling() && !n.rests() && n.isAwaitedOn(lb) && !lb.wait.onAnyPort {
+				previewed := run.PreviewedNode{Place: lb.place(n.Stored.ID), Ports: lb.wait.ports}
+				r.Shared.Nodes.Previewed.Put(r.on(lb, n.id()).URN, previewed)
+			}
+		}
+	}
+}
+
 // Announce says what an update is about to roll.
-func (r *Roll) Announce(report *input.Report) { r.describe(report, r.turns, (*Node).needsServer) }
+func (r *Roll) Announce(report *input.Report) {
+	r.describe(report, r.displayOrder, (*Node).needsServer)
+}
 
 func (r *Roll) describe(report *input.Report, rolling []*Node, isReplaced func(*Node) bool) {
 	if len(rolling) > 0 {
@@ -48,66 +65,86 @@ func (r *Roll) describe(report *input.Report, rolling []*Node, isReplaced func(*
 	if resting := r.inOrder(func(n *Node) bool { return n.rests() && n.isAnyTarget() }); len(resting) > 0 {
 		report.Note(input.Meta{}, "drains these nodes and keeps them out of service: %s.", input.Enumerate(resting))
 	}
-	if names := slice.Map(r.departing(), func(l leaver) string { return l.name }); len(names) > 0 {
-		report.Note(input.Meta{}, "drains and deletes these nodes: %s.", input.Enumerate(names))
+	if names := slice.Map(r.removedAndDrained(), func(l removedNode) string { return l.name }); len(names) > 0 {
+		report.Note(input.Meta{}, "drains these nodes, which are no longer declared: %s.", input.Enumerate(names))
 	}
 	for _, lb := range r.loadBalancers {
-		if lb.fate == dropped {
+		if lb.membership == dropped {
 			report.Note(input.Meta{}, "takes the nodes off load balancer %d.", lb.live.ID)
 		}
 	}
 }
 
-// refusal is [Roll.explain] for an objection that comes up in the middle of a run.
-func (r *Roll) refusal(objection *Objection, lbs reading) error {
-	report := &input.Report{Redactor: r.Shared.Secrets}
-	report.Refuse(r.explain(objection, lbs))
-	return report.Err()
+// refusal is for an objection that comes up in the middle of a run.
+func (r *Roll) refusal(objection *Objection, lbs loadBalancersByID) error {
+	c := check{r, &input.Report{Redactor: r.Shared.Secrets}}
+	c.refuse(objection, lbs)
+	return c.Err()
 }
 
-// explain words an objection as the arguments of [input.Report.Refuse]: the input's path, a format and its one value.
-func (r *Roll) explain(o *Objection, lbs reading) (at input.Meta, format, nodes string) {
+// refuse words an objection, with the remedy that fits it.
+func (c check) refuse(o *Objection, lbs loadBalancersByID) {
 	const downtime = " If you accept the downtime, set allowDowntime to true."
-	leaving, out := input.Enumerate(o.Leaving), r.describeOut(o.Out, lbs)
+	args, leaving, out := c.Args, input.Enumerate(o.Leaving), c.describeOut(o.Out, lbs)
 	switch {
-	case o.Unawaited:
-		return r.Args.Timeout.Meta, `is "0s", so the run would not wait for one of these nodes before it takes ` +
-			"out the next: %s. Give it a timeout." + downtime, leaving
+	case o.NeedsTimeout:
+		c.Refuse(args.Timeout.Meta, `is "0s", so the run would not wait for one of these nodes before it takes `+
+			"out the next: %s. Give it a timeout."+downtime, leaving)
 	case o.Port == nil && len(o.Out) == 0:
-		return r.Args.MaxUnavailable.Meta, fmt.Sprintf("is %d, and these nodes would all be out at once: %%s. "+
-			"Keep more of them in service, or raise maxUnavailable.", r.Args.MaxUnavailable.Value), leaving
+		c.Refuse(args.MaxUnavailable.Meta, "is %d, and these nodes would all be out at once: %s. "+
+			"Keep more of them in service, or raise maxUnavailable.", args.MaxUnavailable.Value, leaving)
 	case o.Port == nil:
-		return r.Args.MaxUnavailable.Meta, fmt.Sprintf("is %d, so no healthy node can be taken out while these are "+
-			"out: %%s. %s", r.Args.MaxUnavailable.Value, r.remedyForOut(o.Out)), out
-	}
-
-	shortage := fmt.Sprintf("port %d of load balancer %d would have %d healthy targets, and needs %d",
-		o.Port.Number, o.Port.LoadBalancerID, o.Healthy, o.Needed)
-	if o.Needed > 1 {
-		shortage += " for etcd's majority"
-	}
-	switch {
+		c.Refuse(args.MaxUnavailable.Meta, "is %d, so no healthy node can be taken out while these are out: %s. "+
+			c.remedyForOut(o.Out), args.MaxUnavailable.Value, out)
 	case o.ForGood && o.Port.Dropped:
-		return r.Args.LoadBalancerIDs.Meta, "without %s, " + shortage + ". Keep its ID in the list until it has other " +
-			"targets, or set waitForHealthy to {minTargets: 0} on that load balancer.", leaving
+		c.Refuse(args.LoadBalancerIDs.Meta, shortage(o)+" Keep its ID in the list until it has other targets, "+
+			"or set waitForHealthy to {minTargets: 0} on that load balancer.", leaving)
 	case len(o.Out) > 0:
-		return r.Args.Nodes.Meta, "without %s, " + shortage + ". " + r.remedyForOut(o.Out) + downtime,
-			leaving + ", and with " + out + " out already"
+		c.Refuse(args.Nodes.Meta, shortage(o)+" These are out already: %s. "+c.remedyForOut(o.Out)+downtime, leaving, out)
 	case o.ForGood:
-		return r.Args.Nodes.Meta, "without %s, " + shortage + ". Remove fewer nodes in one run." + downtime, leaving
+		c.Refuse(args.Nodes.Meta, shortage(o)+" Remove fewer nodes in one run."+downtime, leaving)
+	case o.Needed > 1:
+		c.Refuse(args.Nodes.Meta, shortage(o)+" It takes three control planes to spare one."+downtime, leaving)
 	default:
-		return r.Args.Nodes.Meta, "while %s is out, " + shortage + ". Add a node first." + downtime, leaving
+		c.Refuse(args.Nodes.Meta, shortage(o)+" Add a node, in the same run if you like."+downtime, leaving)
 	}
+}
+
+// shortage returns a sentence about an objection's port, with a %s for the nodes that are to leave.
+func shortage(o *Objection) string {
+	reason := ""
+	if o.Needed > 1 {
+		reason = " for etcd's majority"
+	}
+	return fmt.Sprintf("without %%s, port %d of load balancer %d would have %d healthy targets, and needs %d%s.",
+		o.Port.Number, o.Port.LoadBalancerID, o.Healthy, o.Needed, reason)
+}
+
+// explainWait adds the ways on to a wait that has timed out.
+func (n *Node) explainWait(lb *loadBalancer, err error) error {
+	if _, timedOut := errors.AsType[health.TimeoutError](err); !timedOut {
+		return err
+	}
+	otherwise := "If this node is not meant to take traffic, set its inService to false"
+	switch {
+	case !lb.wait.serves:
+		otherwise = `If no node is meant to be healthy yet, set timeout to "0s"`
+	case len(lb.wait.ports) > 1 && !lb.wait.onAnyPort:
+		otherwise = fmt.Sprintf("If the nodes need not all answer on each of the ports %s, set ports to those that they "+
+			"must answer on", input.Enumerate(lb.wait.ports))
+	}
+	return fmt.Errorf("%w\nThe roll stops here, and the next `pulumi up` waits again. "+
+		"Revert the change, or correct the server or the health check. %s", err, otherwise)
 }
 
 // describeOut names some nodes, each with the reason why it does not count as healthy.
-func (r *Roll) describeOut(names []string, lbs reading) string {
+func (r *Roll) describeOut(names []string, lbs loadBalancersByID) string {
 	return input.Enumerate(slice.Map(names, func(name string) string {
 		return fmt.Sprintf("%s (%s)", name, r.node(name).whyOut(lbs))
 	}))
 }
 
-func (n *Node) whyOut(lbs reading) string {
+func (n *Node) whyOut(lbs loadBalancersByID) string {
 	for _, lb := range n.roll.joined() {
 		for _, target := range health.OfTargets(cmp.Or(lbs[lb.live.ID], lb.live), nil) {
 			if target.Server.Value == n.serverID.Value && len(without(lb.served, target.HealthyOn)) > 0 {
@@ -115,10 +152,14 @@ func (n *Node) whyOut(lbs reading) string {
 			}
 		}
 	}
-	if n.rests() {
+	switch {
+	case n.rests():
 		return "resting"
+	case n.isUnproven():
+		return "changed since it was last seen healthy"
+	default:
+		return "not behind the load balancer"
 	}
-	return "not in service yet"
 }
 
 func (r *Roll) remedyForOut(names []string) string {

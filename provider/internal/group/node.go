@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
 
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
@@ -21,11 +20,13 @@ type Node struct {
 	spec.NodeGroupNode
 	// Stored is its server in the stack's state, or the zero value.
 	Stored stack.Resource
-	// TakenOver is true if that server is not the group's child yet.
-	TakenOver bool
+	// Renamed is true if the state has that server under another URN, and TakenOver if it is not the group's yet.
+	Renamed, TakenOver bool
 
 	roll     *Roll
 	position int
+	// stored has the outputs of Stored.
+	stored   Server
 	change   Change
 	place    PlaceState
 	hasPlace bool
@@ -41,6 +42,8 @@ type Node struct {
 type status struct {
 	// serverID is the stored one, until the engine has dealt with the server.
 	serverID input.Field[string]
+	// server has its outputs from then on.
+	server Server
 	// disturbed is true once the engine has set out to replace the server, or to change it in a way that may matter.
 	disturbed, replaced bool
 	letGo, drained      bool
@@ -74,23 +77,24 @@ func (n *Node) findServer(servers stack.State) {
 		if len(named) == 0 {
 			return
 		}
-		n.Stored, n.TakenOver = named[0], true
+		n.Stored, n.Renamed, n.TakenOver = named[0], true, n.place.ServerID != named[0].ID
 	}
 	n.serverID = input.Of(n.Stored.ID)
-	stored, ignored := n.StoredServer(), n.roll.ignored
+	n.stored = ServerOf(n.Stored.Outputs)
+	stored, ignored := n.stored, n.roll.ignored
 	if slices.Contains(ignored, "publicIpv4") {
 		n.PublicIPv4 = input.Of(stored.IPv4.Value != "")
 	}
 	if slices.Contains(ignored, "publicIpv6") {
 		n.PublicIPv6 = input.Of(stored.IPv6.Value != "")
 	}
-	n.change = predict(n.NodeGroupNode, stored, n.storedGeneration(stored), ignored)
+	n.change = predict(n.NodeGroupNode, stored, n.storedGeneration(), ignored)
 }
 
 // storedGeneration returns the generation of the node's server. If the place and the label disagree, a stopped run or
 // an edit has left one of them behind, and the server stays if either has the declared one.
-func (n *Node) storedGeneration(stored Server) int {
-	labelled, _ := strconv.Atoi(stored.Labels[spec.GenerationLabel])
+func (n *Node) storedGeneration() int {
+	labelled, _ := strconv.Atoi(n.stored.Labels[spec.GenerationLabel])
 	if n.TakenOver || n.hasPlace && n.place.Generation == n.Generation.Value {
 		return n.Generation.Value
 	}
@@ -103,8 +107,10 @@ func (n *Node) MayGetNewGeneration() bool {
 	return slices.Contains(slices.Concat(n.change.Replacing, n.change.Unknown), "generation")
 }
 
-// StoredServer returns the outputs of [Node.Stored].
-func (n *Node) StoredServer() Server { return ServerOf(n.Stored.Outputs) }
+// PublicNet returns which public addresses the server is to have, and whether to send that to hcloud.
+func (n *Node) PublicNet() (ipv4, ipv6 input.Field[bool], declared bool) {
+	return n.stored.publicNetFor(n.NodeGroupNode)
+}
 
 // IgnoredProperties returns the ignoreChanges option of the node's server.
 func (n *Node) IgnoredProperties() (paths []string) {
@@ -116,7 +122,7 @@ func (n *Node) IgnoredProperties() (paths []string) {
 		}
 	}
 	// hcloud would detach the server if only the wording of its attachment changed, and it might get another address.
-	if stored := n.StoredServer(); stored.isAttachedAs(n.NodeGroupNode) && stored.Networks[0].SubnetID != n.SubnetID.Value {
+	if n.stored.isAttachedAs(n.NodeGroupNode) && n.stored.Networks[0].SubnetID != n.SubnetID.Value {
 		paths = append(paths, "networks")
 	}
 	return paths
@@ -124,7 +130,7 @@ func (n *Node) IgnoredProperties() (paths []string) {
 
 // Keys returns the node's SSH keys. hcloud replaces a server whose keys only change their order, so that stays.
 func (n *Node) Keys() input.List[string] {
-	declared, stored := input.Flatten(n.SSHKeys), n.StoredServer().SSHKeys
+	declared, stored := input.Flatten(n.SSHKeys), n.stored.SSHKeys
 	if !declared.Known() || !sameSet(declared.Value, stored) {
 		return n.SSHKeys
 	}
@@ -160,14 +166,8 @@ func (n *Node) isMissing() bool { return n.hasPlace && (n.Stored.ID == "" || n.i
 
 // isUnproven reports whether an earlier run has changed the server, and has not seen it healthy since.
 func (n *Node) isUnproven() bool {
-	isAsPlaced := n.place.ServerID == n.Stored.ID && n.place.Machine == MachineOf(n.Stored.Outputs).Value
+	isAsPlaced := n.place.ServerID == n.Stored.ID && n.place.Machine == n.stored.Machine().Value
 	return n.hasPlace && (n.place.Unproven || !isAsPlaced)
-}
-
-// MachineOf returns a hash of a server's outputs, which changes if the server may have been disturbed.
-func MachineOf(outputs property.Map) input.Field[string] {
-	covered := spec.Significant(outputs)
-	return input.Of(spec.DigestOf(covered), input.Mark{Unknown: covered.HasComputed(), Secret: covered.HasSecrets()})
 }
 
 // isTargetOf reports whether lb had the node's stored server as a target when the run began.

@@ -3,8 +3,6 @@ package group
 import (
 	"context"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/property"
-
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/custom"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
@@ -21,9 +19,9 @@ type PlaceInputs struct {
 	LoadBalancerIDs input.List[string]  `pulumi:"loadBalancerIds"`
 	InService       input.Field[bool]   `pulumi:"inService"`
 	Generation      input.Field[int]    `pulumi:"generation"`
-	// Machine is the server's [MachineOf].
-	Machine input.Field[string] `pulumi:"machine"`
-	Exit    Exit                `pulumi:"exit"`
+	// Machine is the server's [Server.Machine].
+	Machine  input.Field[string] `pulumi:"machine"`
+	Deletion Deletion            `pulumi:"deletion"`
 	// ServerStays depends on the server's resource. It is unknown only when the engine is about to delete the server
 	// for a replacement, and calls Diff to find the dependents that it must delete first.
 	ServerStays input.Field[bool] `pulumi:"serverStays"`
@@ -47,28 +45,28 @@ type Place struct{}
 
 type placeStep = custom.Step[PlaceInputs, PlaceState]
 
-// PlaceInputs returns the inputs of the node's [Place]. outputs are those of its server after this run's change.
-func (n *Node) PlaceInputs(outputs property.Map) PlaceInputs {
-	machine := MachineOf(outputs)
-	// A preview does not know all that a change brings with it, such as the size of the disk after a resize.
+// PlaceInputs returns the inputs of the node's [Place]. The engine must have dealt with its server.
+func (n *Node) PlaceInputs() PlaceInputs {
+	machine := n.server.Machine()
+	// A preview does not know all that a change brings with it, such as a new address.
 	machine.Unknown = machine.Unknown || n.roll.Preview && n.disturbed
 	return PlaceInputs{
 		Node: input.Of(n.id(), input.Mark{Secret: n.Name.Secret}), ServerID: n.serverID, Machine: machine,
 		LoadBalancerIDs: n.roll.Args.LoadBalancerIDs, InService: n.InService, Generation: n.Generation,
-		Exit: n.roll.Exit(),
+		Deletion: n.roll.Deletion(),
 	}
 }
 
 // declaredNode returns nil if the node or its group has left the program.
 func declaredNode(step placeStep) run.RollingNode {
-	if roll, inProgram := step.Run.Rolls.Get(step.Inputs.Exit.Owner.Value); inProgram {
+	if roll, inProgram := step.Run.Rolls.Get(step.Inputs.Deletion.Owner.Value); inProgram {
 		return roll.Node(step.Inputs.Node.Value)
 	}
 	return nil
 }
 
 // Owner returns the group's owner label.
-func (Place) Owner(step placeStep) string { return step.Inputs.Exit.Owner.Value }
+func (Place) Owner(step placeStep) string { return step.Inputs.Deletion.Owner.Value }
 
 // Diff also reports a node that has lost a target, so that it comes back even without a refresh. If the engine is
 // asking about a replacement, an error stops the run before anything is deleted.
@@ -80,7 +78,7 @@ func (Place) Diff(ctx context.Context, step placeStep) (diff custom.Diff, err er
 		}
 		return custom.Diff{Inputs: []string{"serverId"}, Replace: true}, err
 	}
-	diff.Inputs = input.Differences(step.Inputs, step.OldInputs, "exit")
+	diff.Inputs = input.Differences(step.Inputs, step.OldInputs, "deletion")
 	if len(diff.Inputs) == 0 && n != nil && n.NeedsSettling() {
 		diff.Inputs = []string{"inService"}
 	}
@@ -94,7 +92,7 @@ func (Place) Apply(ctx context.Context, step placeStep) (state PlaceState, err e
 		return step.State, nil
 	}
 	state = PlaceState{
-		Owner: in.Exit.Owner.Value, Node: in.Node.Value, ServerID: in.ServerID.Value,
+		Owner: in.Deletion.Owner.Value, Node: in.Node.Value, ServerID: in.ServerID.Value,
 		Generation: in.Generation.Value, Machine: in.Machine.Value,
 	}
 	if state.Unproven, err = n.Settle(ctx); err != nil || in.InService.Value {
@@ -115,6 +113,6 @@ func (Place) Delete(ctx context.Context, step placeStep) error {
 	case n != nil && n.IsLetGo():
 		return n.Drain(ctx)
 	default:
-		return step.Inputs.Exit.leave(ctx, step.Run, step.Project, step.State.Places)
+		return step.Inputs.Deletion.leave(ctx, step.Run, step.Project, step.State.Places)
 	}
 }

@@ -45,8 +45,13 @@ type Roll struct {
 	Request
 	// Nodes are the declared ones, sorted by name.
 	Nodes []*Node
-	// leavers are the nodes that the state holds, and that are no longer declared.
-	leavers       []leaver
+	// removed are the nodes that the state holds, and that are no longer declared.
+	removed []removedNode
+	// places has the stored state of each node's [Place], by node.
+	places map[string]PlaceState
+	// storedOption is "protect" or "retainOnDelete" if the last run had that option. The engine deletes by the stored
+	// options, and not by those of this run.
+	storedOption  string
 	loadBalancers []*loadBalancer
 	// servers are the project's. If no node is out or changes, they are only those with the group's label.
 	servers []*hcloud.Server
@@ -57,31 +62,36 @@ type Roll struct {
 
 	// deciding is held while a node is judged, and guards each node's status.
 	deciding sync.Mutex
-	// turns lists the nodes that roll, in their order, for the display.
-	turns    []*Node
-	endTurn  func()
-	finished atomic.Bool
+	// displayOrder lists the nodes that roll, in their order, for the display.
+	displayOrder []*Node
+	unlock       func()
+	finished     atomic.Bool
 }
 
-// A leaver is a node that is no longer declared.
-type leaver struct{ name, serverID string }
+// A removedNode is a node that is no longer declared.
+type removedNode struct{ name, serverID string }
 
 // Plan compares a group with the stack's state and the cloud. It adds to report every reason why the run would fail,
 // and returns an error only if the cloud cannot be read. Call [Roll.Close] when the group is constructed.
 func Plan(ctx context.Context, request Request, report *input.Report) (*Roll, error) {
-	r := &Roll{Request: request, ignored: ignoredInputs(request.Options.IgnoreChanges, report), endTurn: func() {}}
+	r := &Roll{Request: request, ignored: ignoredInputs(request.Options.IgnoreChanges, report), unlock: func() {}}
+	r.readChildren()
 	r.findNodes()
-	r.findLeavers(report)
+	r.findRemoved(report)
 	r.schedule = Schedule{{slice.Map(r.Nodes, (*Node).id), len(r.Nodes)}}
 	r.Shared.Rolls.Put(r.Owner.Value, r)
 	if r.Project == nil {
 		return r, nil
 	}
 	if !r.Preview && slices.ContainsFunc(r.Nodes, func(n *Node) bool { return n.change.Disturbs() }) {
-		r.endTurn = r.Shared.Nodes.TakeTurn(r.knownLoadBalancerIDs())
+		r.unlock = r.Shared.Nodes.LockLoadBalancers(r.knownLoadBalancerIDs())
 	}
 	found, err := r.surveyAndCheck(ctx, report)
-	if err == nil && len(found.Problems) > 0 {
+	rejoins := err == nil && r.mustRejoin()
+	if rejoins {
+		err = r.rejoin(ctx)
+	}
+	if err == nil && (rejoins || len(found.Problems) > 0) {
 		// The cache may be older than what this run has made or changed, so look again before refusing.
 		r.Project.ClearCache()
 		found, err = r.surveyAndCheck(ctx, report)
@@ -91,7 +101,7 @@ func Plan(ctx context.Context, request Request, report *input.Report) (*Roll, er
 }
 
 // Close lets other groups roll behind the same load balancers.
-func (r *Roll) Close() { r.endTurn() }
+func (r *Roll) Close() { r.unlock() }
 
 func (r *Roll) surveyAndCheck(ctx context.Context, report *input.Report) (*input.Report, error) {
 	c := check{r, report.Branch()}
@@ -104,7 +114,7 @@ func (r *Roll) surveyAndCheck(ctx context.Context, report *input.Report) (*input
 	if r.Args.NamesAreKnown() {
 		r.start = r.view(r.surveyed())
 		r.schedule, _ = r.start.Schedule()
-		r.turns = r.inOrder(func(n *Node) bool { return n.change.Disturbs() || n.isMissing() })
+		r.displayOrder = r.inOrder(func(n *Node) bool { return n.change.Disturbs() || n.isMissing() })
 	}
 	return c.Report, c.everything(ctx)
 }
@@ -112,11 +122,10 @@ func (r *Roll) surveyAndCheck(ctx context.Context, report *input.Report) (*input
 // findNodes pairs each declared node with what the state holds of it.
 func (r *Roll) findNodes() {
 	servers := r.State.Where(stack.OfKind("Server"))
-	places := r.storedPlaces()
 	for position, declared := range r.Args.Nodes.Value {
 		n := &Node{NodeGroupNode: declared.Value, roll: r, position: position}
 		if n.Name.Known() {
-			n.place, n.hasPlace = places[n.Key()]
+			n.place, n.hasPlace = r.places[n.Key()]
 			n.findServer(servers)
 		}
 		r.Nodes = append(r.Nodes, n)
@@ -127,18 +136,17 @@ func (r *Roll) findNodes() {
 	})
 }
 
-// findLeavers lists the group's servers that are no longer declared.
-func (r *Roll) findLeavers(report *input.Report) {
-	places := r.storedPlaces()
+// findRemoved lists the group's servers that are no longer declared.
+func (r *Roll) findRemoved(report *input.Report) {
 	for _, server := range r.State.Where(stack.OfKind("Server")) {
 		// A server that a killed run has made has the label and no place. One whose labels are ignored has only a place.
 		name := strings.ToLower(server.Name)
-		isOwn := spec.Owns(r.Owner.Value, ServerOf(server.Outputs).Labels) || places[name].ServerID == server.ID
+		isOwn := spec.Owns(r.Owner.Value, ServerOf(server.Outputs).Labels) || r.places[name].ServerID == server.ID
 		isDeclared := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return n.Stored.URN == server.URN })
 		if !isOwn || isDeclared || !r.Args.NamesAreKnown() {
 			continue
 		}
-		r.leavers = append(r.leavers, leaver{name, server.ID})
+		r.removed = append(r.removed, removedNode{name, server.ID})
 		if server.Outputs.Get("name").Secret() {
 			report.Conceal(name)
 			r.Shared.Secrets.Conceal(name)
@@ -146,14 +154,17 @@ func (r *Roll) findLeavers(report *input.Report) {
 	}
 }
 
-// storedPlaces returns the state of the group's places, by node.
-func (r *Roll) storedPlaces() map[string]PlaceState {
-	places := map[string]PlaceState{}
+// readChildren decodes what the group's own resources have stored.
+func (r *Roll) readChildren() {
+	r.places = map[string]PlaceState{}
 	for _, stored := range r.ownChildren(PlaceToken) {
 		place, _ := input.Decode[PlaceState](stored.Outputs)
-		places[place.Node] = place
+		r.places[place.Node] = place
 	}
-	return places
+	for _, stored := range r.ownChildren(DrainToken) {
+		drain, _ := input.Decode[DrainState](stored.Outputs)
+		r.storedOption = drain.Option
+	}
 }
 
 func (r *Roll) ownChildren(token tokens.Type) stack.State {
@@ -165,10 +176,10 @@ func (r *Roll) ownChildren(token tokens.Type) stack.State {
 // findServers lists the group's servers. It lists the whole project only if the run may order or delete a server, since
 // that takes a request for every 50.
 func (r *Roll) findServers(ctx context.Context) (err error) {
-	isSettled := func(n *Node) bool { return !n.TakenOver && !n.change.Disturbs() && !n.lacksTarget() }
+	isUnchanged := func(n *Node) bool { return !n.TakenOver && !n.change.Disturbs() && !n.lacksTarget() }
 	selector := spec.OwnerLabel + "=" + r.Owner.Value
-	listsAll := len(r.leavers) > 0 || !r.Owner.Known() ||
-		slices.ContainsFunc(r.Nodes, func(n *Node) bool { return !isSettled(n) })
+	listsAll := len(r.removed) > 0 || !r.Owner.Known() ||
+		slices.ContainsFunc(r.Nodes, func(n *Node) bool { return !isUnchanged(n) })
 	if listsAll {
 		selector = ""
 	}

@@ -19,7 +19,7 @@ import (
 
 // A Registrar registers a node's two resources. Each call returns when the engine has dealt with its resource.
 type Registrar interface {
-	AddServer(*Node) (id input.Field[string], err error)
+	AddServer(*Node) (id input.Field[string], outputs Server, err error)
 	AddPlace(*Node) error
 }
 
@@ -35,7 +35,8 @@ func (r *Roll) Run(ctx context.Context, engine Registrar) error {
 }
 
 // runStage gives each node a slot before the engine sees its server. A node that the engine disturbs keeps the slot
-// until it is healthy again, and any other gives it up at once. A node that fails never does.
+// until it is healthy again, and any other gives it up at once. A node that fails keeps its slot, so no other
+// starts.
 func (r *Roll) runStage(ctx context.Context, stage Stage, engine Registrar) error {
 	running, stageCtx := errgroup.WithContext(ctx)
 	slots := semaphore.NewWeighted(int64(stage.Width))
@@ -63,7 +64,7 @@ func (r *Roll) runStage(ctx context.Context, stage Stage, engine Registrar) erro
 
 func (n *Node) addServer(ctx context.Context, engine Registrar) error {
 	// The engine announces a replacement only to a place that it holds, and a killed run may have left none.
-	if n.change.Replaces() && n.place.ServerID != n.Stored.ID {
+	if n.change.Replaces() && n.place.ServerID != n.Stored.ID && !n.isGone {
 		if err := n.MayBeReplaced(ctx); err != nil {
 			return err
 		}
@@ -71,13 +72,13 @@ func (n *Node) addServer(ctx context.Context, engine Registrar) error {
 			return err
 		}
 	}
-	id, err := engine.AddServer(n)
+	id, outputs, err := engine.AddServer(n)
 	if err != nil {
 		return err
 	}
 	n.roll.deciding.Lock()
 	defer n.roll.deciding.Unlock()
-	n.serverID = id
+	n.serverID, n.server = id, outputs
 	if isRemade := !n.isNew() && !spec.Is(id, n.Stored.ID); isRemade {
 		n.disturbed, n.replaced = true, true
 	}
@@ -85,12 +86,32 @@ func (n *Node) addServer(ctx context.Context, engine Registrar) error {
 	return nil
 }
 
+// Outputs returns the group's outputs, once every node has its server.
+func (r *Roll) Outputs() spec.GroupOutputs {
+	byName := func(valueOf func(*Node) input.Field[string]) input.Field[map[string]input.Field[string]] {
+		all := input.Of(map[string]input.Field[string]{}, input.Mark{Unknown: !r.Args.NamesAreKnown()})
+		for _, n := range r.Nodes {
+			value := valueOf(n)
+			mayStillCome := input.Mark{Unknown: n.serverID.Unknown && value.Value == ""}
+			all.Value[n.Name.Value] = input.Of(value.Value, value.Mark, mayStillCome)
+			all.Secret = all.Secret || n.Name.Secret
+		}
+		return all
+	}
+	return spec.GroupOutputs{
+		ServerIDs:  byName(func(n *Node) input.Field[string] { return n.serverID }),
+		IPv4s:      byName(func(n *Node) input.Field[string] { return n.server.IPv4 }),
+		IPv6s:      byName(func(n *Node) input.Field[string] { return n.server.IPv6 }),
+		PrivateIPs: byName(func(n *Node) input.Field[string] { return n.server.PrivateIP() }),
+	}
+}
+
 // claimPlaces tells the deletions at the end of the run that the group wants a server behind its load balancers. It
 // returns false if a NodeTarget or another group has said so first.
 func (r *Roll) claimPlaces(serverID input.Field[string]) bool {
 	isFirst := true
 	for _, lb := range r.loadBalancers {
-		if lb.fate == declared && serverID.Known() {
+		if lb.membership == declared && serverID.Known() {
 			isFirst = r.Shared.Nodes.Declared.Claim(lb.place(serverID.Value), r.URNs[0]) && isFirst
 		}
 	}
@@ -107,8 +128,8 @@ func (r *Roll) Node(key string) run.RollingNode {
 
 // HasLeavers reports whether the run takes a node out of the group, or the group off a load balancer.
 func (r *Roll) HasLeavers() bool {
-	isDropped := func(lb *loadBalancer) bool { return lb.fate == dropped }
-	return len(r.departing()) > 0 || slices.ContainsFunc(r.loadBalancers, isDropped)
+	isDropped := func(lb *loadBalancer) bool { return lb.membership == dropped }
+	return len(r.removedAndDrained()) > 0 || slices.ContainsFunc(r.loadBalancers, isDropped)
 }
 
 // IsFinished reports whether the engine has come to the group's last step.
@@ -137,16 +158,16 @@ func (r *Roll) DrainLeavers(ctx context.Context) error {
 		}
 		permits = append(permits, more...)
 	}
-	return r.Exit().drain(ctx, r.Shared, r.Project, permits)
+	return r.Deletion().drain(ctx, r.Shared, r.Project, permits)
 }
 
 func (r *Roll) mayLeaveForGood(ctx context.Context, lb *loadBalancer) (permits []node.Permit, err error) {
 	reasons := map[string]run.Reason{}
-	for _, l := range r.departing() {
+	for _, l := range r.removedAndDrained() {
 		reasons[l.serverID] = run.Removal
 	}
 	for _, n := range r.Nodes {
-		if _, isWanted := r.Shared.Declarer(lb.place(n.serverID.Value)); lb.fate == dropped && !isWanted {
+		if _, isWanted := r.Shared.Declarer(lb.place(n.serverID.Value)); lb.membership == dropped && !isWanted {
 			reasons[n.serverID.Value] = run.Move
 		}
 	}
@@ -162,7 +183,7 @@ func (r *Roll) mayLeaveForGood(ctx context.Context, lb *loadBalancer) (permits [
 
 // on returns the means by which one node joins and leaves one load balancer. name tells it from the group's others.
 func (r *Roll) on(lb *loadBalancer, name string) node.Node {
-	n := r.Exit().node(r.Shared, r.Project, fmt.Sprint(name, "/", lb.live.ID))
+	n := r.Deletion().node(r.Shared, r.Project, fmt.Sprint(name, "/", lb.live.ID))
 	n.Ports, n.OnAnyPort, n.Timeout = lb.wait.ports, lb.wait.onAnyPort, r.Args.Timeout
 	return n
 }

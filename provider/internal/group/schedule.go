@@ -72,22 +72,26 @@ type Objection struct {
 	Healthy, Needed int
 	// ForGood is true if the nodes would not come back.
 	ForGood bool
-	// Unawaited is true if the nodes could leave one after the other, were the run to wait for each.
-	Unawaited bool
+	// NeedsTimeout is true if the nodes could leave one after the other, were the run to wait for each.
+	NeedsTimeout bool
 }
 
 // Schedule orders the nodes, and returns the first objection that the run would meet if every node came back healthy.
 func (v View) Schedule() (Schedule, *Objection) {
 	isOut := func(n NodeView) bool { return !n.New && !v.isHealthy(n) }
-	// A node that an earlier run has left sick comes before all others, so that each run stops at the same one.
-	stalled := v.names(func(n NodeView) bool { return isOut(n) && n.Changes && n.Unproven })
-	broken := v.names(func(n NodeView) bool { return isOut(n) && n.Changes && !n.Unproven })
+	// A node that an earlier run has left sick comes before all others, so that each run stops at the same one. One that
+	// Hetzner reports as healthy may well be, so it comes after the dead.
+	isRepaired := func(n NodeView) bool { return isOut(n) && n.Changes }
+	stalled := v.names(func(n NodeView) bool { return isRepaired(n) && n.Unproven && !v.isReportedHealthy(n) })
+	dead := v.names(func(n NodeView) bool { return isRepaired(n) && !n.Unproven })
+	doubtful := v.names(func(n NodeView) bool { return isRepaired(n) && v.isReportedHealthy(n) })
+	repairs := slices.Concat(stalled, dead, doubtful)
 	added := v.names(func(n NodeView) bool { return n.New })
 	rolled := v.names(func(n NodeView) bool { return v.isHealthy(n) && !n.Rests })
 	rested := v.names(func(n NodeView) bool { return v.isHealthy(n) && n.Rests })
 	schedule := Schedule{
 		{v.names(func(n NodeView) bool { return isOut(n) && !n.Changes }), v.repairWidth()},
-		{slices.Concat(stalled, broken), v.repairWidth()},
+		{repairs, v.repairWidth()},
 		{added, len(added)},
 	}
 
@@ -95,7 +99,10 @@ func (v View) Schedule() (Schedule, *Objection) {
 	schedule = append(schedule, Stage{rolled, repaired.rollWidth(rolled)}, Stage{rested, 1})
 	changed := v.names(func(n NodeView) bool { return v.isHealthy(n) && !n.Rests && n.Changes })
 	rest := repaired.without(rested)
-	return schedule, cmp.Or(repaired.objectionToRoll(changed), repaired.ObjectionTo(rested...), rest.ObjectionToLeavers())
+	return schedule, cmp.Or(
+		v.objectionToRepair(repairs), repaired.objectionToRoll(changed), repaired.ObjectionTo(rested...),
+		rest.ObjectionToLeavers(),
+	)
 }
 
 // repairWidth limits how many unhealthy nodes are changed at once. A wrong health check makes sound control planes look
@@ -105,6 +112,14 @@ func (v View) repairWidth() int {
 		return v.MaxUnavailable
 	}
 	return max(1, min(v.MaxUnavailable, (v.size()-1)/2))
+}
+
+// objectionToRepair keeps control planes that only look dead from being replaced one after the other with no wait.
+func (v View) objectionToRepair(repairs []string) *Objection {
+	if v.Waits || !v.MayServeAPI || v.AllowDowntime || len(repairs) <= v.repairWidth() {
+		return nil
+	}
+	return &Objection{Leaving: repairs, NeedsTimeout: true}
 }
 
 // rollWidth returns how many of some healthy nodes may be out at once. It is at least 1, since they may not change.
@@ -126,7 +141,7 @@ func (v View) objectionToRoll(changed []string) *Objection {
 	}
 	objection := v.ObjectionTo(changed...)
 	if objection != nil {
-		objection.Unawaited = true
+		objection.NeedsTimeout = true
 	}
 	return objection
 }
@@ -212,10 +227,12 @@ func (v View) without(names []string) View {
 	return v
 }
 
-// isHealthy reports whether a node is healthy on every port that the group serves.
-func (v View) isHealthy(n NodeView) bool {
+func (v View) isHealthy(n NodeView) bool { return !n.New && !n.Unproven && v.isReportedHealthy(n) }
+
+// isReportedHealthy reports whether Hetzner calls a node healthy on every port that the group serves.
+func (v View) isReportedHealthy(n NodeView) bool {
 	lacks := func(port Port) bool { return !slices.Contains(port.Healthy, n.Name) }
-	return !n.New && !n.Unproven && len(v.Ports) > 0 && !slices.ContainsFunc(v.Ports, lacks)
+	return len(v.Ports) > 0 && !slices.ContainsFunc(v.Ports, lacks)
 }
 
 func (v View) out() []string {

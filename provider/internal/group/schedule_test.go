@@ -37,7 +37,7 @@ func outcome(v group.View) string {
 	schedule, objection := v.Schedule()
 	switch {
 	case objection == nil:
-	case objection.Unawaited:
+	case objection.NeedsTimeout:
 		return "refused: no wait"
 	case objection.Port == nil:
 		return "refused: too many out"
@@ -120,6 +120,17 @@ func TestWithNoWaitANodeCountsAsOutForTheRestOfTheRun(t *testing.T) {
 		v.Waits = false
 		assert.Equal(t, want, outcome(v), nodes)
 	}
+
+	looksDead := view("xc xc xc", controlPlanes, 1)
+	looksDead.Waits = false
+	assert.Equal(t, "refused: no wait", outcome(looksDead))
+}
+
+func TestANodeThatIsReportedHealthyGoesAfterTheDeadEvenIfItIsUnproven(t *testing.T) {
+	t.Parallel()
+	v := view("hc hc xc", controlPlanes, 1)
+	v.Nodes[0].Unproven = true
+	assert.Equal(t, "ca/1 b/1", outcome(v))
 }
 
 func TestServersOutsideTheGroupCountOnItsPorts(t *testing.T) {

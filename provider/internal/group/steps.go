@@ -25,24 +25,39 @@ func (n *Node) MayBeReplaced(ctx context.Context) error {
 
 // BeforeUpdate drains the node if the change that the engine is about to make in place may disturb it.
 func (n *Node) BeforeUpdate(ctx context.Context, oldInputs, oldOutputs, newInputs property.Map) error {
-	if !n.change.Disturbs() && !mayDisturb(oldInputs, oldOutputs, newInputs) {
+	// The prediction may rest on the state as it was before this run's refresh.
+	inPlace := predict(n.NodeGroupNode, ServerOf(oldOutputs), n.Generation.Value, n.roll.ignored).InPlace
+	n.roll.deciding.Lock()
+	n.change.InPlace = inPlace
+	n.roll.deciding.Unlock()
+	if len(inPlace) == 0 && !mayDisturb(oldInputs, oldOutputs, newInputs) {
 		return nil
 	}
 	if err := n.mayBeDisturbed(ctx); err != nil {
 		return err
 	}
-	return n.Drain(ctx)
+	if err := n.Drain(ctx); err != nil || n.roll.Preview {
+		return err
+	}
+	// For a resize, hcloud cuts the power. A shutdown lets the kubelet stop its pods, and etcd hand its leadership on.
+	if slices.Contains(inPlace, "serverType") && (n.live == nil || n.live.Status != hcloud.ServerStatusOff) {
+		return n.roll.Project.ShutDownServer(ctx, spec.ID(n.Stored.ID))
+	}
+	return nil
 }
 
 func (n *Node) mayBeDisturbed(ctx context.Context) error {
 	r := n.roll
-	if n.disturbed = true; r.Preview || n.letGo { // A preview judges all of the nodes together, in [Roll.Review].
+	n.disturbed = true
+	if n.letGo || r.Preview && (r.Project == nil || len(n.change.Unknown) > 0) {
 		return nil
 	}
-	// A type can sell out during a long roll.
-	r.Project.ClearServerTypesCache()
+	if !r.Preview {
+		r.Project.ClearServerTypesCache() // A type can sell out during a long roll.
+	}
 	c := check{r, &input.Report{Redactor: r.Shared.Secrets}}
-	if err := cmp.Or(c.order(ctx, n), c.Err()); err != nil {
+	// A preview judges the limits for all nodes together, in [Roll.Review].
+	if err := cmp.Or(c.availability(ctx, n), c.Err()); err != nil || r.Preview {
 		return err
 	}
 	return n.mayLeave(ctx, run.Replacement)
@@ -76,11 +91,14 @@ func (n *Node) IsLetGo() bool { return n.letGo }
 
 // Drain takes a node that has been let go off its load balancers, once.
 func (n *Node) Drain(ctx context.Context) error {
+	if n.isGone && n.disturbed { // The engine is about to change or delete the server, which would fail.
+		return n.goneError()
+	}
 	if n.roll.Preview || n.drained || !n.mayHaveRequests() {
 		return nil
 	}
 	n.show("draining it")
-	leaving := n.roll.Exit().node(n.roll.Shared, n.roll.Project, n.id())
+	leaving := n.roll.Deletion().node(n.roll.Shared, n.roll.Project, n.id())
 	leaving.Title = n.title()
 	if err := leaving.Drain(ctx, n.permits...); err != nil {
 		return err
@@ -90,7 +108,7 @@ func (n *Node) Drain(ctx context.Context) error {
 	return nil
 }
 
-// mayHaveRequests is true even without a target if the node is not resting, since a killed run may have just removed it.
+// mayHaveRequests also goes by the targets that the state lists, since a killed run may have just removed one.
 func (n *Node) mayHaveRequests() bool {
 	return !n.isGone && n.Stored.ID != "" && (n.isAnyTarget() || len(n.place.Places) > 0)
 }
@@ -148,7 +166,7 @@ func (n *Node) rest(ctx context.Context) error {
 func (n *Node) putBack(ctx context.Context) error {
 	r, isSameServer := n.roll, n.serverID.Value == n.Stored.ID
 	if isSameServer && n.isGone {
-		return fmt.Errorf("the server of node %q no longer exists: run `pulumi up --refresh` to make it again", n)
+		return n.goneError()
 	}
 	// A run that was stopped in a resize, or between a shutdown and a deletion, has left the server drained and off.
 	if isSameServer && !n.isAnyTarget() && n.live != nil && n.live.Status == hcloud.ServerStatusOff {
@@ -166,6 +184,10 @@ func (n *Node) putBack(ctx context.Context) error {
 	return running.Wait()
 }
 
+func (n *Node) goneError() error {
+	return fmt.Errorf("the server of node %q no longer exists: run `pulumi up --refresh` to make it again", n)
+}
+
 func (n *Node) putBackOn(ctx context.Context, lb *loadBalancer) error {
 	joining := n.roll.on(lb, n.id())
 	if !n.isAwaitedOn(lb) {
@@ -179,15 +201,17 @@ func (n *Node) putBackOn(ctx context.Context, lb *loadBalancer) error {
 		return err
 	}
 	target := serverTarget(n.serverID.Value)
-	target.Private = len(live.PrivateNet) > 0 && n.isIn(live.PrivateNet[0].Network.ID)
-	return joining.PutBack(ctx, live, target)
+	if len(live.PrivateNet) > 0 {
+		network := live.PrivateNet[0].Network.ID
+		target.Private = n.server.isIn(network) || n.staysAttachedByOthers(network)
+	}
+	return n.explainWait(lb, joining.PutBack(ctx, live, target))
 }
 
-// isIn reports whether the node's server is in a network, by its subnetId or by other means.
-func (n *Node) isIn(networkID int64) bool {
-	subnet, _ := n.Subnet()
-	staysAttached := n.live != nil && !n.replaced && n.live.PrivateNetFor(&hcloud.Network{ID: networkID}) != nil
-	return subnet.NetworkID == networkID || !n.SubnetID.Set && staysAttached
+// staysAttachedByOthers reports whether something else, such as a ServerNetwork, keeps the node's server in a network.
+func (n *Node) staysAttachedByOthers(networkID int64) bool {
+	isAttached := n.live != nil && n.live.PrivateNetFor(&hcloud.Network{ID: networkID}) != nil
+	return isAttached && !n.replaced && !n.stored.isIn(networkID)
 }
 
 // isAwaitedOn reports whether the run waits for the node behind lb.
@@ -197,7 +221,7 @@ func (n *Node) isAwaitedOn(lb *loadBalancer) bool {
 		// If nothing serves, the check may be wrong. The wait then stops the roll before it costs another disk.
 		return lb.wait.serves || !slices.ContainsFunc(all, func(lb *loadBalancer) bool { return lb.wait.serves })
 	}
-	isMove := slices.ContainsFunc(all, func(lb *loadBalancer) bool { return lb.fate == dropped })
+	isMove := slices.ContainsFunc(all, func(lb *loadBalancer) bool { return lb.membership == dropped })
 	isJoining := !n.isTargetOf(lb) || !n.hasPlace && !n.TakenOver
 	return isJoining && (lb.wait.serves || isMove)
 }
@@ -205,13 +229,11 @@ func (n *Node) isAwaitedOn(lb *loadBalancer) bool {
 // show says on the group's row which node the roll is on.
 func (n *Node) show(doing string) { n.roll.Progress(n.title() + ": " + doing) }
 
-// title gives the node's turn in the roll. One whose change was not predicted gets the next free number.
+// title names the node with its turn in the roll. One whose change was not predicted has no number.
 func (n *Node) title() string {
-	r := n.roll
-	r.deciding.Lock()
-	defer r.deciding.Unlock()
-	if !slices.Contains(r.turns, n) {
-		r.turns = append(r.turns, n)
+	name, displayOrder := n.roll.Shared.Secrets.Redact(n.id()), n.roll.displayOrder
+	if i := slices.Index(displayOrder, n); i >= 0 {
+		return fmt.Sprintf("node %d of %d (%s)", i+1, len(displayOrder), name)
 	}
-	return fmt.Sprintf("node %d of %d (%s)", slices.Index(r.turns, n)+1, len(r.turns), r.Shared.Secrets.Redact(n.id()))
+	return "node " + name
 }

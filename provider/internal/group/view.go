@@ -6,17 +6,16 @@ import (
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/health"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// A reading has the load balancers' targets at one moment, by ID.
-type reading map[int64]*hcloud.LoadBalancer
+// loadBalancersByID has the load balancers' targets at one moment, by ID.
+type loadBalancersByID map[int64]*hcloud.LoadBalancer
 
-// surveyed returns the reading with which the run began.
-func (r *Roll) surveyed() reading {
-	lbs := reading{}
+// surveyed returns the load balancers as the run found them.
+func (r *Roll) surveyed() loadBalancersByID {
+	lbs := loadBalancersByID{}
 	for _, lb := range r.loadBalancers {
 		lbs[lb.live.ID] = lb.live
 	}
@@ -24,8 +23,8 @@ func (r *Roll) surveyed() reading {
 }
 
 // current asks Hetzner about the load balancers that the group serves.
-func (r *Roll) current(ctx context.Context) (reading, error) {
-	lbs := reading{}
+func (r *Roll) current(ctx context.Context) (loadBalancersByID, error) {
+	lbs := loadBalancersByID{}
 	for _, lb := range r.loadBalancers {
 		if len(lb.served) == 0 {
 			continue
@@ -40,7 +39,7 @@ func (r *Roll) current(ctx context.Context) (reading, error) {
 }
 
 // view describes the group to the rules. Once the roll has begun, the caller must hold r.deciding.
-func (r *Roll) view(lbs reading) View {
+func (r *Roll) view(lbs loadBalancersByID) View {
 	v := View{
 		MaxUnavailable: max(1, r.Args.MaxUnavailable.Value), AllowDowntime: r.Args.AllowDowntime.Value,
 		Waits: spec.Duration(r.Args.Timeout) > 0,
@@ -52,11 +51,12 @@ func (r *Roll) view(lbs reading) View {
 			Name: n.id(), New: n.isNew() && !n.settled, Rests: n.rests(), Unproven: n.isUnproven() && !n.settled,
 			Changes: n.change.Disturbs() || n.isMissing(), Returns: n.wasUnsettled(),
 		})
-		if names[n.serverID.Value] = n.id(); n.letGo {
+		names[n.serverID.Value] = n.id()
+		if n.letGo {
 			names[n.serverID.Value] = ""
 		}
 	}
-	for _, l := range r.departing() {
+	for _, l := range r.removedAndDrained() {
 		v.Nodes, names[l.serverID] = append(v.Nodes, NodeView{Name: l.name, Removed: true}), l.name
 	}
 	for _, lb := range r.loadBalancers {
@@ -72,11 +72,11 @@ func (r *Roll) port(lb *loadBalancer, live *hcloud.LoadBalancer, number int, nam
 	api := node.APIPorts(live)
 	port := Port{
 		LoadBalancerID: live.ID, Number: number, API: slices.Contains(api, number),
-		Dropped: lb.fate == dropped && !r.Shared.MayStopServing(live.ID),
+		Dropped: lb.membership == dropped && !r.Shared.MayStopServing(live.ID),
 	}
 	// Where workers share the load balancer, an unhealthy stranger is more likely one of those than a control plane.
 	hasOnlyControlPlanes := len(without(r.portsOf(live), slices.Concat(api, lb.served))) == 0
-	for _, target := range health.OfTargets(live, r.Shared.Leaving(live.ID)) {
+	for _, target := range node.WithPreviewed(r.Shared, live, r.healthOf(live)) {
 		name, isOwn := names[target.Server.Value]
 		switch isHealthy := slices.Contains(target.HealthyOn, number); {
 		case isOwn && isHealthy && name != "":
@@ -91,11 +91,11 @@ func (r *Roll) port(lb *loadBalancer, live *hcloud.LoadBalancer, number int, nam
 	return port
 }
 
-// departing returns the leavers that the run drains. A retained server stays where it is, and so does one that another
+// removedAndDrained returns the removed nodes that the run drains. A retained server stays where it is, and so does one that another
 // group or a NodeTarget has taken over.
-func (r *Roll) departing() []leaver {
-	return slices.DeleteFunc(slices.Clone(r.leavers), func(l leaver) bool {
-		return r.Options.Retained || slices.ContainsFunc(r.loadBalancers, func(lb *loadBalancer) bool {
+func (r *Roll) removedAndDrained() []removedNode {
+	return slices.DeleteFunc(slices.Clone(r.removed), func(l removedNode) bool {
+		return r.storedOption == retainOption || slices.ContainsFunc(r.loadBalancers, func(lb *loadBalancer) bool {
 			return r.Shared.Nodes.Declared.Has(lb.place(l.serverID))
 		})
 	})

@@ -47,6 +47,8 @@ func (n Node) remedy(permit Permit, short shortage) string {
 	switch {
 	case n.InGroup && len(short.beingReplaced) > 0:
 		return "Another server leaves at the same time. Give the group dependsOn the NodeTarget of that server."
+	case n.InGroup && !permit.departure.isForGood():
+		return "Repair the unhealthy servers first."
 	case n.InGroup:
 		return "Keep these nodes, or add other servers first."
 	case slices.ContainsFunc(short.beingReplaced, func(peer run.Absence) bool { return peer.Unawaited }):
@@ -72,6 +74,8 @@ func (n Node) override(permit Permit, short shortage) string {
 		return fmt.Sprintf("To go on regardless, set minOthers to %d", short.healthy)
 	case d.isForGood() && n.Run.Announcements.Has(permit.LoadBalancerID):
 		return "To go on regardless, " + stopTraffic
+	case n.InGroup && !d.isForGood():
+		return "To go on regardless, set allowDowntime to true"
 	case n.InGroup:
 		return "To go on regardless, set allowDowntime to true in a `pulumi up` before this change"
 	default:
@@ -100,10 +104,10 @@ func (n Node) collision(ctx context.Context, permit Permit) error {
 		n.Project.DescribeTarget(ctx, permit.departure.server), permit.LoadBalancerID)
 }
 
-// explainWait adds the ways on to a wait that has timed out.
+// explainWait adds the ways on to a wait that has timed out. A group adds its own.
 func (n Node) explainWait(lb *hcloud.LoadBalancer, err error) error {
 	timeout, timedOut := errors.AsType[health.TimeoutError](err)
-	if !timedOut {
+	if !timedOut || n.InGroup {
 		return err
 	}
 	remedy := `If this server is not meant to be healthy yet, set timeout to "0s"`

@@ -109,10 +109,9 @@ func (n Node) departure(lb *hcloud.LoadBalancer, place spec.Place, reason run.Re
 	if d.isForGood() && isBehindSelector(lb, place.Target, leaving) {
 		return d
 	}
+	targets := WithPreviewed(n.Run, lb, health.OfTargets(lb, leaving))
 	// One that has been let go is about to be deleted or switched off, so it does not count behind a selector either.
-	d.targets = slices.DeleteFunc(n.withPreviewed(lb, health.OfTargets(lb, leaving)), func(t health.TargetHealth) bool {
-		return letGo.Has(t.Server.Part())
-	})
+	d.targets = slices.DeleteFunc(targets, func(t health.TargetHealth) bool { return letGo.Has(t.Server.Part()) })
 	return d
 }
 
@@ -131,10 +130,10 @@ func isBehindSelector(lb *hcloud.LoadBalancer, server spec.Part, gone spec.Parts
 	return slices.ContainsFunc(others, func(t health.TargetHealth) bool { return t.Server.Part() == server })
 }
 
-// withPreviewed adds the servers that an update would have put back by now.
-func (n Node) withPreviewed(lb *hcloud.LoadBalancer, targets []health.TargetHealth) []health.TargetHealth {
-	for _, node := range n.Run.Nodes.Previewed.All() {
-		if node.Place.LoadBalancerID != lb.ID || n.Run.Nodes.LetGo.Has(node.Place) {
+// WithPreviewed adds to targets the servers that an update would have put back by now.
+func WithPreviewed(shared *run.Run, lb *hcloud.LoadBalancer, targets []health.TargetHealth) []health.TargetHealth {
+	for _, node := range shared.Nodes.Previewed.All() {
+		if node.Place.LoadBalancerID != lb.ID || shared.Nodes.LetGo.Has(node.Place) {
 			continue
 		}
 		previewed := health.TargetHealth{Server: node.Place.Target.Target(), HealthyOn: node.Ports}

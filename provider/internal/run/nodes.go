@@ -32,8 +32,8 @@ type Nodes struct {
 	// newcomers are the nodes that this run adds to a load balancer. Each needs a target slot that Hetzner may still
 	// show as free.
 	newcomers Table[newcomer, bool]
-	// turns has a lock for each load balancer ID. See [Nodes.TakeTurn].
-	turns Table[int64, *sync.Mutex]
+	// locks has a lock for each load balancer ID. See [Nodes.LockLoadBalancers].
+	locks Table[int64, *sync.Mutex]
 	// removals caches, by load balancer ID, the check that [Nodes.BeforeFirstRemoval] runs.
 	removals Table[int64, func() error]
 }
@@ -98,18 +98,18 @@ func (n *Nodes) CountNewcomer(loadBalancer string, node resource.URN) (count int
 	return count
 }
 
-// TakeTurn waits until no other NodeGroup is rolling behind any of the load balancers. Two that rolled at once would
+// LockLoadBalancers waits until no other NodeGroup is rolling behind any of the load balancers. Two that rolled at once would
 // each refuse to go on while the other has a node out.
-func (n *Nodes) TakeTurn(loadBalancerIDs []int64) (done func()) {
+func (n *Nodes) LockLoadBalancers(loadBalancerIDs []int64) (done func()) {
 	var held []*sync.Mutex
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(loadBalancerIDs))) {
-		turn := n.turns.PutIfAbsent(id, &sync.Mutex{})
-		turn.Lock()
-		held = append(held, turn)
+		lock := n.locks.PutIfAbsent(id, &sync.Mutex{})
+		lock.Lock()
+		held = append(held, lock)
 	}
 	return func() {
-		for _, turn := range held {
-			turn.Unlock()
+		for _, lock := range held {
+			lock.Unlock()
 		}
 	}
 }

@@ -62,8 +62,8 @@ type Args struct {
 	ServerIDs input.List[string] `pulumi:"serverIds"`
 	// Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
 	TargetIPs input.List[string] `pulumi:"targetIps"`
-	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a
-	// `NodeTarget`. Defaults to true.
+	// Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or
+	// `NodeTarget`s provide the servers. Defaults to true.
 	DefaultTargets input.Field[bool] `pulumi:"defaultTargets"`
 	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there
 	// is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.

@@ -60,7 +60,7 @@ type ServerArgs struct {
 	SubnetID input.Field[string] `pulumi:"subnetId"`
 	// The names or IDs of SSH keys for the user root. Changing them replaces the server.
 	SSHKeys input.List[string] `pulumi:"sshKeys"`
-	// The IDs of the server's firewalls.
+	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
 	FirewallIDs input.List[string] `pulumi:"firewallIds"`
 	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
 	PlacementGroupID input.Field[string] `pulumi:"placementGroupId"`

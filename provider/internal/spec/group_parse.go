@@ -13,7 +13,8 @@ import (
 
 const (
 	maxUserDataBytes = 32 << 10
-	// maxAttached limits the lists of a group's load balancers, SSH keys and firewalls. It is above Hetzner's limits.
+	maxFirewalls     = 5
+	// maxAttached limits the lists of a group's load balancers and SSH keys. It is above Hetzner's limits.
 	maxAttached = 100
 )
 
@@ -101,8 +102,8 @@ func (a *ServerArgs) clean(c cleaner) {
 	c.text(&a.SubnetID, wholeSubnetID)
 	c.text(&a.PlacementGroupID, hetznerID)
 	c.labels(&a.Labels)
-	c.overridingSet(&a.SSHKeys, matching(`.`, "is empty. Give the name or ID of an SSH key, or remove it."))
-	c.overridingSet(&a.FirewallIDs, hetznerID)
+	c.overridingSet(&a.SSHKeys, maxAttached, matching(`.`, "is empty. Give the name or ID of an SSH key, or remove it."))
+	c.overridingSet(&a.FirewallIDs, maxFirewalls, hetznerID)
 	if size := len(a.UserData.Value); size > maxUserDataBytes {
 		c.Reject(&a.UserData.Meta, "has %d bytes, and Hetzner's limit is %d. "+
 			"Shorten it, or let it download the rest.", size, maxUserDataBytes)
@@ -110,9 +111,9 @@ func (a *ServerArgs) clean(c cleaner) {
 }
 
 // overridingSet cleans a list that stays set when it is empty, so that it can replace a list that is not.
-func (c cleaner) overridingSet(list *input.List[string], clean rule) {
+func (c cleaner) overridingSet(list *input.List[string], most int, clean rule) {
 	wasSet := list.Set
-	c.texts(list, maxAttached, clean)
+	c.texts(list, most, clean)
 	sortSet(list)
 	list.Set = wasSet
 }

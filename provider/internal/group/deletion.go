@@ -14,8 +14,9 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// An Exit is what a deletion needs to know of a group that has left the program. The engine stores it in every run.
-type Exit struct {
+// A Deletion has the settings by which a group's targets are removed once it has left the program. The engine stores it
+// in every run.
+type Deletion struct {
 	Group         resource.URN        `pulumi:"group"`
 	Owner         input.Field[string] `pulumi:"owner"`
 	DrainTime     input.Field[string] `pulumi:"drainTime"`
@@ -25,19 +26,19 @@ type Exit struct {
 	Parents input.Field[map[string]spec.ParentLoadBalancer] `pulumi:"parents"`
 }
 
-// Exit returns the group's settings for its children to store.
-func (r *Roll) Exit() Exit {
+// Deletion returns the group's settings for its children to store.
+func (r *Roll) Deletion() Deletion {
 	ids := input.Flatten(r.Args.LoadBalancerIDs)
 	parents := input.Of(map[string]spec.ParentLoadBalancer{}, ids.Mark, input.Mark{Unknown: r.Project == nil})
 	for _, id := range ids.Value {
 		announced, _ := r.Shared.Announcements.Get(spec.ID(id))
 		parents.Value[id] = announced.Parent
 	}
-	return Exit{r.URNs[0], r.Owner, r.Args.DrainTime, r.Args.AllowDowntime, r.Args.Ports, parents}
+	return Deletion{r.URNs[0], r.Owner, r.Args.DrainTime, r.Args.AllowDowntime, r.Args.Ports, parents}
 }
 
 // node returns the means by which a node leaves. name tells it from the group's others.
-func (e Exit) node(shared *run.Run, project *cloud.Project, name string) node.Node {
+func (e Deletion) node(shared *run.Run, project *cloud.Project, name string) node.Node {
 	n := node.Node{
 		URN: e.Group + resource.URN("/"+name), Run: shared, Project: project, InGroup: true,
 		Ports: input.Flatten(e.Ports).Value, DrainTime: spec.Duration(e.DrainTime),
@@ -49,7 +50,7 @@ func (e Exit) node(shared *run.Run, project *cloud.Project, name string) node.No
 }
 
 // leave drains places of a group that has left the program or is being destroyed, by the rules for NodeTargets.
-func (e Exit) leave(ctx context.Context, shared *run.Run, project *cloud.Project, places []spec.Place) error {
+func (e Deletion) leave(ctx context.Context, shared *run.Run, project *cloud.Project, places []spec.Place) error {
 	places = slices.DeleteFunc(slices.Clone(places), func(place spec.Place) bool {
 		declarer, isDeclared := shared.Declarer(place)
 		return shared.Nodes.Drained.Has(place) || isDeclared && declarer != e.Group
@@ -85,12 +86,13 @@ func mayBeRemoved(ctx context.Context, n node.Node, place spec.Place) ([]node.Pe
 }
 
 // drain is for places that are left for good. It notes them, so that their own resources are then deleted at once.
-func (e Exit) drain(ctx context.Context, shared *run.Run, project *cloud.Project, permits []node.Permit) error {
+func (e Deletion) drain(ctx context.Context, shared *run.Run, project *cloud.Project, permits []node.Permit) error {
 	all := e.node(shared, project, "")
 	all.Title = "the nodes that leave"
 	if err := all.Drain(ctx, permits...); err != nil {
 		return err
 	}
+	project.ClearLoadBalancersCache() // A group that is constructed later may take one of these servers over.
 	for _, permit := range permits {
 		shared.Nodes.Drained.Put(permit.Place, true)
 	}

@@ -16,26 +16,26 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// order refuses a server that Hetzner would not make, and a change in place that it would not carry out. Both would
+// availability refuses a server that Hetzner would not make, and a change in place that it would not carry out. Both would
 // fail only after the old server had been drained, and switched off or deleted.
-func (c check) order(ctx context.Context, n *Node) error {
-	isOrdered := n.needsServer() || n.replaced
-	if !isOrdered && !n.change.Disturbs() {
+func (c check) availability(ctx context.Context, n *Node) error {
+	getsNewServer := n.needsServer() || n.replaced
+	if !getsNewServer && !n.change.Disturbs() {
 		return nil
 	}
-	if isOrdered {
+	if getsNewServer {
 		c.deletion(n)
 	} else if slices.Contains(n.change.InPlace, "placementGroupId") {
 		c.Refuse(n.PlacementGroupID.Meta, "Hetzner cannot move the running server %q to another placement group. "+
 			"Give the node a new generation too, which replaces its server.", n)
 	}
-	if err := c.references(ctx, n, isOrdered); err != nil {
+	if err := c.references(ctx, n, getsNewServer); err != nil {
 		return err
 	}
-	if !isOrdered && !slices.Contains(n.change.InPlace, "serverType") {
+	if !getsNewServer && !slices.Contains(n.change.InPlace, "serverType") {
 		return nil
 	}
-	location, err := c.location(ctx, n, isOrdered)
+	location, err := c.location(ctx, n, getsNewServer)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (c check) order(ctx context.Context, n *Node) error {
 	switch {
 	case serverType == nil:
 		return err
-	case isOrdered:
+	case getsNewServer:
 		return c.image(ctx, n, serverType)
 	default:
 		c.resize(n, serverType)
@@ -65,9 +65,9 @@ func (c check) deletion(n *Node) {
 }
 
 // location returns where the server will be, or "" if Hetzner is to pick or the input is of no use.
-func (c check) location(ctx context.Context, n *Node, isOrdered bool) (string, error) {
-	if !isOrdered {
-		return n.StoredServer().Location, nil
+func (c check) location(ctx context.Context, n *Node, getsNewServer bool) (string, error) {
+	if !getsNewServer {
+		return n.stored.Location, nil
 	}
 	if !n.Location.Known() {
 		return "", nil
@@ -83,7 +83,7 @@ func (c check) location(ctx context.Context, n *Node, isOrdered bool) (string, e
 		return "", nil
 	}
 	for _, lb := range c.joined() {
-		if zone := lb.live.Location.NetworkZone; zone != location.NetworkZone && lb.fate == declared {
+		if zone := lb.live.Location.NetworkZone; zone != location.NetworkZone && lb.membership == declared {
 			c.Refuse(n.Location.Meta, "%s is in the network zone %s, and load balancer %d can reach only servers in "+
 				"%s. Use a location there.", location.Name, location.NetworkZone, lb.live.ID, zone)
 		}
@@ -161,7 +161,7 @@ func (c check) resize(n *Node, to *hcloud.ServerType) {
 }
 
 // references refuses an SSH key, a firewall or a placement group that does not exist.
-func (c check) references(ctx context.Context, n *Node, isOrdered bool) error {
+func (c check) references(ctx context.Context, n *Node, getsNewServer bool) error {
 	var err error
 	refuseUnless := func(exists bool, readErr error, kind string, given input.Field[string]) {
 		if err = cmp.Or(err, readErr); !exists && readErr == nil {
@@ -171,7 +171,7 @@ func (c check) references(ctx context.Context, n *Node, isOrdered bool) error {
 	// In a preview, the name of a key that the stack is yet to make is known already.
 	mayBeMadeFirst := c.Preview && len(slices.Concat(c.SourcesOf("sshKeys"), c.SourcesOf("nodes"))) > 0
 	for _, key := range n.SSHKeys.Value {
-		if key.Known() && isOrdered && !mayBeMadeFirst {
+		if key.Known() && getsNewServer && !mayBeMadeFirst {
 			found, err := c.Project.SSHKey(ctx, key.Value)
 			refuseUnless(found != nil, err, "SSH key", key)
 		}
@@ -185,14 +185,31 @@ func (c check) references(ctx context.Context, n *Node, isOrdered bool) error {
 	if id := n.PlacementGroupID; id.Known() {
 		found, err := c.Project.PlacementGroup(ctx, spec.ID(id.Value))
 		refuseUnless(found != nil, err, "placement group", id)
+		if found != nil {
+			c.roomIn(found, id.Meta)
+		}
 	}
 	return err
+}
+
+func (c check) roomIn(group *hcloud.PlacementGroup, at input.Meta) {
+	const maxServers = 10
+	servers := len(group.Servers)
+	for _, n := range c.Nodes {
+		if spec.ID(n.PlacementGroupID.Value) == group.ID && !slices.Contains(group.Servers, spec.ID(n.Stored.ID)) {
+			servers++
+		}
+	}
+	if servers > maxServers {
+		c.Refuse(at, "placement group %d would have %d servers, and Hetzner allows %d. Give some nodes another.",
+			group.ID, servers, maxServers)
+	}
 }
 
 // address refuses a subnet that does not exist, and a privateIp that something else holds.
 func (c check) address(ctx context.Context, n *Node) error {
 	id, known := n.Subnet()
-	if !known || n.StoredServer().isAttachedAs(n.NodeGroupNode) && !n.isGone {
+	if !known || n.stored.isAttachedAs(n.NodeGroupNode) && !n.isGone {
 		return nil
 	}
 	network, subnet, err := c.Project.Subnet(ctx, id)
