@@ -6,8 +6,8 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"net"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,10 +40,8 @@ func startEtcd(t *testing.T) etcd {
 // apiServer is a kube-apiserver on loopback.
 type apiServer struct {
 	*process
-	address     string
-	certSans    []string
-	certificate []byte
-	adminToken  string
+	credentials
+	address string
 }
 
 // startAPIServer returns once the server is ready. Its certificate holds certSans and nothing else.
@@ -56,22 +54,52 @@ func startAPIServer(t *testing.T, store etcd, certSans []string, anonymousFlag s
 
 func launchAPIServer(t *testing.T, store etcd, certSans []string, flags ...string) *apiServer {
 	t.Helper()
-	certificate, key := selfSigned(t, certSans)
-	api := &apiServer{address: freeAddresses(t, 1)[0], certSans: certSans, certificate: certificate, adminToken: rand.Text()}
-	host, port, err := net.SplitHostPort(api.address)
-	require.NoError(t, err)
+	api := &apiServer{address: freeAddresses(t, 1)[0], credentials: newCredentials(t, certSans)}
+	api.process = startProcess(t, "kube-apiserver", append(flags, api.serverFlags(api.address, store.url)...)...)
+	return api
+}
 
-	dir := t.TempDir()
-	keyFile := writeFile(t, dir, "key.pem", key)
-	api.process = startProcess(t, "kube-apiserver", append(flags, "--etcd-servers="+store.url,
-		"--bind-address="+host, "--advertise-address="+host, "--secure-port="+port,
+// credentials are what the API servers of one cluster share with each other and with their clients.
+type credentials struct {
+	certSans    []string
+	certificate []byte
+	adminToken  string
+
+	certificateFile, keyFile, tokenFile string
+}
+
+func newCredentials(t *testing.T, certSans []string) credentials {
+	t.Helper()
+	certificate, key := selfSigned(t, certSans)
+	dir, token := t.TempDir(), rand.Text()
+	return credentials{
+		certSans: certSans, certificate: certificate, adminToken: token,
+		certificateFile: writeFile(t, dir, "certificate.pem", certificate),
+		keyFile:         writeFile(t, dir, "key.pem", key),
+		tokenFile:       writeFile(t, dir, "tokens.csv", []byte(token+",admin,1,system:masters\n")),
+	}
+}
+
+// serverFlags are those of a kube-apiserver that listens on a loopback address.
+func (c credentials) serverFlags(address, etcdURL string) []string {
+	host, port, _ := strings.Cut(address, ":")
+	return []string{
+		"--etcd-servers=" + etcdURL,
+		"--bind-address=" + host, "--advertise-address=" + host, "--secure-port=" + port,
 		"--endpoint-reconciler-type=none", // The others refuse a loopback address.
 		"--service-cluster-ip-range=10.96.0.0/16",
-		"--tls-cert-file="+writeFile(t, dir, "certificate.pem", certificate), "--tls-private-key-file="+keyFile,
+		"--tls-cert-file=" + c.certificateFile, "--tls-private-key-file=" + c.keyFile,
 		"--authorization-mode=Node,RBAC", // Under the default, AlwaysAllow, it never accepts an anonymous request.
-		"--token-auth-file="+writeFile(t, dir, "tokens.csv", []byte(api.adminToken+",admin,1,system:masters\n")),
-		"--service-account-issuer=test", "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile)...)
-	return api
+		"--token-auth-file=" + c.tokenFile,
+		"--service-account-issuer=test", "--service-account-key-file=" + c.keyFile, "--service-account-signing-key-file=" + c.keyFile,
+	}
+}
+
+// clientTLS trusts only this cluster's certificate.
+func (c credentials) clientTLS() *tls.Config {
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(c.certificate)
+	return &tls.Config{RootCAs: roots, ServerName: c.certSans[0]}
 }
 
 // awaitReadyz asks the server directly, as its administrator, until /readyz has that status.
@@ -83,12 +111,10 @@ func (api *apiServer) awaitReadyz(t *testing.T, status int) {
 // awaitAnswer asks anonymously if token is empty.
 func (api *apiServer) awaitAnswer(t *testing.T, path, token string, status int) {
 	t.Helper()
-	roots := x509.NewCertPool()
-	require.True(t, roots.AppendCertsFromPEM(api.certificate))
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+api.address+path, nil)
 	require.NoError(t, err)
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	api.awaitStatus(t, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: api.certSans[0]}}, request, status)
+	api.awaitStatus(t, &http.Transport{TLSClientConfig: api.clientTLS()}, request, status)
 }

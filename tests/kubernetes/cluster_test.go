@@ -27,6 +27,9 @@ const (
 
 	patience = 2 * time.Minute
 	pause    = 100 * time.Millisecond
+
+	// Each probe is a TLS handshake, so quicker ones would starve the API servers.
+	probeInterval = 500 * time.Millisecond
 )
 
 type inputs = map[string]any
@@ -50,8 +53,7 @@ type cluster struct {
 
 func newCluster(t *testing.T) *cluster {
 	t.Helper()
-	// Each probe is a TLS handshake, so quicker ones would starve the API servers.
-	c := &cluster{t: t, Cloud: simulator.Start(simulator.Options{ProbeInterval: 500 * time.Millisecond})}
+	c := &cluster{t: t, Cloud: simulator.Start(simulator.Options{ProbeInterval: probeInterval})}
 	t.Cleanup(c.Close)
 	c.network = c.AddNetwork(simulator.Network{Name: clusterName, IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: subnet}}})
 
@@ -66,6 +68,8 @@ func newCluster(t *testing.T) *cluster {
 	return c
 }
 
+func (c *cluster) subnetID() string { return fmt.Sprint(c.network, "-", subnet) }
+
 // outputs are those of a deployed component.
 type outputs struct {
 	endpoint, privateEndpoint, ipv4 string
@@ -75,15 +79,26 @@ type outputs struct {
 // deploy makes a control plane load balancer of each name, and returns the outputs of the one called "api".
 func (c *cluster) deploy(components map[string]inputs) outputs {
 	c.t.Helper()
+	return c.up(c.loadBalancers(components))
+}
+
+// loadBalancers is the program of deploy.
+func (c *cluster) loadBalancers(components map[string]inputs) sandbox.Program {
 	program := sandbox.Program{Resources: map[string]sandbox.Resource{}, Outputs: inputs{}}
 	for name, in := range components {
-		properties := inputs{"name": name, "clusterName": clusterName, "subnetId": fmt.Sprint(c.network, "-", subnet), "location": "fsn1"}
+		properties := inputs{"name": name, "clusterName": clusterName, "subnetId": c.subnetID(), "location": "fsn1"}
 		maps.Copy(properties, in)
 		program.Resources[name] = sandbox.Resource{Type: sandbox.ComponentType, Properties: properties}
 	}
 	for _, name := range []string{"endpoint", "privateEndpoint", "ipv4", "certSans"} {
 		program.Outputs[name] = "${api." + name + "}"
 	}
+	return program
+}
+
+// up runs a program that came from loadBalancers.
+func (c *cluster) up(program sandbox.Program) outputs {
+	c.t.Helper()
 	require.NoError(c.t, c.stack.SetProgram(program))
 	require.NoError(c.t, c.stack.Up(c.t.Context()).Err)
 

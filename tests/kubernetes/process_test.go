@@ -28,21 +28,45 @@ type process struct {
 
 func startProcess(t *testing.T, program string, args ...string) *process {
 	t.Helper()
+	p, err := spawn(program, args)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		p.stop()
+		if t.Failed() {
+			t.Log(p.logTail())
+		}
+	})
+	return p
+}
+
+// spawn leaves it to the caller to stop the process.
+func spawn(program string, args []string) (*process, error) {
 	p := &process{cmd: exec.Command(program, args...), ended: make(chan struct{})}
 	p.cmd.Env = []string{} // The caller's ETCD_* or proxy settings would configure it.
 	p.cmd.Stdout, p.cmd.Stderr = &p.log, &p.log
-	require.NoError(t, p.cmd.Start(), "`make test-kubernetes` installs %s", program)
+	if err := p.cmd.Start(); err != nil {
+		return nil, fmt.Errorf("%w. `make test-kubernetes` installs %s", err, program)
+	}
 	go func() {
 		_ = p.cmd.Wait()
 		close(p.ended)
 	}()
-	t.Cleanup(func() {
+	return p, nil
+}
+
+// logTail may be called once the process has ended.
+func (p *process) logTail() string {
+	return fmt.Sprintf("The log of %s ends with:\n%s", p.cmd.Args[0], p.log.Bytes()[max(0, p.log.Len()-2000):])
+}
+
+// terminate gives the process time to end by itself. etcd uses that time to hand over its leadership.
+func (p *process) terminate() {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM) // It may have ended already.
+	select {
+	case <-p.ended:
+	case <-time.After(10 * time.Second):
 		p.stop()
-		if t.Failed() {
-			t.Logf("The log of %s ends with:\n%s", program, p.log.Bytes()[max(0, p.log.Len()-2000):])
-		}
-	})
-	return p
+	}
 }
 
 func (p *process) stop() {
