@@ -4,6 +4,7 @@ package kubernetes
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"net/http/httptest"
@@ -32,6 +33,8 @@ const (
 	probeInterval = 500 * time.Millisecond
 )
 
+var hopeful = flag.Bool("hopeful", false, "report new targets as healthy until their check fails; only for -run Majority")
+
 type inputs = map[string]any
 
 func TestMain(m *testing.M) {
@@ -53,7 +56,7 @@ type cluster struct {
 
 func newCluster(t *testing.T) *cluster {
 	t.Helper()
-	c := &cluster{t: t, Cloud: simulator.Start(simulator.Options{ProbeInterval: probeInterval})}
+	c := &cluster{t: t, Cloud: simulator.Start(simulator.Options{ProbeInterval: probeInterval, HopefulHealth: *hopeful})}
 	t.Cleanup(c.Close)
 	c.network = c.AddNetwork(simulator.Network{Name: clusterName, IPRange: "10.0.0.0/16", Subnets: []simulator.Subnet{{IPRange: subnet}}})
 

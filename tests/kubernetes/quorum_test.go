@@ -3,6 +3,7 @@
 package kubernetes
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
@@ -60,7 +61,7 @@ func newQuorumTest(t *testing.T, declare declaration) *quorumTest {
 		settings: settings{userData: "version 1", serverType: "cpx22", generations: map[string]int{}},
 	}
 	q.apply()
-	q.awaitAllHealthy()
+	q.awaitServing()
 	return q
 }
 
@@ -117,21 +118,33 @@ func (q *quorumTest) requireSafe(phase string, change func()) {
 	require.Equal(q.t, headcount{up: 3, members: 3}, q.headcount(), "when the %s has ended", phase)
 	require.Greater(q.t, len(q.writer.acknowledged), earlierWrites, "no write was acknowledged in the %s", phase)
 
-	q.awaitAllHealthy()
+	q.awaitServing()
 	for _, n := range q.nodes {
-		var missing []string
-		require.EventuallyWithT(q.t, func(t *assert.CollectT) { // A read can fail during an election.
-			var err error
-			missing, err = q.writer.missingOn(q.t.Context(), n)
-			assert.NoError(t, err)
-		}, patience, pause)
-		require.Empty(q.t, missing, "%s lacks acknowledged writes after the %s", n.name, phase)
+		require.Empty(q.t, q.writer.missingFrom(q.awaitConfigMaps(n)), "%s lacks acknowledged writes after the %s", n.name, phase)
 	}
 }
 
-func (q *quorumTest) awaitAllHealthy() {
+// awaitServing returns once every API server answers, and the load balancer agrees.
+func (q *quorumTest) awaitServing() {
 	q.t.Helper()
+	for _, n := range q.nodes {
+		q.awaitConfigMaps(n)
+	}
 	require.Eventually(q.t, func() bool { return len(q.healthyNodes()) == len(q.nodes) }, patience, pause, "a node is not healthy")
+}
+
+// awaitConfigMaps reads from one API server. It repeats the read, which fails during a start or an election.
+func (q *quorumTest) awaitConfigMaps(n node) []configMap {
+	q.t.Helper()
+	direct := jsonClient{
+		transport: &http.Transport{TLSClientConfig: q.credentials.clientTLS()},
+		url:       "https://" + n.apiAddress, token: q.credentials.adminToken, timeout: patience,
+	}
+	var list struct{ Items []configMap }
+	require.EventuallyWithT(q.t, func(t *assert.CollectT) {
+		assert.NoError(t, direct.call(q.t.Context(), http.MethodGet, configMaps, nil, &list))
+	}, patience, pause, "the API server of %s does not answer", n.name)
+	return list.Items
 }
 
 // healthyNodes has the names of the servers that the load balancer reports as healthy.

@@ -91,17 +91,10 @@ func (w *writer) noteGap(now time.Time) {
 	w.report.longestGap = max(w.report.longestGap, now.Sub(w.lastSuccess))
 }
 
-// missingOn lists the acknowledged writes that one API server does not have. It bypasses the load balancer.
-func (w *writer) missingOn(ctx context.Context, n node) (missing []string, err error) {
-	direct := w.api
-	direct.transport = &http.Transport{TLSClientConfig: w.api.transport.TLSClientConfig}
-	direct.url, direct.timeout = "https://"+n.apiAddress, patience
-	var list struct{ Items []configMap }
-	if err := direct.call(ctx, http.MethodGet, configMaps, nil, &list); err != nil {
-		return nil, err
-	}
+// missingFrom lists the acknowledged writes that are not in a list, or have another value there.
+func (w *writer) missingFrom(list []configMap) (missing []string) {
 	stored := map[string]string{}
-	for _, item := range list.Items {
+	for _, item := range list {
 		stored[item.Metadata.Name] = item.Data["value"]
 	}
 	for _, name := range w.acknowledged {
@@ -109,5 +102,5 @@ func (w *writer) missingOn(ctx context.Context, n node) (missing []string, err e
 			missing = append(missing, name)
 		}
 	}
-	return missing, nil
+	return missing
 }
