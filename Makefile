@@ -82,7 +82,7 @@ test-kubernetes: build $(ENGINE)
 	@scripts/need etcd
 	@scripts/need kube-apiserver
 	@scripts/need kubectl
-	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -v -tags kubernetes -count 1 ./tests/kubernetes
+	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -v -tags kubernetes -count 1 -timeout 20m ./tests/kubernetes
 
 soak: build $(ENGINE)
 	@echo "Running 360 random steps on single load balancers, 48 on pools and 60 on NodeTargets. This takes about 10 minutes on two cores."

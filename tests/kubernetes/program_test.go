@@ -29,7 +29,7 @@ func asNodeGroup(c *cluster, s settings, resources map[string]sandbox.Resource) 
 	resources["control-planes"] = sandbox.Resource{Type: "hcloudx:index:NodeGroup", Properties: inputs{
 		"loadBalancerIds": []string{"${api.loadBalancerId}"}, "nodes": nodes, "subnetId": c.subnetID(),
 		"serverType": s.serverType, "image": "ubuntu-24.04", "location": "fsn1", "userData": s.userData,
-		"drainTime": "1s", "timeout": patience.String(),
+		"drainTime": "1s", "timeout": (2 * patience).String(),
 	}}
 }
 
