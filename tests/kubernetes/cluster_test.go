@@ -103,7 +103,13 @@ func (c *cluster) loadBalancers(components map[string]inputs) sandbox.Program {
 func (c *cluster) up(program sandbox.Program) outputs {
 	c.t.Helper()
 	require.NoError(c.t, c.stack.SetProgram(program))
-	require.NoError(c.t, c.stack.Up(c.t.Context()).Err)
+	ctx := c.t.Context()
+	if limit, isSet := c.t.Deadline(); isSet { // At its limit, go test skips the clean-up and would leave etcd running.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, limit.Add(-time.Minute))
+		defer cancel()
+	}
+	require.NoError(c.t, c.stack.Up(ctx).Err)
 
 	values, err := c.stack.Outputs()
 	require.NoError(c.t, err)
