@@ -164,6 +164,9 @@ func (n *Node) isNew() bool {
 // isMissing reports whether the group has had the node, and its server is gone.
 func (n *Node) isMissing() bool { return n.hasPlace && (n.Stored.ID == "" || n.isGone) }
 
+// isOff reports whether the node's server was switched off when the run began.
+func (n *Node) isOff() bool { return n.live != nil && n.live.Status == hcloud.ServerStatusOff }
+
 // isUnproven reports whether an earlier run has changed the server, and has not seen it healthy since.
 func (n *Node) isUnproven() bool {
 	isAsPlaced := n.place.ServerID == n.Stored.ID && n.place.Machine == n.stored.Machine().Value

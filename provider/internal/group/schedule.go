@@ -36,6 +36,8 @@ type NodeView struct {
 	Returns bool
 	// Unproven is true if an earlier run began to wait for it, and did not see it healthy.
 	Unproven bool
+	// Stopped is true if its server is off or gone.
+	Stopped bool
 	// Removed is true if it is no longer declared.
 	Removed bool
 }
@@ -83,9 +85,11 @@ func (v View) Schedule() (Schedule, *Objection) {
 	// Hetzner reports as healthy may well be, so it comes after the dead.
 	isRepaired := func(n NodeView) bool { return isOut(n) && n.Changes }
 	stalled := v.names(func(n NodeView) bool { return isRepaired(n) && n.Unproven && !v.isReportedHealthy(n) })
-	dead := v.names(func(n NodeView) bool { return isRepaired(n) && !n.Unproven })
+	// Once etcd has lost its majority, the survivor is unhealthy too. It has the only data, so stopped servers go first.
+	stopped := v.names(func(n NodeView) bool { return isRepaired(n) && !n.Unproven && n.Stopped })
+	dead := v.names(func(n NodeView) bool { return isRepaired(n) && !n.Unproven && !n.Stopped })
 	doubtful := v.names(func(n NodeView) bool { return isRepaired(n) && v.isReportedHealthy(n) })
-	repairs := slices.Concat(stalled, dead, doubtful)
+	repairs := slices.Concat(stalled, stopped, dead, doubtful)
 	added := v.names(func(n NodeView) bool { return n.New })
 	rolled := v.names(func(n NodeView) bool { return v.isHealthy(n) && !n.Rests })
 	rested := v.names(func(n NodeView) bool { return v.isHealthy(n) && n.Rests })

@@ -11,7 +11,8 @@ import (
 )
 
 // view returns a group behind one port, with a node for each word, called a, b and so on. A word's first letter says
-// whether the node is healthy (h), out (x), unproven (u) or new (n). The others say what the run does: it changes the
+// whether the node is healthy (h), out (x), stopped (s), unproven (u) or new (n). The others
+// say what the run does: it changes the
 // node (c), puts it back (b), rests it (r) or removes it (d).
 func view(words string, api bool, maxUnavailable int) group.View {
 	v := group.View{MaxUnavailable: maxUnavailable, Waits: true, MayServeAPI: api}
@@ -20,7 +21,7 @@ func view(words string, api bool, maxUnavailable int) group.View {
 		name, does := string(rune('a'+i)), func(letter string) bool { return strings.Contains(word[1:], letter) }
 		v.Nodes = append(v.Nodes, group.NodeView{
 			Name: name, New: word[0] == 'n', Unproven: word[0] == 'u', Returns: word[0] == 'u' || does("b"),
-			Changes: does("c"), Rests: does("r"), Removed: does("d"),
+			Changes: does("c"), Rests: does("r"), Removed: does("d"), Stopped: word[0] == 's',
 		})
 		if word[0] == 'h' {
 			port.Healthy = append(port.Healthy, name)
@@ -76,6 +77,7 @@ func TestTheOrderAndTheLimitsOfARun(t *testing.T) {
 		"a lost target is put back first":            {"hc hc xb", controlPlanes, 1, "c/1 ab/1"},
 		"the node that stopped a roll goes first":    {"xc uc xc", workers, 1, "bac/1"},
 		"or is waited for again":                     {"xc u xc", workers, 1, "b/1 ac/1"},
+		"the survivor of a lost majority goes last":  {"xc sc sc", controlPlanes, 1, "bca/1"},
 		"dead workers go as many as may be out":      {"xc xc xc", workers, 2, "abc/2"},
 		"dead control planes stay below half":        {"xc xc xc", controlPlanes, 3, "abc/1"},
 		"repairs come before new nodes":              {"n hc hc xc", workers, 1, "d/1 a/1 bc/1"},

@@ -40,7 +40,7 @@ func (n *Node) BeforeUpdate(ctx context.Context, oldInputs, oldOutputs, newInput
 		return err
 	}
 	// For a resize, hcloud cuts the power. A shutdown lets the kubelet stop its pods, and etcd hand its leadership on.
-	if slices.Contains(inPlace, "serverType") && (n.live == nil || n.live.Status != hcloud.ServerStatusOff) {
+	if slices.Contains(inPlace, "serverType") && !n.isOff() {
 		return n.roll.Project.ShutDownServer(ctx, spec.ID(n.Stored.ID))
 	}
 	return nil
@@ -169,7 +169,7 @@ func (n *Node) putBack(ctx context.Context) error {
 		return n.goneError()
 	}
 	// A run that was stopped in a resize, or between a shutdown and a deletion, has left the server drained and off.
-	if isSameServer && !n.isAnyTarget() && n.live != nil && n.live.Status == hcloud.ServerStatusOff {
+	if isSameServer && !n.isAnyTarget() && n.isOff() {
 		if err := r.Project.StartServer(ctx, n.live.ID); err != nil {
 			return err
 		}

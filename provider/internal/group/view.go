@@ -50,6 +50,7 @@ func (r *Roll) view(lbs loadBalancersByID) View {
 		v.Nodes = append(v.Nodes, NodeView{
 			Name: n.id(), New: n.isNew() && !n.settled, Rests: n.rests(), Unproven: n.isUnproven() && !n.settled,
 			Changes: n.change.Disturbs() || n.isMissing(), Returns: n.wasUnsettled(),
+			Stopped: n.isMissing() || n.isOff(),
 		})
 		names[n.serverID.Value] = n.id()
 		if n.letGo {
