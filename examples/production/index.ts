@@ -7,12 +7,39 @@ const config = new pulumi.Config();
 const list = (key: string) => config.require(key).split(",").map((item) => item.trim());
 
 const clusterName = "prod";
-const location = "fsn1";
+const location = config.require("location");
 const nodeRange = "10.0.1.0/24";
 const zone = config.require("zone");
 const hostname = `app.${zone}`;
+const generations = config.getObject<Record<string, number>>("generations") ?? {};
 
-const network = new hcloud.Network("cluster", { ipRange: "10.0.0.0/16" });
+/** Reads a list of nodes from the configuration. A node's id changes when a new generation replaces its server. */
+function nodesOf(key: string) {
+    return list(key).map((name) => ({
+        id: `${name}.${generations[name] ?? 0}`,
+        name: `${clusterName}-${name}`,
+        generation: generations[name] ?? 0,
+        inService: name !== config.get("resting"),
+    }));
+}
+const controlPlaneNodes = nodesOf("controlPlanes");
+
+// The network's labels record which server may found the cluster, and that it may do so only in the first hour.
+// ignoreChanges keeps them as the first deploy wrote them. So a newCluster that is left on permits nothing later,
+// and turning it off changes no server's user data.
+const inAnHour = Math.floor(Date.now() / 1000) + 3600;
+const founding = {
+    founder: controlPlaneNodes[0].id,
+    "found-before": String(config.requireBoolean("newCluster") ? inAnHour : 0),
+};
+const network = new hcloud.Network(
+    "cluster",
+    { ipRange: "10.0.0.0/16", labels: founding },
+    { ignoreChanges: ["labels"] },
+);
+const foundBefore = (id: string) =>
+    network.labels.apply((labels) => (labels?.founder === id ? labels["found-before"] : "0"));
+
 const subnet = new hcloud.NetworkSubnet("nodes", {
     networkId: network.id.apply(Number),
     type: "cloud",
@@ -70,52 +97,56 @@ const cluster: Cluster = {
     ingress,
 };
 
-function nodeGroup(name: string, serverType: string, loadBalancer: hcloudx.ClusterLoadBalancer) {
+function nodeGroup(
+    name: string,
+    loadBalancer: hcloudx.ClusterLoadBalancer,
+    serverType: string,
+    nodes: hcloudx.types.input.NodeGroupNodeArgs[],
+    dependsOn: pulumi.Resource[] = [],
+) {
+    const { loadBalancerId } = loadBalancer;
     // Each server of a placement group is on another physical host.
-    return { name, serverType, loadBalancer, placement: new hcloud.PlacementGroup(name, { type: "spread" }) };
-}
-
-const servers: hcloud.Server[] = [];
-let previous: hcloudx.NodeTarget | undefined;
-
-/** Each server waits until the one before it is healthy, so a change replaces one at a time, control planes first. */
-function addNode(name: string, group: ReturnType<typeof nodeGroup>, userData: pulumi.Input<string>) {
-    const server = new hcloud.Server(
+    const placement = new hcloud.PlacementGroup(name, { type: "spread" });
+    const group = new hcloudx.NodeGroup(
         name,
         {
-            name: `${clusterName}-${name}`, // With a fixed name, the old server goes first, so etcd never has a member too many.
+            loadBalancerIds: [loadBalancerId],
+            nodes,
+            serverType,
             location,
-            serverType: group.serverType,
             image: "ubuntu-24.04",
+            subnetId: subnet.id,
             sshKeys: [sshKey.id],
-            firewallIds: [firewall.id.apply(Number)],
-            placementGroupId: group.placement.id.apply(Number),
-            networks: [{ networkId: subnet.networkId, aliasIps: [] }],
-            labels: { cluster: clusterName, group: group.name },
-            userData,
+            firewallIds: [firewall.id],
+            placementGroupId: placement.id,
+            labels: { cluster: clusterName, group: name },
+            drainTime: config.require("drainTime"),
+            timeout: "10m",
         },
-        { dependsOn: previous },
+        { dependsOn },
     );
-    servers.push(server);
-    previous = new hcloudx.NodeTarget(name, {
-        loadBalancerId: group.loadBalancer.loadBalancerId,
-        serverId: server.id,
-        timeout: "10m",
-        drainTime: config.require("drainTime"),
-        inService: name !== config.get("resting"),
-    });
+    // A group does not wait on its first deploy. The gate does, so `pulumi up` fails if the nodes never come up.
+    const minTargets = nodes.filter((node) => node.inService).length;
+    const gate = new hcloudx.HealthGate(name, { loadBalancerId, minTargets, timeout: "10m" }, { dependsOn: group });
+    return { group, gate };
 }
 
-const controlPlanes = nodeGroup("control-plane", "cx23", api);
-for (const name of list("controlPlanes")) {
-    addNode(name, controlPlanes, controlPlaneUserData(cluster, { founder: name === "cp-1" }));
-}
-const workers = nodeGroup("worker", "cx33", ingress);
-for (const name of list("workers")) {
-    addNode(name, workers, workerUserData(cluster, name));
-}
+const controlPlanes = nodeGroup(
+    "control-plane",
+    api,
+    config.require("controlPlaneType"),
+    controlPlaneNodes.map(({ id, ...node }) => ({ ...node, userData: controlPlaneUserData(cluster, foundBefore(id)) })),
+);
+// A kubelet must not be newer than the API server, so the workers change after the control planes.
+nodeGroup(
+    "worker",
+    ingress,
+    config.require("workerType"),
+    nodesOf("workers").map(({ id, ...node }) => ({ ...node, userData: workerUserData(cluster, node.name) })),
+    [controlPlanes.group, controlPlanes.gate],
+);
 
-const login = pulumi.interpolate`root@${servers[0].ipv4Address}`;
+const login = pulumi.interpolate`root@${controlPlanes.group.ipv4s[controlPlaneNodes[0].name]}`;
 export const url = ingress.endpoint;
 export const apiEndpoint = api.privateEndpoint;
 export const fetchKubeconfig = pulumi.interpolate`ssh ${login} cat /etc/rancher/k3s/k3s.yaml`;

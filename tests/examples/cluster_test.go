@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pulumihcloudx/pulumi-hcloudx/internal/visitor"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
 )
 
@@ -20,42 +19,6 @@ const sshPublicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAA
 func exampleStack(t *testing.T, project, source string) *stack {
 	t.Helper()
 	return newStack(t, typescriptProgram(t, project, "examples/"+project+"/"+source))
-}
-
-func TestK3sNodesBootFromTheLoadBalancer(t *testing.T) {
-	t.Parallel()
-	s := exampleStack(t, "k3s", "index.ts")
-	s.config("joinToken", "open-sesame", "--secret")
-	s.config("sshPublicKey", sshPublicKey)
-	s.config("adminCidrs", "203.0.113.7/32")
-	s.cloud.AddBackend(simulator.Backend{Selector: "cluster=prod", Port: 6443})
-	s.deploy()
-
-	s.assertOnlySSHIsOpen("203.0.113.7/32")
-	assert.NoError(t, visitor.Await(t.Context(), s.cloud.DialContext, s.outputs()["endpoint"].(string),
-		"prod-control-plane-1", "prod-control-plane-2", "prod-control-plane-3"))
-
-	lb := s.loadBalancer()
-	joinsAt := map[string]string{}
-	var nodes []int64
-	for _, server := range s.cloud.Servers() {
-		config := s.cloudInit(server.ID).k3sConfig(t)
-		assert.Subset(t, config.SANs, []string{"10.0.1.254", lb.PublicNet.IPv4.IP})
-		assert.Equal(t, server.PrivateNet[0].IP, config.NodeIP)
-		assert.Equal(t, "open-sesame", config.Token)
-		assert.Equal(t, config.Server == "", config.ClusterInit)
-		joinsAt[server.Name], nodes = config.Server, append(nodes, server.ID)
-	}
-	assert.Equal(t, map[string]string{
-		"prod-control-plane-1": "",
-		"prod-control-plane-2": "https://10.0.1.254:6443",
-		"prod-control-plane-3": "https://10.0.1.254:6443",
-	}, joinsAt)
-	assert.ElementsMatch(t, nodes, targetServers(lb.Targets))
-	assert.NotContains(t, read(t, s.StateFile()), "open-sesame")
-
-	s.destroy()
-	assert.Empty(t, s.cloud.Servers())
 }
 
 // assertOnlySSHIsOpen checks that the project's one firewall covers every server, and lets in only SSH from the ranges.

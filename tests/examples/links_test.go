@@ -26,7 +26,8 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 	pages, err := filepath.Glob(checkout + "/docs/*.md")
 	require.NoError(t, err)
 	require.NotEmpty(t, pages)
-	for _, page := range append(pages, checkout+"/README.md", checkout+"/examples/README.md") {
+	pages = append(pages, checkout+"/README.md", checkout+"/examples/README.md", checkout+"/examples/production/README.md")
+	for _, page := range pages {
 		for _, link := range localLink.FindAllStringSubmatch(read(t, page), -1) {
 			target, section := page, link[2]
 			if link[1] != "" {

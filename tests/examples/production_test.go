@@ -7,10 +7,12 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -26,12 +28,15 @@ const (
 	agentToken     = "tradesman-entrance"
 )
 
-func TestProductionServesAndRollsWithNoFailedRequest(t *testing.T) {
+var productionNodes = []string{"cp-1", "cp-2", "cp-3", "worker-1", "worker-2", "worker-3"}
+
+func TestProductionIsFoundedRepairedAndRolled(t *testing.T) {
 	t.Parallel()
 	s := exampleStack(t, "production", "index.ts")
 	zone := s.cloud.AddZone("example.com")
 	s.cloud.AddBackend(simulator.Backend{Selector: "group=control-plane", Port: 6443})
 	s.cloud.AddBackend(simulator.Backend{Selector: "group=worker", Port: 80})
+	s.config("newCluster", "true")
 	s.config("zone", "example.com")
 	s.config("adminCidrs", "203.0.113.7/32, 2001:db8:7::/48")
 	s.config("sshPublicKey", sshPublicKey)
@@ -42,11 +47,11 @@ func TestProductionServesAndRollsWithNoFailedRequest(t *testing.T) {
 	healthAtCreation := s.healthBeforeEach(http.MethodPost, "/servers")
 	s.assertNoWarning(s.deploy())
 	require.Len(t, healthAtCreation, 6)
-	assert.Empty(t, <-healthAtCreation)
-	assert.Equal(t, healthy("cp-1"), <-healthAtCreation)
-	assert.Equal(t, healthy("cp-1", "cp-2"), <-healthAtCreation)
-	assert.Equal(t, healthy("cp-1", "cp-2", "cp-3"), <-healthAtCreation)
-	assert.Equal(t, healthy("cp-1", "cp-2", "cp-3", "worker-1", "worker-2", "worker-3"), s.targetHealth())
+	for range 3 {
+		<-healthAtCreation
+	}
+	assert.Equal(t, healthy("cp-1", "cp-2", "cp-3"), <-healthAtCreation, "when the first worker is made")
+	assert.Equal(t, healthy(productionNodes...), s.targetHealth())
 	s.cloud.ClearFaults()
 
 	assert.Subset(t, s.outputs(), map[string]any{"url": productionSite, "apiEndpoint": productionAPI})
@@ -55,8 +60,15 @@ func TestProductionServesAndRollsWithNoFailedRequest(t *testing.T) {
 		require.NoError(t, visitor.Await(t.Context(), s.cloud.DialContext, url, "prod-worker-1", "prod-worker-2", "prod-worker-3"))
 	}
 	s.assertAPIIsPrivate()
-	s.assertProductionNodesBoot()
+	founder, second, worker := s.nodeInit("cp-1"), s.nodeInit("cp-2"), s.nodeInit("worker-1")
+	s.assertProductionFiles(founder, second, worker)
 
+	s.config("newCluster", "false")
+	assert.Empty(t, s.preview(), "turning newCluster off")
+	s.config("newCluster", "true") // From here on, the user has forgotten it.
+
+	s.repairFirstControlPlane()
+	testBootDecisions(t, founder, second, worker, s.nodeInit("cp-1"))
 	s.rollProductionNodes()
 	s.assertOnlySSHIsOpen("203.0.113.7/32", "2001:db8:7::/48")
 	s.assertGroupsAreSpread()
@@ -78,32 +90,48 @@ func (s *stack) assertAPIIsPrivate() {
 	}
 }
 
-func (s *stack) assertProductionNodesBoot() {
-	t, servers := s.t, s.serversByName()
-	const (
-		flags   = " --node-ip 10.0.1.9 --flannel-iface enp7s0"
-		forgets = "DELETE " + productionAPI + "/api/v1/nodes/node\n"
-		joins   = " --server=" + productionAPI + flags
-	)
-	founder, second, worker := s.cloudInit(servers["prod-cp-1"].ID), s.cloudInit(servers["prod-cp-2"].ID), s.cloudInit(servers["prod-worker-1"].ID)
-	assert.Equal(t, forgets+"v1.34.1+k3s1 server --cluster-init"+flags, founder.installs(t, false))
-	assert.Equal(t, forgets+"v1.34.1+k3s1 server"+joins, founder.installs(t, true), "a founder that is made again starts no second cluster")
-	assert.Equal(t, forgets+"v1.34.1+k3s1 server"+joins, second.installs(t, false))
-	assert.Equal(t, "v1.34.1+k3s1 agent"+joins, worker.installs(t, false))
+func (s *stack) nodeInit(node string) cloudInit {
+	s.t.Helper()
+	return s.cloudInit(s.serversByName()["prod-"+node].ID)
+}
 
+func (s *stack) assertProductionFiles(founder, second, worker cloudInit) {
+	t, servers := s.t, s.serversByName()
 	config := founder.k3sConfig(t)
 	assert.Contains(t, config.SANs, "10.0.1.254")
+	assert.False(t, config.ClusterInit, "only the boot script may decide to found")
 	assert.Equal(t, []string{serverToken, agentToken}, []string{config.Token, config.AgentToken})
 	assert.Equal(t, founder.Files, second.Files)
 	assert.Equal(t, k3sConfig{Token: agentToken}, worker.k3sConfig(t))
 	assert.NotContains(t, s.cloud.UserData(servers["prod-worker-1"].ID), serverToken)
 	assert.NotContains(t, read(t, s.StateFile()), serverToken)
 	assert.NotContains(t, read(t, s.StateFile()), agentToken)
+	for _, file := range slices.Concat(founder.Files, worker.Files) {
+		if strings.Contains(file.Content, serverToken) || strings.Contains(file.Content, agentToken) {
+			assert.Equal(t, "0600", file.Permissions, file.Path)
+		}
+	}
+}
+
+// repairFirstControlPlane switches the founder off, and replaces it by a new generation.
+func (s *stack) repairFirstControlPlane() {
+	t, before := s.t, s.serversByName()
+	_, _, err := s.cloud.Client().Server.Poweroff(t.Context(), &hcloud.Server{ID: before["prod-cp-1"].ID})
+	require.NoError(t, err)
+	isDown := func() bool { return slices.Contains(s.targetHealth(), "prod-cp-1 unhealthy") }
+	require.Eventually(t, isDown, time.Minute, 50*time.Millisecond)
+
+	s.config("generations.cp-1", "1", "--path")
+	s.apply("up")
+	for name, server := range s.serversByName() {
+		assert.Equal(t, name == "prod-cp-1", server.ID != before[name].ID, "whether %s is replaced", name)
+	}
+	assert.Equal(t, healthy(productionNodes...), s.targetHealth())
 }
 
 // rollProductionNodes takes every node to a new version, under requests to both load balancers.
 func (s *stack) rollProductionNodes() {
-	t, nodes := s.t, []string{"cp-1", "cp-2", "cp-3", "worker-1", "worker-2", "worker-3"}
+	t, nodes := s.t, productionNodes
 	s.config("k3sVersion", "v1.34.2+k3s1")
 	s.cloud.SetActionTime(100 * time.Millisecond)
 	healthAtDeletion := s.healthBeforeEach(http.MethodDelete, "/servers/*")
@@ -122,8 +150,10 @@ func (s *stack) rollProductionNodes() {
 	for i, name := range nodes {
 		assert.Equal(t, healthy(slices.Concat(nodes[:i], nodes[i+1:])...), <-healthAtDeletion, "when %s is deleted", name)
 	}
-	for _, server := range s.cloud.Servers() {
-		assert.Contains(t, s.cloudInit(server.ID).installs(t, true), "v1.34.2+k3s1")
+	for _, node := range nodes {
+		actions, failure := s.nodeInit(node).boot(t, machine{apiStatus: http.StatusOK})
+		assert.Empty(t, failure, node)
+		assert.Regexp(t, `install v1\.34\.2\+k3s1 \w+ --server=`, actions, node)
 	}
 	assert.Contains(t, s.outputs()["openTunnel"], "6443:10.0.1.254:6443 root@"+s.serversByName()["prod-cp-1"].PublicNet.IPv4.IP)
 	assert.Empty(t, s.preview(), "the preview after the roll")

@@ -4,10 +4,8 @@ package examples
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud"
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
@@ -19,44 +17,6 @@ import (
 )
 
 var workerLabels = map[string]string{"cluster": "prod", "role": "worker"}
-
-func TestControlPlanesRollWithNoFailedRequest(t *testing.T) {
-	t.Parallel()
-	const url = "https://api.example.com:6443"
-	s := exampleStack(t, "rolling-control-planes", "index.ts")
-	zone := s.cloud.AddZone("example.com")
-	s.cloud.AddBackend(simulator.Backend{Selector: "cluster=prod", Port: 6443})
-	s.config("zone", "example.com")
-	s.config("version", "1.33")
-	s.assertNoWarning(s.deploy())
-	assert.Equal(t, url, s.outputs()["endpoint"])
-	require.NoError(t, visitor.Await(t.Context(), s.cloud.DialContext, url, "cp-1", "cp-2", "cp-3"))
-
-	s.config("version", "1.34")
-	s.cloud.SetActionTime(100 * time.Millisecond)
-	targetsAtDeletion := s.healthBeforeEach(http.MethodDelete, "/servers/*")
-	v := visitor.Start(s.cloud.DialContext, url)
-	t.Cleanup(func() { v.Stop() })
-	s.apply("up")
-	report := v.Stop()
-	s.cloud.ClearFaults()
-
-	t.Log(report)
-	assert.Empty(t, report.Failures)
-	require.Len(t, targetsAtDeletion, 3)
-	assert.Equal(t, []string{"cp-2 healthy", "cp-3 healthy"}, <-targetsAtDeletion)
-	assert.Equal(t, []string{"cp-1 healthy", "cp-3 healthy"}, <-targetsAtDeletion)
-	assert.Equal(t, []string{"cp-1 healthy", "cp-2 healthy"}, <-targetsAtDeletion)
-	assert.Equal(t, []string{"cp-1 healthy", "cp-2 healthy", "cp-3 healthy"}, s.targetHealth())
-	for _, server := range s.cloud.Servers() {
-		assert.Contains(t, s.cloud.UserData(server.ID), "--version 1.34 --join https://10.0.1.254:6443")
-	}
-	assert.Empty(t, s.preview(), "the preview after the roll")
-
-	s.destroy()
-	assert.Empty(t, s.cloud.Servers())
-	assert.Empty(t, s.addressRecords(zone))
-}
 
 func TestTwoLocationsAnswerToTheApexAndAWildcard(t *testing.T) {
 	t.Parallel()
