@@ -43,6 +43,7 @@
 //	<name>-<node>                  hcloud.Server
 //	<name>-<node>-place            group.Place
 //	<name>-<node>-target-<digest>  hcloud.LoadBalancerTarget, only where it has taken one over
+//	<name>-<node>-retired-<digest> custom.Retired, only in the run that takes over a server's second NodeTarget
 //	<name>-drain                   group.Drain
 //
 // Names are never secret, so text that may be appears only as a digest.

@@ -2,6 +2,7 @@ package component
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -12,6 +13,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/group"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/identity"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/input"
+	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/node"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/run"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/stack"
@@ -86,13 +88,40 @@ func (g *nodeGroup) AddPlace(n *group.Node) error {
 	inputs["serverStays"] = g.replacementProbe([]pulumi.Resource{server})
 	ch := g.newChild(n.Suffix()+"-place", &child{})
 	// Under --replace the successor must come first, or the node would be drained without asking.
-	if err := g.addInternal(group.PlaceToken, ch, inputs, pulumi.DeleteBeforeReplace(false)); err != nil {
-		return err
+	options := []pulumi.ResourceOption{pulumi.DeleteBeforeReplace(false)}
+	members := g.membersOf(n)
+	if len(members) > 0 && g.state.Child(g.urns(), "NodePlace", n.Suffix()+"-place").URN == "" {
+		options, members = append(options, aliasOf(members[0])), members[1:]
 	}
-	if err := g.awaitChild(g.ctx, ch.resource); err != nil {
-		return err
+	return inOrder(
+		func() error { return g.addInternal(group.PlaceToken, ch, inputs, options...) },
+		func() error { return g.awaitChild(g.ctx, ch.resource) },
+		func() error { return g.retireMembers(n, members) },
+		func() error { return g.takeOverTargets(n, place.ServerID, ch.resource) },
+	)
+}
+
+// membersOf returns the children of NodeTargets that hold a node's server behind the group's load balancers. The group
+// takes these over with aliases, so that the engine does not delete them. In a run that also upgrades hcloudx, it would
+// leave that deletion to the old plugin, which knows nothing of the group and would drain the server.
+func (g *nodeGroup) membersOf(n *group.Node) stack.State {
+	ids := input.Flatten(g.roll.Args.LoadBalancerIDs).Value
+	return g.state.Where(func(r stack.Resource) bool {
+		return r.URN.Type() == node.Token && slices.ContainsFunc(r.Places, func(place spec.Place) bool {
+			return place.Target.Key == n.Stored.ID && slices.Contains(ids, spec.FormatID(place.LoadBalancerID))
+		})
+	})
+}
+
+// retireMembers turns each member into a child that does nothing, and that the next run drops.
+func (g *nodeGroup) retireMembers(n *group.Node, members stack.State) error {
+	for _, member := range members {
+		ch := g.newChild(n.Suffix()+"-retired-"+spec.Digest(string(member.URN)), &child{})
+		if err := g.addInternal(node.RetiredClaimToken, ch, g.withConnection(struct{}{}), aliasOf(member)); err != nil {
+			return err
+		}
 	}
-	return g.takeOverTargets(n, place.ServerID, ch.resource)
+	return nil
 }
 
 // takeOverTargets deals with hcloud's target resources for a node's server, such as those of serverIds. The engine
