@@ -85,8 +85,8 @@ test-kubernetes: build $(ENGINE)
 	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -tags kubernetes -count 1 ./tests/kubernetes
 
 soak: build $(ENGINE)
-	@echo "Running 360 random steps on single load balancers, 48 on pools and 60 on NodeTargets. This takes about 10 minutes on two cores."
-	go test -v -count 1 -timeout 1h -parallel 8 ./tests/model -seed $(or $(SEED),1000) -sequences 24 -steps 15 -pools 8 -pool-steps 5 -fleets 4
+	@echo "Running 360 random steps on single load balancers, 48 on pools, 60 on NodeTargets and 64 on NodeGroups. This takes about 15 minutes on two cores."
+	go test -v -count 1 -timeout 1h -parallel 8 ./tests/model -seed $(or $(SEED),1000) -sequences 24 -steps 15 -pools 8 -pool-steps 5 -fleets 4 -groups 8 -group-steps 8
 
 bench: build $(ENGINE) bin/terraform-provider-hcloud
 	@scripts/need tofu

@@ -47,6 +47,8 @@ type declaration struct {
 	locations  []string // Only a pool has them.
 	standby    string   // One of locations.
 	fleet      nodes    // Only a fleet has them.
+
+	group groupDeclaration // Only a group has it.
 }
 
 type service struct {

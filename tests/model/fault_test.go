@@ -98,6 +98,8 @@ type saboteur struct {
 	hopeful  bool
 	// sick are the servers that do not answer, whatever the API says of them.
 	sick map[int64]bool
+	// census describes the stack's NodeGroup. It is nil if there is none.
+	census func() harm.Census
 
 	mu      sync.Mutex
 	fault   fault
@@ -157,7 +159,11 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.cloud.Inject(injected)
 	}
 	var before harm.Traffic
+	var group harm.Census
 	if r.Method != http.MethodGet {
+		if s.census != nil {
+			group = s.census()
+		}
 		before = s.traffic()
 		for _, lb := range s.cloud.LoadBalancers() {
 			s.damage.addresses[lb.ID] = addressesOf(lb)
@@ -169,7 +175,7 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			// A request without an action cannot have it fail.
 			failed := injected.Code != "" || injected.FailAction && request.Status == http.StatusCreated
 			write := harm.Read(request, failed)
-			write.After = s.traffic()
+			write.After, write.Group = s.traffic(), group
 			s.noteStaleHealth(before, write)
 			s.damage.writes = append(s.damage.writes, write)
 		}

@@ -49,7 +49,7 @@ func (s *saboteur) withoutSick(targets []schema.LoadBalancerTarget) []schema.Loa
 	return slices.DeleteFunc(targets, func(t schema.LoadBalancerTarget) bool { return t.Server != nil && s.sick[t.Server.ID] })
 }
 
-// setHealth must not be called during a run.
+// setHealth must not be called during a run, except by the census.
 func (s *saboteur) setHealth(server int64, status string) {
 	s.cloud.SetHealth(server, 0, status, "")
 	s.sick[server] = status != "healthy"

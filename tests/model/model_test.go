@@ -27,6 +27,9 @@ var (
 	pools     = flag.Int("pools", 2, "number of sequences on a pool")
 	fleets    = flag.Int("fleets", 1, "number of sequences on a fleet of NodeTargets, each with -steps steps")
 	poolSteps = flag.Int("pool-steps", 3, "number of steps in each sequence on a pool; every third takes a minute")
+
+	groups     = flag.Int("groups", 1, "number of sequences on a NodeGroup")
+	groupSteps = flag.Int("group-steps", 1, "number of steps in each sequence on a NodeGroup, after its first deploy")
 )
 
 func TestMain(m *testing.M) {

@@ -122,8 +122,9 @@ func newWorld(t *testing.T, random *rand.Rand, readings simulator.Options, seen 
 	w.saboteur = startSaboteur(t, w.cloud, readings.HopefulHealth)
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("to repeat: -run '%s$' -seed %d -sequences %d -steps %d -pools %d -pool-steps %d -fleets %d\n%s",
-				t.Name(), *firstSeed, *sequences, *steps, *pools, *poolSteps, *fleets, strings.Join(w.history, "\n"))
+			t.Logf("to repeat: -run '%s$' -seed %d -sequences %d -steps %d -pools %d -pool-steps %d -fleets %d -groups %d -group-steps %d\n%s",
+				t.Name(), *firstSeed, *sequences, *steps, *pools, *poolSteps, *fleets, *groups, *groupSteps,
+				strings.Join(w.history, "\n"))
 		}
 	})
 	w.noteReadings(readings)

@@ -24,6 +24,7 @@ type Write struct {
 	Outcome Outcome
 	Time    time.Time
 	After   Traffic // What served once it was answered. The log does not show it, so the caller sets it.
+	Group   Census  // A NodeGroup just before the write. The caller sets this too.
 
 	// What a write to a record set gives it. Each is zero if the write leaves it as it is.
 	Addresses []string
@@ -161,6 +162,9 @@ func (w *Write) readLoadBalancer(in body) {
 
 func (w Write) String() string {
 	text := w.Action + " " + cmp.Or(w.Part.String(), w.Collection)
+	if w.Collection == "servers" && w.ID != 0 {
+		text += fmt.Sprint("/", w.ID)
+	}
 	if w.Effect == Unprotects || w.Effect == Removes && w.Part.Kind == Pointer {
 		text += " off"
 	}
