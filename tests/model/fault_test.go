@@ -105,6 +105,8 @@ type saboteur struct {
 	fault   fault
 	command *sandbox.Command
 	damage  damage
+	// lastHeard is when the run began, or sent its latest request.
+	lastHeard time.Time
 	// looksHealthyUntil has the services whose checks have not had the time to fail.
 	looksHealthyUntil map[string]time.Time
 }
@@ -114,6 +116,7 @@ type damage struct {
 	writes  []harm.Write
 	struck  string // The kind of fault, or nothing if none struck.
 	firstAt int    // The number of writes that had been answered by then.
+	hung    bool   // The run fell silent, and had to be stopped.
 	// addresses has each load balancer that was there at a write. The log has no replies, so it lacks them.
 	addresses map[int64][]string
 }
@@ -131,10 +134,13 @@ func (s *saboteur) run(start func() (*sandbox.Command, error), f fault) (sandbox
 	s.mu.Lock()
 	command, err := start()
 	s.fault, s.command, s.damage = f, command, damage{addresses: map[int64][]string{}}
-	s.looksHealthyUntil = map[string]time.Time{}
+	s.looksHealthyUntil, s.lastHeard = map[string]time.Time{}, time.Now()
 	s.mu.Unlock()
 	if err != nil {
 		return sandbox.Result{Err: err}, damage{}
+	}
+	if s.census != nil {
+		defer s.watch()()
 	}
 	result := command.Wait()
 
@@ -150,6 +156,7 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s.damage.struck == killed {
 		panic(http.ErrAbortHandler) // A request that was still waiting dies with its sender.
 	}
+	s.lastHeard = time.Now()
 	if s.fault.kind == staleToken {
 		r.Header.Set("Authorization", "Bearer revoked")
 		s.damage.struck = staleToken

@@ -9,6 +9,7 @@ import (
 )
 
 // This file has every way in which a run on a group may fail without a fault, and the one thing that it may leave.
+// The one way in which it may hang is in hang_test.go.
 
 const groupRefusal = `maxUnavailable: is \d|healthy targets, and needs|stays behind load balancer`
 

@@ -142,6 +142,9 @@ func (g *group) run(c command, f fault) outcome {
 		BehindAPI: g.isBehindAPI(), FollowsFailure: g.unfinished,
 		SickVersion: onlyIf(isSick(d.version), d.version), Lost: g.lostToSickness,
 	}), fmt.Sprintf("%+v", began))
+	if o.hung {
+		g.allowHang(c, o)
+	}
 	if passedPreview && o.struck == "" {
 		require.NotRegexp(g.t, groupRefusal, o.errors(), "the preview has passed")
 	}
