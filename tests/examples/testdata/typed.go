@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/pulumi/pulumi-hcloud/sdk/go/hcloud"
@@ -38,6 +39,13 @@ func program(ctx *pulumi.Context) error {
 	if _, err = hcloudx.NewNodeTarget(ctx, "second", &hcloudx.NodeTargetArgs{LoadBalancerId: web.LoadBalancerId, ServerId: second.ID()}); err != nil {
 		return err
 	}
+	spares, err := hcloudx.NewNodeGroup(ctx, "spares", &hcloudx.NodeGroupArgs{
+		LoadBalancerIds: pulumi.StringArray{web.LoadBalancerId}, Nodes: hcloudx.NodeGroupNodeArray{},
+	})
+	if err != nil {
+		return err
+	}
+	ctx.Export("spareIds", spares.ServerIds)
 	return pool(ctx)
 }
 
@@ -67,5 +75,37 @@ func pool(ctx *pulumi.Context) error {
 	ctx.Export("endpoint", api.Endpoint)
 	ctx.Export("joinEndpoint", api.JoinEndpoint)
 	ctx.Export("networkId", api.NetworkId)
+	return controlPlanes(ctx, api, subnet)
+}
+
+func controlPlanes(ctx *pulumi.Context, api *hcloudx.ClusterLoadBalancerPool, subnet *hcloud.NetworkSubnet) error {
+	group, err := hcloudx.NewNodeGroup(ctx, "control-planes", &hcloudx.NodeGroupArgs{
+		LoadBalancerIds: pulumi.StringArray{api.LoadBalancerIds.MapIndex(pulumi.String("nbg1"))},
+		Nodes: hcloudx.NodeGroupNodeArray{
+			hcloudx.NodeGroupNodeArgs{Name: pulumi.String("cp-1")},
+			hcloudx.NodeGroupNodeArgs{
+				Name: pulumi.String("cp-2"), ServerType: pulumi.String("cx33"), PrivateIp: pulumi.String("10.0.1.12"),
+				UserData: pulumi.String("public"),
+			},
+		},
+		SubnetId:   subnet.ID(),
+		ServerType: pulumi.String("cx23"), Image: pulumi.String("debian-13"), Location: pulumi.String("fsn1"),
+		UserData: pulumi.ToSecret(pulumi.String("join-token")).(pulumi.StringOutput),
+	}, pulumi.Transforms([]pulumi.ResourceTransform{protectSecond}))
+	if err != nil {
+		return err
+	}
+	ctx.Export("firstId", group.ServerIds.MapIndex(pulumi.String("cp-1")))
+	ctx.Export("firstIpv4", group.Ipv4s.MapIndex(pulumi.String("cp-1")))
+	ctx.Export("secondPrivateIp", group.PrivateIps.MapIndex(pulumi.String("cp-2")))
 	return nil
+}
+
+// protectSecond sets inputs of hcloud's Server that the group does not have.
+func protectSecond(_ context.Context, args *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+	if args.Name != "control-planes-cp-2" {
+		return nil
+	}
+	args.Props["deleteProtection"], args.Props["rebuildProtection"] = pulumi.Bool(true), pulumi.Bool(true)
+	return &pulumi.ResourceTransformResult{Props: args.Props, Opts: args.Opts}
 }
