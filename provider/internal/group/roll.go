@@ -64,7 +64,7 @@ func (r *Roll) runStage(ctx context.Context, stage Stage, engine Registrar) erro
 func (n *Node) addServer(ctx context.Context, engine Registrar) error {
 	// The engine announces a replacement only to a place that it holds, and a killed run may have left none.
 	if n.change.Replaces() && n.place.ServerID != n.Stored.ID {
-		if err := n.MayBeReplaced(ctx); err != nil {
+		if err := n.letGoForReplacement(ctx); err != nil {
 			return err
 		}
 		if err := n.Drain(ctx); err != nil {

@@ -19,12 +19,22 @@ import (
 
 // MayBeReplaced lets the node go, unless its successor cannot be ordered or the others cannot spare it.
 func (n *Node) MayBeReplaced(ctx context.Context) error {
+	if n.isGone { // The engine still holds the server, so this run has not refreshed it.
+		return n.goneError()
+	}
+	return n.letGoForReplacement(ctx)
+}
+
+func (n *Node) letGoForReplacement(ctx context.Context) error {
 	n.replaced = true
 	return n.mayBeDisturbed(ctx)
 }
 
 // BeforeUpdate drains the node if the change that the engine is about to make in place may disturb it.
 func (n *Node) BeforeUpdate(ctx context.Context, oldInputs, oldOutputs, newInputs property.Map) error {
+	if n.isGone {
+		return n.goneError()
+	}
 	if !n.change.Disturbs() && !mayDisturb(oldInputs, oldOutputs, newInputs) {
 		return nil
 	}
@@ -148,7 +158,7 @@ func (n *Node) rest(ctx context.Context) error {
 func (n *Node) putBack(ctx context.Context) error {
 	r, isSameServer := n.roll, n.serverID.Value == n.Stored.ID
 	if isSameServer && n.isGone {
-		return fmt.Errorf("the server of node %q no longer exists: run `pulumi up --refresh` to make it again", n)
+		return n.goneError()
 	}
 	// A run that was stopped in a resize, or between a shutdown and a deletion, has left the server drained and off.
 	if isSameServer && !n.isAnyTarget() && n.live != nil && n.live.Status == hcloud.ServerStatusOff {
@@ -164,6 +174,10 @@ func (n *Node) putBack(ctx context.Context) error {
 		running.Go(func() error { return n.putBackOn(ctx, lb) })
 	}
 	return running.Wait()
+}
+
+func (n *Node) goneError() error {
+	return fmt.Errorf("the server of node %q no longer exists: run `pulumi up --refresh` to make it again", n)
 }
 
 func (n *Node) putBackOn(ctx context.Context, lb *loadBalancer) error {
