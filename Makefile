@@ -82,7 +82,7 @@ test-kubernetes: build $(ENGINE)
 	@scripts/need etcd
 	@scripts/need kube-apiserver
 	@scripts/need kubectl
-	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -tags kubernetes -count 1 ./tests/kubernetes
+	PATH="$(CURDIR)/.cache/conda/bin:$$PATH" go test -v -tags kubernetes -count 1 -timeout 20m ./tests/kubernetes
 
 soak: build $(ENGINE)
 	@echo "Running 360 random steps on single load balancers, 48 on pools, 60 on NodeTargets and 64 on NodeGroups. This takes about 15 minutes on two cores."
