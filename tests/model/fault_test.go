@@ -98,11 +98,15 @@ type saboteur struct {
 	hopeful  bool
 	// sick are the servers that do not answer, whatever the API says of them.
 	sick map[int64]bool
+	// census describes the stack's NodeGroup. It is nil if there is none.
+	census func() harm.Census
 
 	mu      sync.Mutex
 	fault   fault
 	command *sandbox.Command
 	damage  damage
+	// lastHeard is when the run began, or sent its latest request.
+	lastHeard time.Time
 	// looksHealthyUntil has the services whose checks have not had the time to fail.
 	looksHealthyUntil map[string]time.Time
 }
@@ -112,6 +116,7 @@ type damage struct {
 	writes  []harm.Write
 	struck  string // The kind of fault, or nothing if none struck.
 	firstAt int    // The number of writes that had been answered by then.
+	hung    bool   // The run fell silent, and had to be stopped.
 	// addresses has each load balancer that was there at a write. The log has no replies, so it lacks them.
 	addresses map[int64][]string
 }
@@ -129,10 +134,13 @@ func (s *saboteur) run(start func() (*sandbox.Command, error), f fault) (sandbox
 	s.mu.Lock()
 	command, err := start()
 	s.fault, s.command, s.damage = f, command, damage{addresses: map[int64][]string{}}
-	s.looksHealthyUntil = map[string]time.Time{}
+	s.looksHealthyUntil, s.lastHeard = map[string]time.Time{}, time.Now()
 	s.mu.Unlock()
 	if err != nil {
 		return sandbox.Result{Err: err}, damage{}
+	}
+	if s.census != nil {
+		defer s.watch()()
 	}
 	result := command.Wait()
 
@@ -148,6 +156,7 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s.damage.struck == killed {
 		panic(http.ErrAbortHandler) // A request that was still waiting dies with its sender.
 	}
+	s.lastHeard = time.Now()
 	if s.fault.kind == staleToken {
 		r.Header.Set("Authorization", "Bearer revoked")
 		s.damage.struck = staleToken
@@ -157,7 +166,11 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.cloud.Inject(injected)
 	}
 	var before harm.Traffic
+	var group harm.Census
 	if r.Method != http.MethodGet {
+		if s.census != nil {
+			group = s.census()
+		}
 		before = s.traffic()
 		for _, lb := range s.cloud.LoadBalancers() {
 			s.damage.addresses[lb.ID] = addressesOf(lb)
@@ -169,7 +182,7 @@ func (s *saboteur) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			// A request without an action cannot have it fail.
 			failed := injected.Code != "" || injected.FailAction && request.Status == http.StatusCreated
 			write := harm.Read(request, failed)
-			write.After = s.traffic()
+			write.After, write.Group = s.traffic(), group
 			s.noteStaleHealth(before, write)
 			s.damage.writes = append(s.damage.writes, write)
 		}

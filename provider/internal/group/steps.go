@@ -19,12 +19,18 @@ import (
 
 // MayBeReplaced lets the node go, unless its successor cannot be ordered or the others cannot spare it.
 func (n *Node) MayBeReplaced(ctx context.Context) error {
+	if n.isGone { // The engine still holds the server, so this run has not refreshed it.
+		return n.goneError()
+	}
 	n.replaced = true
 	return n.mayBeDisturbed(ctx)
 }
 
 // BeforeUpdate drains the node if the change that the engine is about to make in place may disturb it.
 func (n *Node) BeforeUpdate(ctx context.Context, oldInputs, oldOutputs, newInputs property.Map) error {
+	if n.isGone {
+		return n.goneError()
+	}
 	// The prediction may rest on the state as it was before this run's refresh.
 	inPlace := predict(n.NodeGroupNode, ServerOf(oldOutputs), n.Generation.Value, n.roll.ignored).InPlace
 	n.roll.deciding.Lock()
