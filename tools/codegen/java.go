@@ -47,7 +47,7 @@ func generateJava(pkg *schema.Package) (files, error) {
 	generated[".gitignore"] = []byte("target/\n")
 
 	resources := path.Join("src/main/resources", strings.ReplaceAll(info.BasePackage, ".", "/"), pkg.Name)
-	needs := plugin.PulumiPluginJSON{Resource: true, Name: pkg.Name, Version: pkg.Version.String()}
+	needs := plugin.PulumiPluginJSON{Resource: true, Name: pkg.Name, Version: pkg.Version.String(), Server: pkg.PluginDownloadURL}
 	generated[resources+"/plugin.json"], err = needs.JSON()
 	return generated, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -77,13 +78,32 @@ func generatePython(pkg *schema.Package) (files, error) {
 	if err != nil {
 		return nil, err
 	}
-	// pyproject.toml names this file, and leaves it to the publisher.
-	generated["README.md"] = []byte(pkg.Description + "\n")
-	return generated, nil
+	// Pulumi writes the licence as a table, which setuptools has deprecated in favour of a string since version 77.
+	generated["pyproject.toml"] = []byte(strings.NewReplacer(
+		"[project.license]\n    text =", "license =",
+		"setuptools>=61.0", "setuptools>=77.0",
+	).Replace(string(generated["pyproject.toml"])))
+	return withReadmeAndLicense(generated, pkg)
+}
+
+const readmeFormat = `# %s
+
+%s
+
+This is the SDK of a [Pulumi](https://www.pulumi.com) package. Pulumi downloads the package's plugin when a program first uses it.
+The manual and the examples are in [the repository](%s).
+`
+
+// withReadmeAndLicense adds the two files that a published package needs, and that Pulumi leaves to the publisher.
+func withReadmeAndLicense(generated files, pkg *schema.Package) (files, error) {
+	license, err := os.ReadFile("LICENSE")
+	generated["LICENSE"] = license
+	generated["README.md"] = fmt.Appendf(nil, readmeFormat, pkg.DisplayName, pkg.Description, pkg.Repository)
+	return generated, err
 }
 
 func generateDotnet(pkg *schema.Package) (files, error) {
-	// The generator downloads the logo.
+	// The generator downloads the logo, which NuGet does not accept as an SVG.
 	docs := httptest.NewServer(http.FileServer(http.Dir("docs")))
 	defer docs.Close()
 	pkg.LogoURL = docs.URL + "/logo.png"

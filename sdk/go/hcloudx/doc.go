@@ -1,2 +1,2 @@
-// A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, at a private address that is free and stays put.
+// Load balancers for a Kubernetes cluster's API and ingress on Hetzner Cloud, and node groups that replace the servers behind them a few at a time.
 package hcloudx

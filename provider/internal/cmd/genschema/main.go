@@ -25,9 +25,16 @@ const (
 	owner   = "pulumihcloudx"
 	project = owner + "/pulumi-hcloudx"
 	module  = "github.com/" + project
-	summary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, " +
-		"at a private address that is free and stays put."
 
+	// The registry wants displayName to be the title of docs/_index.md too.
+	displayName = "Hetzner Cloud Load Balancers and Node Groups"
+	summary     = "Load balancers for a Kubernetes cluster's API and ingress on Hetzner Cloud, " +
+		"and node groups that replace the servers behind them a few at a time."
+	// pluginDownloadURL makes Pulumi look in the GitHub release v<version> for the archives of .goreleaser.yaml.
+	pluginDownloadURL = "github://api.github.com/" + project
+
+	loadBalancerSummary = "A Kubernetes cluster's API or ingress load balancer on Hetzner Cloud, " +
+		"at a private address that is free and stays put."
 	poolSummary = "One name served from several locations, by a ClusterLoadBalancer in each. " +
 		"Changing `locations` moves it with no failed request."
 	groupSummary = "A set of servers behind load balancers. It replaces, resizes and repairs them a few at a time, " +
@@ -57,22 +64,29 @@ func must[T any](value T, err error) T {
 
 func packageSpec() schema.PackageSpec {
 	source := parseSource("provider/internal/spec")
+	withExample := loadBalancerSummary + "\n\n" + exampleUsage()
 	return schema.PackageSpec{
 		Name:        provider.Name,
 		Version:     provider.Version,
-		DisplayName: "Hetzner Cloud cluster load balancers",
+		DisplayName: displayName,
 		Description: summary,
-		Keywords:    []string{"pulumi", "hetzner", "hcloud", "kubernetes", "category/cloud", "kind/component"},
-		License:     "Apache-2.0",
-		Namespace:   owner,
-		Publisher:   owner,
-		Homepage:    "https://" + module,
-		Repository:  "https://" + module,
-		LogoURL:     "https://raw.githubusercontent.com/" + project + "/main/docs/logo.png",
-		Language:    languageSettings(),
-		Types:       source.types,
+		Keywords: []string{
+			"pulumi", "hetzner", "hcloud", "kubernetes", "load-balancer", "node-group",
+			"category/cloud", "kind/component",
+		},
+		License:    "Apache-2.0",
+		Namespace:  owner,
+		Publisher:  owner,
+		Homepage:   "https://" + module,
+		Repository: "https://" + module,
+		LogoURL:    "https://raw.githubusercontent.com/" + project + "/main/docs/logo.svg",
+
+		PluginDownloadURL: pluginDownloadURL,
+
+		Language: languageSettings(),
+		Types:    source.types,
 		Resources: map[string]schema.ResourceSpec{
-			component.Token:      source.component(summary+"\n\n"+exampleUsage(), "Outputs", source.fields("Args")),
+			component.Token:      source.component(withExample, "Outputs", source.fields("Args")),
 			component.PoolToken:  source.pool(poolSummary),
 			component.GateToken:  source.component(gateSummary, "GateOutputs", source.fields("GateArgs")),
 			component.NodeToken:  source.component(nodeSummary, "NodeOutputs", source.fields("NodeArgs")),
