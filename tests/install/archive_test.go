@@ -36,3 +36,9 @@ func TestThisMachinesArchiveInstallsAndDeploys(t *testing.T) {
 	n.pulumi("plugin", "install", "resource", "hcloudx", provider.Version, "--file", archive(t, runtime.GOOS, runtime.GOARCH))
 	n.deploysWithTheInstalledPlugin()
 }
+
+func TestPulumiFindsThisMachinesArchiveInARelease(t *testing.T) {
+	n := arrive(t)
+	n.installFromRelease(filepath.Join(checkout, "dist"))
+	n.deploysWithTheInstalledPlugin()
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/internal/sandbox"
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider"
 	"github.com/pulumihcloudx/pulumi-hcloudx/simulator"
+	"github.com/pulumihcloudx/pulumi-hcloudx/tests/mirror"
 )
 
 const checkout = "../.."
@@ -28,15 +29,8 @@ type newcomer struct {
 
 func arrive(t *testing.T) newcomer {
 	t.Helper()
-	n := newcomer{t: t, cloud: simulator.Start(simulator.Options{}), bin: t.TempDir()}
+	n := newcomer{t: t, cloud: simulator.Start(simulator.Options{}), bin: mirror.BinWithoutPlugin(t)}
 	t.Cleanup(n.cloud.Close)
-	for _, name := range []string{"pulumi", "pulumi-language-yaml", "pulumi-resource-hcloud"} {
-		built, err := filepath.Abs(filepath.Join(checkout, "bin", name))
-		require.NoError(t, err)
-		if _, err := os.Stat(built); err == nil {
-			require.NoError(t, os.Symlink(built, filepath.Join(n.bin, name)))
-		}
-	}
 
 	var err error
 	n.Stack, err = sandbox.New(t.TempDir(), sandbox.Options{Bin: n.bin, Env: sandbox.Project(n.cloud.Endpoint(), simulator.Token)})
@@ -95,6 +89,23 @@ func TestAFreshCloneInstallsAndReportsItsVersion(t *testing.T) {
 	run(t, source, []string{"PULUMI_HOME=" + n.getenv("PULUMI_HOME"), "PATH=" + n.getenv("PATH"), "PULUMI_SKIP_UPDATE_CHECK=true"}, "make", "install")
 
 	assert.Equal(t, provider.Version+"\n", run(t, source, nil, "bin/pulumi-resource-hcloudx", "--version"))
+	n.deploysWithTheInstalledPlugin()
+}
+
+// installFromRelease runs the command that the manual gives for a project with no published SDK.
+func (n newcomer) installFromRelease(archives string) {
+	n.t.Helper()
+	mirror.Serve(n.t, n.Stack, archives)
+	n.pulumi("plugin", "install", "resource", "hcloudx", provider.Version, "--server", mirror.ReadPackage(n.t).PluginDownloadURL)
+}
+
+func TestAYAMLProjectAddsThePackageFromARelease(t *testing.T) {
+	t.Parallel()
+	require.NoError(t, sandbox.BuildPlugin(t.Context(), checkout))
+	n := arrive(t)
+	n.installFromRelease(mirror.Pack(t))
+	n.pulumi("package", "add", "hcloudx@"+provider.Version)
+
 	n.deploysWithTheInstalledPlugin()
 }
 

@@ -84,7 +84,8 @@ func upUpgrading(s *Stack, corrected []probedPort) {
 		for _, step := range run.Changes() {
 			internal := strings.HasPrefix(step.Type, "hcloudx:") && (step.Op == "update" || step.Op == "create")
 			oldClaim := step.Type == "hcloudx:index:NodeClaim" && step.Op == "delete" // It stood for nothing in Hetzner.
-			assert.True(s.T, internal || oldClaim || step.Type == ServiceType && step.Op == "update", "%s\n%s", step, run.Output)
+			service := step.Type == ServiceType && step.Op == "update"
+			assert.True(s.T, internal || oldClaim || service || isAChangeOfProvider(step), "%s\n%s", step, run.Output)
 		}
 	}
 
