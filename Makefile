@@ -12,7 +12,7 @@ pulumi-in = $(shell sed -n 's|.*github.com/pulumi/pulumi/pkg/v3 v\([^ ]*\).*|\1|
 stamped-from = -ldflags "-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(call pulumi-in,$(1))"
 
 CLI := bin/pulumi bin/pulumi-language-yaml
-PLUGINS := bin/pulumi-language-yaml bin/pulumi-resource-hcloud bin/terraform-provider-hcloud
+PLUGINS := bin/pulumi-language-yaml bin/pulumi-language-java bin/pulumi-resource-hcloud bin/terraform-provider-hcloud
 # What a run of the engine needs. An installed Pulumi saves compiling the CLI.
 ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(call pulumi-in,tools/engine) && echo yes),,$(CLI))
 
@@ -70,7 +70,7 @@ test-live: build $(ENGINE)
 	go build -o bin/live ./internal/cmd/live
 	bin/live
 
-test-sdks: build $(ENGINE)
+test-sdks: build $(ENGINE) bin/pulumi-language-java
 	scripts/check-sdks
 	go test -tags examples -timeout 30m ./tests/examples
 
@@ -113,6 +113,7 @@ clean:
 	rm -rf bin dist .cache
 
 bin/pulumi-language-yaml: package := github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
+bin/pulumi-language-java: package := github.com/pulumi/pulumi-java/pkg/cmd/pulumi-language-java
 bin/pulumi-resource-hcloud: package := ./pulumi-resource-hcloud
 bin/pulumi-resource-hcloud: $(wildcard tools/pulumi-resource-hcloud/*.go)
 bin/terraform-provider-hcloud: package := github.com/hetznercloud/terraform-provider-hcloud

@@ -261,6 +261,7 @@ require (
 
 tool (
 	github.com/hetznercloud/terraform-provider-hcloud
+	github.com/pulumi/pulumi-java/pkg/cmd/pulumi-language-java
 	github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml
 )
 
