@@ -39,7 +39,7 @@ type NodeGroupNode struct {
 	PrivateIP input.Field[string] `pulumi:"privateIp"`
 	// False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
 	InService input.Field[bool] `pulumi:"inService"`
-	// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+	// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
 	Generation input.Field[int] `pulumi:"generation"`
 	ServerArgs
 }
@@ -60,7 +60,7 @@ type ServerArgs struct {
 	SubnetID input.Field[string] `pulumi:"subnetId"`
 	// The names or IDs of SSH keys for the user root. Changing them replaces the server.
 	SSHKeys input.List[string] `pulumi:"sshKeys"`
-	// The IDs of the server's firewalls.
+	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
 	FirewallIDs input.List[string] `pulumi:"firewallIds"`
 	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
 	PlacementGroupID input.Field[string] `pulumi:"placementGroupId"`
