@@ -136,7 +136,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<bool>? DefaultServices { get; set; }
 
         /// <summary>
-        /// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        /// Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
         /// </summary>
         [Input("defaultTargets")]
         public Input<bool>? DefaultTargets { get; set; }

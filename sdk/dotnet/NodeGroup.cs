@@ -91,7 +91,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _firewallIds;
 
         /// <summary>
-        /// The IDs of the server's firewalls.
+        /// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
         /// </summary>
         public InputList<string> FirewallIds
         {

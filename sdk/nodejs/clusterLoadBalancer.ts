@@ -210,7 +210,7 @@ export interface ClusterLoadBalancerArgs {
      */
     defaultServices?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
      */
     defaultTargets?: pulumi.Input<boolean | undefined>;
     /**

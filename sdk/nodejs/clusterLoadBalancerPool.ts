@@ -159,7 +159,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     defaultServices?: pulumi.Input<boolean | undefined>;
     /**
-     * Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
      */
     defaultTargets?: pulumi.Input<boolean | undefined>;
     /**

@@ -111,7 +111,7 @@ export interface NodeGroupArgs {
      */
     drainTime?: pulumi.Input<string | undefined>;
     /**
-     * The IDs of the server's firewalls.
+     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
      */
     firewallIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**

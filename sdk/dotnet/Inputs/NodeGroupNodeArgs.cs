@@ -26,7 +26,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         private InputList<string>? _firewallIds;
 
         /// <summary>
-        /// The IDs of the server's firewalls.
+        /// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
         /// </summary>
         public InputList<string> FirewallIds
         {
@@ -35,7 +35,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         }
 
         /// <summary>
-        /// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+        /// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
         /// </summary>
         [Input("generation")]
         public Input<int>? Generation { get; set; }

@@ -137,7 +137,7 @@ type clusterLoadBalancerArgs struct {
 	ClusterName string `pulumi:"clusterName"`
 	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices *bool `pulumi:"defaultServices"`
-	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+	// Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
 	DefaultTargets *bool `pulumi:"defaultTargets"`
 	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
 	DeleteProtection *bool `pulumi:"deleteProtection"`
@@ -209,7 +209,7 @@ type ClusterLoadBalancerArgs struct {
 	ClusterName pulumi.StringInput
 	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
 	DefaultServices pulumi.BoolPtrInput
-	// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+	// Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
 	DefaultTargets pulumi.BoolPtrInput
 	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
 	DeleteProtection pulumi.BoolPtrInput

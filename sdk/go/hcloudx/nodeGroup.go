@@ -55,7 +55,7 @@ type nodeGroupArgs struct {
 	Backups *bool `pulumi:"backups"`
 	// The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
 	DrainTime *string `pulumi:"drainTime"`
-	// The IDs of the server's firewalls.
+	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
 	FirewallIds []string `pulumi:"firewallIds"`
 	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
 	Image *string `pulumi:"image"`
@@ -99,7 +99,7 @@ type NodeGroupArgs struct {
 	Backups pulumi.BoolPtrInput
 	// The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
 	DrainTime pulumi.StringPtrInput
-	// The IDs of the server's firewalls.
+	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
 	FirewallIds pulumi.StringArrayInput
 	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
 	Image pulumi.StringPtrInput

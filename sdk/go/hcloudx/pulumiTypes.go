@@ -544,9 +544,9 @@ func (o HttpSettingsPtrOutput) TimeoutIdle() pulumi.IntPtrOutput {
 type NodeGroupNode struct {
 	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
 	Backups *bool `pulumi:"backups"`
-	// The IDs of the server's firewalls.
+	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
 	FirewallIds []string `pulumi:"firewallIds"`
-	// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+	// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
 	Generation *int `pulumi:"generation"`
 	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
 	Image *string `pulumi:"image"`
@@ -593,9 +593,9 @@ type NodeGroupNodeInput interface {
 type NodeGroupNodeArgs struct {
 	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
 	Backups pulumi.BoolPtrInput `pulumi:"backups"`
-	// The IDs of the server's firewalls.
+	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
 	FirewallIds pulumi.StringArrayInput `pulumi:"firewallIds"`
-	// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+	// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
 	Generation pulumi.IntPtrInput `pulumi:"generation"`
 	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
 	Image pulumi.StringPtrInput `pulumi:"image"`
@@ -684,12 +684,12 @@ func (o NodeGroupNodeOutput) Backups() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v NodeGroupNode) *bool { return v.Backups }).(pulumi.BoolPtrOutput)
 }
 
-// The IDs of the server's firewalls.
+// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
 func (o NodeGroupNodeOutput) FirewallIds() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v NodeGroupNode) []string { return v.FirewallIds }).(pulumi.StringArrayOutput)
 }
 
-// Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
 func (o NodeGroupNodeOutput) Generation() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v NodeGroupNode) *int { return v.Generation }).(pulumi.IntPtrOutput)
 }

@@ -87,11 +87,11 @@ export interface NodeGroupNodeArgs {
      */
     backups?: pulumi.Input<boolean | undefined>;
     /**
-     * The IDs of the server's firewalls.
+     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
      */
     firewallIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+     * A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
      */
     generation?: pulumi.Input<number | undefined>;
     /**

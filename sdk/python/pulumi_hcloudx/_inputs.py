@@ -370,11 +370,11 @@ class NodeGroupNodeArgsDict(TypedDict):
     """
     firewall_ids: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    The IDs of the server's firewalls.
+    The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
     """
     generation: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+    A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
     """
     image: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -454,8 +454,8 @@ class NodeGroupNodeArgs:
 
         :param pulumi.Input[_builtins.str] name: The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
         :param pulumi.Input[_builtins.bool] backups: Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of the server's firewalls.
-        :param pulumi.Input[_builtins.int] generation: Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        :param pulumi.Input[_builtins.int] generation: A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
         :param pulumi.Input[_builtins.str] image: The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
         :param pulumi.Input[_builtins.bool] in_service: False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
         :param pulumi.Input[_builtins.bool] keep_disk: True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
@@ -532,7 +532,7 @@ class NodeGroupNodeArgs:
     @pulumi.getter(name="firewallIds")
     def firewall_ids(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The IDs of the server's firewalls.
+        The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
         """
         return pulumi.get(self, "firewall_ids")
 
@@ -544,7 +544,7 @@ class NodeGroupNodeArgs:
     @pulumi.getter
     def generation(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+        A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
         """
         return pulumi.get(self, "generation")
 

@@ -65,7 +65,7 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[Union[_builtins.str, 'Algorithm']] algorithm: How connections are spread over the targets. Defaults to `round_robin`. One of `round_robin`, `least_connections`.
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.
@@ -257,7 +257,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="defaultTargets")
     def default_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
         """
         return pulumi.get(self, "default_targets")
 
@@ -654,7 +654,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] cloud_controller_managed: Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on the Kubernetes Service. Defaults to false.
         :param pulumi.Input[_builtins.str] cluster_name: The cluster's identity, used in the default name, labels and selectors. It must be a valid Hetzner label value.
         :param pulumi.Input[_builtins.bool] default_services: Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`, 80 and 443 for `ingress`, and all of those for `combined`. Defaults to true.
-        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        :param pulumi.Input[_builtins.bool] default_targets: Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
         :param pulumi.Input[_builtins.bool] delete_protection: Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or `cloudControllerManaged`, and otherwise to false.
         :param pulumi.Input[Union[_builtins.str, 'Distribution']] distribution: The Kubernetes distribution, which picks the control plane's ports and health check. One of `kubeadm`, `k3s`, `rke2`, `k0s`, `talos`.
         :param pulumi.Input[_builtins.int] dns_ttl: How many seconds resolvers may cache the DNS records, at least 60. Defaults to 300. A load balancer that leaves a pool is kept for this long before it is deleted, even if your DNS is hosted elsewhere.

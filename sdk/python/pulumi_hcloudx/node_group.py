@@ -48,7 +48,7 @@ class NodeGroupArgs:
         :param pulumi.Input[_builtins.bool] allow_downtime: True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
         :param pulumi.Input[_builtins.bool] backups: Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
         :param pulumi.Input[_builtins.str] drain_time: The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of the server's firewalls.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
         :param pulumi.Input[_builtins.str] image: The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
         :param pulumi.Input[_builtins.bool] keep_disk: True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The server's labels. A node's labels are added to the group's, and win where the keys are the same.
@@ -167,7 +167,7 @@ class NodeGroupArgs:
     @pulumi.getter(name="firewallIds")
     def firewall_ids(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The IDs of the server's firewalls.
+        The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
         """
         return pulumi.get(self, "firewall_ids")
 
@@ -380,7 +380,7 @@ class NodeGroup(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] allow_downtime: True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
         :param pulumi.Input[_builtins.bool] backups: Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
         :param pulumi.Input[_builtins.str] drain_time: The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of the server's firewalls.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
         :param pulumi.Input[_builtins.str] image: The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
         :param pulumi.Input[_builtins.bool] keep_disk: True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The server's labels. A node's labels are added to the group's, and win where the keys are the same.

@@ -133,14 +133,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
      * 
      */
     @Import(name="defaultTargets")
     private @Nullable Output<Boolean> defaultTargets;
 
     /**
-     * @return Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * @return Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
      * 
      */
     public Optional<Output<Boolean>> defaultTargets() {
@@ -772,7 +772,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
          * 
          * @return builder
          * 
@@ -783,7 +783,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
          * 
          * @return builder
          * 

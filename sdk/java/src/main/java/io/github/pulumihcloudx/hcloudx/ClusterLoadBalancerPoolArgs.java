@@ -103,14 +103,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
      * 
      */
     @Import(name="defaultTargets")
     private @Nullable Output<Boolean> defaultTargets;
 
     /**
-     * @return Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+     * @return Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
      * 
      */
     public Optional<Output<Boolean>> defaultTargets() {
@@ -666,7 +666,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
          * 
          * @return builder
          * 
@@ -677,7 +677,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+         * @param defaultTargets Whether to use the role&#39;s default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
          * 
          * @return builder
          * 

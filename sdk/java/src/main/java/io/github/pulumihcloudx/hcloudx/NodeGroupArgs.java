@@ -67,14 +67,14 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The IDs of the server&#39;s firewalls.
+     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
      * 
      */
     @Import(name="firewallIds")
     private @Nullable Output<List<String>> firewallIds;
 
     /**
-     * @return The IDs of the server&#39;s firewalls.
+     * @return The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
      * 
      */
     public Optional<Output<List<String>>> firewallIds() {
@@ -428,7 +428,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of the server&#39;s firewalls.
+         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
          * 
          * @return builder
          * 
@@ -439,7 +439,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of the server&#39;s firewalls.
+         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
          * 
          * @return builder
          * 
@@ -449,7 +449,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of the server&#39;s firewalls.
+         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
          * 
          * @return builder
          * 

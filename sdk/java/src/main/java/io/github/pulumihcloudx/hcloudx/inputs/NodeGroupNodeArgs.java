@@ -40,14 +40,14 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The IDs of the server&#39;s firewalls.
+     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
      * 
      */
     @Import(name="firewallIds")
     private @Nullable Output<List<String>> firewallIds;
 
     /**
-     * @return The IDs of the server&#39;s firewalls.
+     * @return The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
      * 
      */
     public Optional<Output<List<String>>> firewallIds() {
@@ -55,14 +55,14 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+     * A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
      * 
      */
     @Import(name="generation")
     private @Nullable Output<Integer> generation;
 
     /**
-     * @return Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+     * @return A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
      * 
      */
     public Optional<Output<Integer>> generation() {
@@ -341,7 +341,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of the server&#39;s firewalls.
+         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
          * 
          * @return builder
          * 
@@ -352,7 +352,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of the server&#39;s firewalls.
+         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
          * 
          * @return builder
          * 
@@ -362,7 +362,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of the server&#39;s firewalls.
+         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
          * 
          * @return builder
          * 
@@ -372,7 +372,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param generation Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+         * @param generation A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
          * 
          * @return builder
          * 
@@ -383,7 +383,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param generation Any whole number. Changing it replaces the server, for example one that has died. Defaults to 0.
+         * @param generation A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
          * 
          * @return builder
          * 
