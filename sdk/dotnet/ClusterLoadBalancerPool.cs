@@ -88,6 +88,7 @@ namespace Pulumihcloudx.HCloudX
             var defaultOptions = new ComponentResourceOptions
             {
                 Version = Utilities.Version,
+                PluginDownloadURL = "github://api.github.com/pulumihcloudx/pulumi-hcloudx",
             };
             var merged = ComponentResourceOptions.Merge(defaultOptions, options);
             // Override the ID if one was specified for consistency with other language SDKs.
@@ -135,7 +136,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<bool>? DefaultServices { get; set; }
 
         /// <summary>
-        /// Whether to use the role's default selector when no other target is given. Set it to false if each server has a `NodeTarget`. Defaults to true.
+        /// Whether to use the role's default selector when no other target is given. Set it to false if a `NodeGroup` or `NodeTarget`s provide the servers. Defaults to true.
         /// </summary>
         [Input("defaultTargets")]
         public Input<bool>? DefaultTargets { get; set; }

@@ -58,6 +58,7 @@ namespace Pulumihcloudx.HCloudX
             var defaultOptions = new ComponentResourceOptions
             {
                 Version = Utilities.Version,
+                PluginDownloadURL = "github://api.github.com/pulumihcloudx/pulumi-hcloudx",
             };
             var merged = ComponentResourceOptions.Merge(defaultOptions, options);
             // Override the ID if one was specified for consistency with other language SDKs.
@@ -90,7 +91,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _firewallIds;
 
         /// <summary>
-        /// The IDs of the server's firewalls.
+        /// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
         /// </summary>
         public InputList<string> FirewallIds
         {
