@@ -1,6 +1,7 @@
 package group_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -28,6 +29,10 @@ func handMade(f *fleet, each func(all Resources, name, previous string)) {
 	f.group["userData"] = "v1\n"
 }
 
+func nodeTarget(loadBalancerID, server string) sandbox.Resource {
+	return sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: Inputs{"loadBalancerId": loadBalancerID, "serverId": "${" + server + ".id}"}}
+}
+
 func TestAChainOfNodeTargetsBecomesAGroupInOneRun(t *testing.T) {
 	t.Parallel()
 	UnderBothReadings(t, func(t *testing.T, reading SceneOption) {
@@ -36,9 +41,7 @@ func TestAChainOfNodeTargetsBecomesAGroupInOneRun(t *testing.T) {
 			if previous != "" {
 				all[name] = DependingOn(all[name], previous+"-target")
 			}
-			all[name+"-target"] = sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: Inputs{
-				"loadBalancerId": "${api.loadBalancerId}", "serverId": "${" + name + ".id}",
-			}}
+			all[name+"-target"] = nodeTarget("${api.loadBalancerId}", name)
 		})
 		before := f.serverIDs()
 
@@ -54,6 +57,23 @@ func TestAChainOfNodeTargetsBecomesAGroupInOneRun(t *testing.T) {
 		})
 		f.AssertSettled()
 	})
+}
+
+func TestAServerWithTwoNodeTargetsJoinsAGroupBehindBothLoadBalancers(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 1)
+	ids := []string{"${api.loadBalancerId}", "${web.loadBalancerId}"}
+	f.more = Resources{"web": f.Cluster.Component(Inputs{"role": "ingress", "defaultTargets": false})}
+	handMade(f, func(all Resources, name, _ string) {
+		all["web"] = f.more["web"]
+		for i, id := range ids {
+			all[fmt.Sprint("target-", i)] = nodeTarget(id, name)
+		}
+	})
+	f.edit(Inputs{"loadBalancerIds": ids})
+
+	assert.Equal(t, []string{"PUT servers"}, f.Cluster.EffectsOf(func() { f.Up(); f.Up() }))
+	f.AssertSettled()
 }
 
 func TestServersBehindServerIDsBecomeAGroupAndKeepTheirTargets(t *testing.T) {

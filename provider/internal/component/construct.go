@@ -111,6 +111,7 @@ func (c *component) readState(deployed bool) (err error) {
 	for _, provider := range c.request.Providers {
 		providerIDs = append(providerIDs, provider.ID)
 	}
+	deployed = deployed || c.run.State.HasRead()
 	if deployed || stack.HasCheckpoint(c.ctx, c.request.MonitorEndpoint, providerIDs, slice.Map(c.upstream, c.urnOf)) {
 		c.state, err = c.run.State.Read(c.ctx, c.request.MonitorEndpoint)
 	}

@@ -19,9 +19,6 @@ import (
 
 // MayBeReplaced lets the node go, unless its successor cannot be ordered or the others cannot spare it.
 func (n *Node) MayBeReplaced(ctx context.Context) error {
-	if n.isGone { // The engine still holds the server, so this run has not refreshed it.
-		return n.goneError()
-	}
 	n.replaced = true
 	return n.mayBeDisturbed(ctx)
 }
@@ -97,7 +94,9 @@ func (n *Node) IsLetGo() bool { return n.letGo }
 
 // Drain takes a node that has been let go off its load balancers, once.
 func (n *Node) Drain(ctx context.Context) error {
-	if n.isGone && n.disturbed { // The engine is about to change or delete the server, which would fail.
+	// The engine is about to delete the server, which would fail. MayBeReplaced cannot refuse for that, since the engine
+	// also asks there about a server that an earlier run has deleted itself.
+	if n.isGone && n.replaced {
 		return n.goneError()
 	}
 	if n.roll.Preview || n.drained || !n.mayHaveRequests() {

@@ -31,6 +31,13 @@ type Reader struct {
 	state   State
 }
 
+// HasRead reports whether a component of this run has read the state, which shows that there is one.
+func (r *Reader) HasRead() bool {
+	r.reading.Lock()
+	defer r.reading.Unlock()
+	return r.state != nil
+}
+
 // Read returns the stack's state. The stack must have a checkpoint: see [HasCheckpoint].
 func (r *Reader) Read(ctx *pulumi.Context, monitorAddress string) (State, error) {
 	r.reading.Lock()
