@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/hetznercloud/hcloud-go/v2/hcloud/schema"
 )
@@ -26,6 +27,14 @@ func (c *Cloud) UserData(serverID int64) string {
 		s, err := p.Servers.find(serverID)
 		return valueOf(s).UserData, err
 	})
+}
+
+// HasBooted reports whether a server exists, and has been running for [Options.BootTime]. The API never shows that.
+func (c *Cloud) HasBooted(serverID int64) bool {
+	c.lockProject()
+	defer c.mu.Unlock()
+	s := c.project.Servers.get(serverID)
+	return s != nil && s.Status == statusRunning && time.Since(s.startedAt) >= c.bootTime
 }
 
 // asReceived passes a list through JSON, so that the result is what a client sees and shares nothing with the project.

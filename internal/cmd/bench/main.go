@@ -1,6 +1,6 @@
 // Command bench times the component against the same resources written by hand in Pulumi and in
-// OpenTofu, on the simulator, and measures the traffic that each interrupting change and a roll of nodes lose. It runs
-// from the root of the repository, and prints Markdown.
+// OpenTofu, on the simulator, and measures the traffic that each interrupting change loses. It also compares a NodeGroup
+// with other ways to declare nodes. It runs from the root of the repository, and prints Markdown.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -18,12 +19,16 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 3, "how often each contender runs; the median is reported")
-	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stacks, the outages and the roll use the first")
-	only := flag.String("only", "", "print only one part: speed, outages or roll")
+	actionTimes := flag.String("action-times", "1s,200ms,5s", "how long the simulator's actions take; the large stacks, the outages and the groups use the first")
+	only := flag.String("only", "", "print only one part: speed, outages or group")
+	var group groupOptions
+	flag.TextVar(&group.runs, "runs", regexp.MustCompile(""),
+		"a regular expression that picks among the runs of the group part, by names such as 60/roll/group/hopeful")
+	flag.StringVar(&group.logs, "logs", "", "a folder in which the group part saves the simulator's request logs")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, strings.Split(*actionTimes, ","), *only)
+	err := run(ctx, *rounds, strings.Split(*actionTimes, ","), *only, group)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -31,7 +36,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, rounds int, actionTexts []string, only string) (err error) {
+func run(ctx context.Context, rounds int, actionTexts []string, only string, group groupOptions) (err error) {
 	if rounds < 1 {
 		return errors.New("-rounds must be at least 1")
 	}
@@ -44,12 +49,12 @@ func run(ctx context.Context, rounds int, actionTexts []string, only string) (er
 	parts := map[string]func() error{
 		"speed":   func() error { return printSpeeds(ctx, rounds, actionTimes) },
 		"outages": func() error { return printOutages(ctx, actionTimes[0]) },
-		"roll":    func() error { return printRolls(ctx, actionTimes[0]) },
+		"group":   func() error { return printGroups(ctx, actionTimes[0], group) },
 	}
 	if only != "" && parts[only] == nil {
-		return fmt.Errorf("-only: %q is none of speed, outages and roll", only)
+		return fmt.Errorf("-only: %q is none of speed, outages and group", only)
 	}
-	for _, name := range strings.Fields(cmp.Or(only, "speed outages roll")) {
+	for _, name := range strings.Fields(cmp.Or(only, "speed outages group")) {
 		if err := parts[name](); err != nil {
 			return err
 		}
