@@ -16,17 +16,17 @@ type item struct {
 
 func (s site) billedItems() []item {
 	return []item{
-		{3, "servers " + s.serverType, s.serverType + " servers, of which Hetzner will probably refuse the third"},
+		{5, "servers " + s.serverType, s.serverType + " servers: two, their successors, and one that Hetzner will probably refuse"},
 		{3, "load_balancers lb11", "lb11 load balancers, of which Hetzner will probably refuse the third"},
 		{1, "load_balancers lb21", "lb21 load balancer, which is one of those after a change of its type"},
-		{5, "primary_ips ipv4", "Primary IPv4 addresses, which come with the load balancers and two of the servers"},
+		{7, "primary_ips ipv4", "Primary IPv4 addresses, which come with the load balancers and four of the servers"},
 		{2, "volumes 10", "volumes of 10 GB, one of them in " + s.otherLocation},
 		{1, "floating_ips ipv6", "Floating IPv6 address"},
 	}
 }
 
 var freeItems = []item{
-	{5, "primary_ips ipv6", "Primary IPv6 addresses"},
+	{7, "primary_ips ipv6", "Primary IPv6 addresses"},
 	{3, "networks", "networks"},
 	{7, "firewalls", "firewalls"},
 	{1, "certificates", "uploaded certificate"},

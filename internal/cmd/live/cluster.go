@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +17,10 @@ import (
 
 type object = map[string]any
 
-const apiPort = 6443
+const (
+	apiPort     = 6443
+	bootTimeout = 5 * time.Minute
+)
 
 // A scene is a network with the two nodes in its subnet 10.0.1.0/24.
 type scene struct {
@@ -35,13 +37,17 @@ func subnet(cidr, zone string) string {
 	return fmt.Sprintf(`{"type": "cloud", "ip_range": %q, "network_zone": %q}`, cidr, zone)
 }
 
-// A cluster is the stack under test: an API load balancer, and two servers that each have a NodeTarget.
+// A cluster is the stack under test: an API load balancer, and a NodeGroup of two servers.
 type cluster struct {
 	project
 	stack   *sandbox.Stack
 	network int64
 	// pin is privateIp, and resting a node that is out of service.
 	pin, resting string
+	// version goes into the user data, so that a new one replaces the servers.
+	version int
+	// lostInRoll describes the requests that have failed during the roll, if any.
+	lostInRoll error
 	// These belong to the one service. check has the health check's inputs other than its timing.
 	destinationPort int
 	check           object
@@ -75,16 +81,16 @@ func tryCluster(ctx context.Context, p project, checkout string, say func(string
 		{"Moving the private address", c.move},
 		{"Mistyping the destination port under requests", c.mistype},
 		{"Changing the health check under requests", c.changeCheck},
-		{"Draining a node under requests", c.drain},
+		{"Rolling the group under requests", c.roll},
 		{"Comparing with the simulator", func(ctx context.Context) error { return c.lend(ctx, borrow) }},
 		{"Destroying", c.destroy},
 	} {
 		say("%s.", step.name)
 		if err := cmp.Or(step.run(ctx), ctx.Err()); err != nil {
-			return fmt.Errorf("%s: %w", strings.ToLower(step.name), err)
+			return errors.Join(c.lostInRoll, fmt.Errorf("%s: %w", strings.ToLower(step.name), err))
 		}
 	}
-	return nil
+	return c.lostInRoll
 }
 
 func (c *cluster) deploy(ctx context.Context) (err error) {
@@ -97,7 +103,13 @@ func (c *cluster) deploy(ctx context.Context) (err error) {
 	if preview := c.stack.Preview(ctx, "--expect-no-changes"); preview.Err != nil {
 		return preview.Err
 	}
-	return visitor.Await(ctx, c.dial, c.output("endpoint"), nodeNames...)
+	// A group's first deploy waits for no server, and a real one may take minutes to boot.
+	for deadline := time.Now().Add(bootTimeout); ; {
+		err := visitor.Await(ctx, c.dial, c.output("endpoint"), nodeNames...)
+		if err == nil || ctx.Err() != nil || time.Now().After(deadline) {
+			return err
+		}
+	}
 }
 
 func (c *cluster) move(ctx context.Context) error {
@@ -118,28 +130,24 @@ func (c *cluster) underRequests(change func() error) error {
 	return err
 }
 
-func (c *cluster) drain(ctx context.Context) error {
-	c.resting = nodeNames[1]
-	if err := c.underRequests(func() error { return c.up(ctx, c.pin) }); err != nil {
-		return err
+func (c *cluster) lend(ctx context.Context, borrow func(scene)) error {
+	servers, err := c.serverIDs(ctx)
+	if err == nil {
+		borrow(scene{c.network, servers})
 	}
-	if after := visitor.Start(c.dial, c.output("endpoint")).Stop(); !slices.Equal(after.Servers(), nodeNames[:1]) {
-		return fmt.Errorf("only %s should answer now: %s", nodeNames[0], after)
-	}
-	return nil
+	return err
 }
 
-func (c *cluster) lend(ctx context.Context, borrow func(scene)) error {
-	s := scene{network: c.network}
+// serverIDs are in the order of [nodeNames].
+func (c *cluster) serverIDs(ctx context.Context) (ids []int64, err error) {
 	for _, name := range nodeNames {
 		server, _, err := c.client.Server.GetByName(ctx, name)
 		if server == nil {
-			return cmp.Or(err, errors.New("there is no server "+name))
+			return nil, cmp.Or(err, errors.New("there is no server "+name))
 		}
-		s.servers = append(s.servers, server.ID)
+		ids = append(ids, server.ID)
 	}
-	borrow(s)
-	return nil
+	return ids, nil
 }
 
 func (c *cluster) destroy(ctx context.Context) error {
@@ -177,22 +185,22 @@ func (c *cluster) output(name string) string {
 func (c *cluster) program() sandbox.Program {
 	check := object{"interval": quick.interval, "timeout": quick.timeout, "retries": quick.retries}
 	maps.Copy(check, c.check)
+	subnetID := fmt.Sprint(c.network, "-10.0.1.0/24")
 	all := map[string]sandbox.Resource{"api": {Type: sandbox.ComponentType, Properties: object{
-		"clusterName": "live", "subnetId": fmt.Sprint(c.network, "-10.0.1.0/24"), "location": c.location,
+		"clusterName": "live", "subnetId": subnetID, "location": c.location,
 		"privateIp": c.pin, "labels": object{label: ""}, "defaultTargets": false,
 		"services": []object{{"listenPort": apiPort, "destinationPort": c.destinationPort, "healthCheck": check}},
 	}}}
+	var nodes []object
 	for _, name := range nodeNames {
-		all[name] = sandbox.Resource{Type: "hcloud:Server", Options: object{"ignoreChanges": []string{"networks"}}, Properties: object{
-			"name": name, "serverType": c.serverType, "image": "ubuntu-24.04", "location": c.location,
-			"userData": userData(), "labels": object{label: "", "node": name},
-			"networks": []object{{"networkId": c.network}},
-		}}
-		all[name+"-target"] = sandbox.Resource{Type: "hcloudx:index:NodeTarget", Properties: object{
-			"loadBalancerId": "${api.loadBalancerId}", "serverId": "${" + name + ".id}", "inService": name != c.resting,
-			"drainTime": (c.settleTime + time.Second).String(),
-			"minOthers": 1, // Two servers cost less than three, and they run no etcd.
-		}}
+		nodes = append(nodes, object{"name": name, "labels": object{label: "", "node": name}, "inService": name != c.resting})
 	}
+	all["nodes"] = sandbox.Resource{Type: "hcloudx:index:NodeGroup", Properties: object{
+		"loadBalancerIds": []string{"${api.loadBalancerId}"}, "nodes": nodes, "subnetId": subnetID,
+		"serverType": c.serverType, "image": "ubuntu-24.04", "location": c.location, "userData": userData(c.version),
+		"drainTime": (c.settleTime + time.Second).String(),
+		// Two servers cost less than three, and they run no etcd. They still roll one at a time.
+		"allowDowntime": true,
+	}}
 	return sandbox.Program{Resources: all, Outputs: object{"endpoint": "${api.endpoint}", "loadBalancerId": "${api.loadBalancerId}"}}
 }

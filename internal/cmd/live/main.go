@@ -1,5 +1,6 @@
-// Command live is the acceptance check that anyone with a Hetzner account can run. It deploys a load balancer with two
-// servers, tries it, and asks Hetzner what the simulator has to guess. It runs from the root of the repository.
+// Command live is the acceptance check that anyone with a Hetzner account can run. It deploys a load balancer with a
+// NodeGroup of two servers, tries both, and asks Hetzner what the simulator has to guess. It runs from the root of the
+// repository.
 //
 // It reaches Hetzner only if HCLOUDX_LIVE_TOKEN is set. Otherwise a second simulator stands in.
 // HCLOUDX_LIVE_SERVER_TYPE and HCLOUDX_LIVE_LOCATION choose the servers and their place.

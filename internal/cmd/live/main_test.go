@@ -62,7 +62,7 @@ func TestAProjectThatIsNotEmptyIsRefusedAfterTheBill(t *testing.T) {
 	err := run(t.Context(), p, environment(nil), checkout, &out)
 
 	require.ErrorContains(t, err, fmt.Sprint("not empty, so nothing was changed: it has /servers/", server))
-	assert.Contains(t, out.String(), "3 cpx12 servers")
+	assert.Contains(t, out.String(), "5 cpx12 servers")
 	assert.Contains(t, out.String(), "in hel1")
 	assert.Empty(t, cloud.Writes())
 }

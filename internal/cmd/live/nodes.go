@@ -19,8 +19,9 @@ var nodeNames = []string{"live-a", "live-b"}
 var nodeProgram string
 
 // userData has a real server answer as an API server would.
-func userData() string {
+func userData(version int) string {
 	return `#!/bin/sh
+# Version ` + strconv.Itoa(version) + `
 cd /root
 openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=node
 cat >node.py <<'END'
