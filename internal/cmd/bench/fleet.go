@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
+	"reflect"
 	"slices"
 	"time"
 
@@ -16,21 +17,24 @@ import (
 
 const (
 	controlPlanes = 3
-	lookInterval  = 100 * time.Millisecond
+	lookInterval  = 250 * time.Millisecond
 )
 
 // A pace is how long things take. probeInterval and healthPeriod are zero where the default health check decides.
 type pace struct {
 	bootTime, drainTime, probeInterval, healthPeriod time.Duration
+	// retries is how many probes in a row change a target's health.
+	retries int
 }
 
 var (
 	// The boot is short of a real server's. It is enough for a new target to fail its check before it answers.
-	realPace = pace{bootTime: 20 * time.Second, drainTime: 30 * time.Second}
-	// The drain still outlasts a request, and the boot and the period still outlast three probes.
+	realPace = pace{bootTime: 20 * time.Second, drainTime: 30 * time.Second, retries: 3}
+	// The drain still outlasts a request, and the boot and the period still outlast a failing check.
+	// More frequent probes of so many servers would starve the simulators of processor time.
 	quickPace = pace{
-		bootTime: time.Second, drainTime: requestTime + time.Second,
-		probeInterval: 300 * time.Millisecond, healthPeriod: 1200 * time.Millisecond,
+		bootTime: 1500 * time.Millisecond, drainTime: requestTime + time.Second,
+		probeInterval: time.Second, healthPeriod: 1500 * time.Millisecond, retries: 1,
 	}
 )
 
@@ -64,6 +68,10 @@ func (r groupRun) withFleet(ctx context.Context, use func(*fleet) error) error {
 		if f.stack = stack; r.pace.healthPeriod > 0 {
 			stack.Setenv("HCLOUDX_HEALTH_PERIOD", r.pace.healthPeriod.String())
 		}
+		// Writing the state after each step would keep the large stacks from running side by side.
+		if r.size == largeFleet && !r.alone {
+			stack.Setenv("PULUMI_SKIP_CHECKPOINTS", "true")
+		}
 		if err := deploy(ctx, stack, sandbox.Program{Resources: f.loadBalancers()}); err != nil {
 			return err
 		}
@@ -82,7 +90,7 @@ func (f *fleet) populate(ctx context.Context) error {
 	if err := deploy(ctx, f.stack, f.program(unchained)); err != nil {
 		return err
 	}
-	if err := f.awaitWhole(ctx); err != nil {
+	if err := f.awaitWhole(ctx); err != nil || reflect.DeepEqual(f.program(unchained), f.program(firstVersion)) {
 		return err
 	}
 	return deploy(ctx, f.stack, f.program(firstVersion))
@@ -113,7 +121,7 @@ func (f *fleet) awaitWhole(ctx context.Context) error {
 			select {
 			case <-ctx.Done():
 				return fmt.Errorf("%d of %d nodes answer behind %s: %w", f.answering(t), t.size, t.name, ctx.Err())
-			case <-time.After(lookInterval):
+			case <-time.After(time.Second):
 			}
 		}
 	}

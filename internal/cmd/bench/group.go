@@ -11,7 +11,10 @@ import (
 	"time"
 )
 
-const smallFleet, largeFleet = 6, 60
+const (
+	smallFleet, largeFleet = 6, 60
+	startInterval          = 3 * time.Second
+)
 
 // groupOptions are the flags of the group part.
 type groupOptions struct {
@@ -83,11 +86,15 @@ func printGroups(ctx context.Context, actionTime time.Duration, options groupOpt
 			outcomes[i], failures[i] = r.run(ctx, options.logs)
 		}
 	}
-	// The others mostly wait, so they run side by side.
+	// The others mostly wait, so they run side by side. Their starts are spread out, since those keep the processor busy.
 	var running sync.WaitGroup
 	for i, r := range runs {
 		if !r.alone {
 			running.Go(func() { outcomes[i], failures[i] = r.run(ctx, options.logs) })
+			select {
+			case <-time.After(startInterval):
+			case <-ctx.Done():
+			}
 		}
 	}
 	running.Wait()
@@ -117,8 +124,8 @@ func (r groupRun) run(ctx context.Context, logs string) (outcomes []outcome, err
 		return nil
 	})
 	if err != nil {
-		err = fmt.Errorf("%s: %w", name, err)
-		fmt.Fprintf(os.Stderr, "%s has failed.\n", name)
+		fmt.Fprintf(os.Stderr, "%s has failed: %v\n", name, err)
+		return outcomes, errors.New(name + " has failed")
 	}
-	return outcomes, err
+	return outcomes, nil
 }

@@ -53,7 +53,7 @@ func (f *fleet) measure(ctx context.Context, op operation) (o outcome, err error
 	if op.underTraffic {
 		defer f.watchTraffic(&o)()
 	}
-	if f.wiring.key == nodeGroup.key {
+	if f.wiring.key == nodeGroup.key && f.size == largeFleet {
 		peak := watchPlugin(f.stack.Dir())
 		defer func() { o.pluginMB = peak() }()
 	}

@@ -76,7 +76,8 @@ func (f *fleet) loadBalancers() resources {
 	for _, t := range f.tiers {
 		all[t.name] = sandbox.Resource{Type: sandbox.ComponentType, Properties: object{
 			"clusterName": "prod", "name": t.name, "role": t.role, "subnetId": f.subnetID(), "type": "lb21",
-			"defaultTargets": false, "defaultServices": false, "services": []object{{"listenPort": t.port}},
+			"defaultTargets": false, "defaultServices": false,
+			"services": []object{{"listenPort": t.port, "healthCheck": object{"retries": f.pace.retries}}},
 		}}
 	}
 	return all
