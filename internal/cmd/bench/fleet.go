@@ -68,15 +68,15 @@ func (r groupRun) withFleet(ctx context.Context, use func(*fleet) error) error {
 		if f.stack = stack; r.pace.healthPeriod > 0 {
 			stack.Setenv("HCLOUDX_HEALTH_PERIOD", r.pace.healthPeriod.String())
 		}
-		// Writing the state after each step would keep the large stacks from running side by side.
-		if r.size == largeFleet && !r.alone {
-			stack.Setenv("PULUMI_SKIP_CHECKPOINTS", "true")
-		}
 		if err := deploy(ctx, stack, sandbox.Program{Resources: f.loadBalancers()}); err != nil {
 			return err
 		}
 		for i, t := range f.tiers {
 			f.tiers[i].loadBalancerID = f.loadBalancer(t).ID
+		}
+		// Writing the state after each step would keep the large stacks from running side by side.
+		if r.size == largeFleet && !r.alone {
+			stack.Setenv("PULUMI_SKIP_CHECKPOINTS", "true")
 		}
 		return use(f)
 	})
