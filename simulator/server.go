@@ -244,7 +244,7 @@ func changeServerType(c *call, s *server, in schema.ServerActionChangeTypeReques
 		return reply{}, err
 	}
 	return c.act("change_server_type", func() {
-		s.Type, s.Status = wanted.Name, statusRunning
+		s.Type, s.Status, s.startedAt = wanted.Name, statusRunning, time.Now()
 		if in.UpgradeDisk {
 			s.Disk = wanted.Disk
 		}
