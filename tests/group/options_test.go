@@ -119,6 +119,18 @@ func TestARenamedGroupKeepsItsServersWithOrWithoutAnAlias(t *testing.T) {
 	assert.Equal(t, slices.Repeat([]string{"PUT servers"}, 3), f.Change())
 }
 
+func TestAStackThatSkipsCheckpointsDeploysAndRolls(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, 3)
+	f.Setenv("PULUMI_SKIP_CHECKPOINTS", "true")
+	f.more = Resources{"web": f.Cluster.Component(Inputs{"role": "ingress"})}
+	f.up()
+	f.Cluster.AwaitAnswers(apiURL, "cp-1", "cp-2", "cp-3")
+
+	f.nodes[0]["generation"] = 1
+	assert.Len(t, f.drainsDuring(func() { f.up() }), 1)
+}
+
 func TestIgnoredInputsRollNothing(t *testing.T) {
 	t.Parallel()
 	f := servingFleet(t, 1)

@@ -29,7 +29,8 @@ type child struct {
 	// part is what the child stands for in the cloud, if anything.
 	part                       spec.Part
 	beforeCreate, beforeUpdate hook
-	written                    atomic.Bool
+	// written is true once the engine has set out to create or update the child, and created if it is to create it.
+	written, created atomic.Bool
 }
 
 // newChild names ch after the component, and lets the hook find it.
@@ -61,6 +62,7 @@ func (c *component) registerHook() error {
 
 func (c *component) beforeWriting(ch *child, args *pulumi.ResourceHookArgs) error {
 	ch.written.Store(true)
+	ch.created.Store(args.ID == "")
 	if strings.HasPrefix(string(args.Type), "hcloud:") && !c.ctx.DryRun() {
 		if err := c.project.WaitForRateLimit(c.ctx.Context()); err != nil {
 			return err

@@ -58,7 +58,7 @@ func (b *builder) makePlan() error {
 	if err != nil {
 		return err
 	}
-	if b.state == nil && stored.Value.Record.Owner != "" {
+	if b.state == nil && stored.Value.Record.Owner != "" && !ch.created.Load() {
 		// The record has shown this preview that the stack has a state, which the first plan lacked.
 		if err := b.readState(true); err != nil {
 			return err
@@ -97,10 +97,12 @@ func (b *builder) newPlanner() *run.Planner {
 
 // addIdentity returns the owner label of a pool or a group. A stored label shows that the stack has a state to read.
 func (c *component) addIdentity(token string) (input.Field[string], error) {
-	stored, err := addStateful[identity.State](c, token, c.newChild("-identity", &child{}), c.withConnection(struct{}{}))
+	ch := c.newChild("-identity", &child{})
+	stored, err := addStateful[identity.State](c, token, ch, c.withConnection(struct{}{}))
 	owner := stored.Value.Owner
+	isStored := owner != "" && !ch.created.Load()
 	c.share(owner)
-	return input.Of(owner, input.Mark{Unknown: owner == ""}), cmp.Or(err, c.readState(owner != ""))
+	return input.Of(owner, input.Mark{Unknown: owner == ""}), cmp.Or(err, c.readState(isStored))
 }
 
 // share gives the rest of the run the component's secrets to hide, and its connection for the deletions.

@@ -16,8 +16,8 @@ import (
 	"github.com/pulumihcloudx/pulumi-hcloudx/provider/internal/spec"
 )
 
-// availability refuses a server that Hetzner would not make, and a change in place that it would not carry out. Both would
-// fail only after the old server had been drained, and switched off or deleted.
+// availability refuses a server that Hetzner would not make, and a change in place that it would not carry out. Both
+// would fail only after the old server had been drained, and switched off or deleted.
 func (c check) availability(ctx context.Context, n *Node) error {
 	getsNewServer := n.needsServer() || n.replaced
 	if !getsNewServer && !n.change.Disturbs() {
@@ -225,7 +225,8 @@ func (c check) address(ctx context.Context, n *Node) error {
 	}
 	pin := netip.MustParseAddr(n.PrivateIP.Value)
 	isOwn := slices.ContainsFunc([]*hcloud.Server{n.live, n.orphan()}, func(server *hcloud.Server) bool {
-		return server != nil && server.PrivateNetFor(network) != nil && cloud.Addr(server.PrivateNetFor(network).IP) == pin
+		attached := cmp.Or(server, &hcloud.Server{}).PrivateNetFor(network)
+		return attached != nil && cloud.Addr(attached.IP) == pin
 	})
 	if !isOwn && !occupancy.Free(pin) {
 		c.Refuse(n.PrivateIP.Meta, "%s is held by %s. Give the node a free address, or remove privateIp.",

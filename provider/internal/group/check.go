@@ -160,7 +160,7 @@ func (c check) limits(v View) {
 	if _, objection := v.Schedule(); objection != nil {
 		trial := check{c.Roll, c.Branch()}
 		trial.refuse(objection, c.surveyed())
-		c.Warnings = append(c.Warnings, "some inputs are not known yet. If they change the servers, the run is refused: "+
-			trial.Problems[0])
+		const doubt = "some inputs are not known yet. If they change the servers, the run is refused: "
+		c.Warnings = append(c.Warnings, doubt+trial.Problems[0])
 	}
 }

@@ -58,9 +58,11 @@ func newSite(t *testing.T) *site {
 		place := group.PlaceState{
 			Owner: owner, Node: server.Name, ServerID: id, Machine: group.ServerOf(outputs).Machine().Value,
 		}
+		serverURN := child("hcloud:index/server:Server", server.Name)
+		placeURN := child(group.PlaceToken, server.Name+"-place")
 		s.state = append(s.state,
-			stack.Resource{URN: child("hcloud:index/server:Server", server.Name), ID: id, Name: server.Name, Outputs: outputs},
-			stack.Resource{URN: child(group.PlaceToken, server.Name+"-place"), Owner: owner, Outputs: input.Encode(place)},
+			stack.Resource{URN: serverURN, ID: id, Name: server.Name, Outputs: outputs},
+			stack.Resource{URN: placeURN, Owner: owner, Outputs: input.Encode(place)},
 		)
 	}
 	for _, name := range []string{"first", "second"} {
@@ -169,7 +171,8 @@ func TestAPlacementGroupWithNoRoomIsRefused(t *testing.T) {
 	in := inputs{"placementGroupId": made.PlacementGroup.ID, "userData": "v2"}
 
 	assert.NoError(t, s.preview(plantest.Merged(in, inputs{"nodes": withNewNodes(7)})).Err())
-	assert.ErrorContains(t, s.preview(plantest.Merged(in, inputs{"nodes": withNewNodes(8)})).Err(), "would have 11 servers")
+	crowded := s.preview(plantest.Merged(in, inputs{"nodes": withNewNodes(8)}))
+	assert.ErrorContains(t, crowded.Err(), "would have 11 servers")
 }
 
 func TestADiskCannotShrinkUnlessTheServerIsReplaced(t *testing.T) {
@@ -206,7 +209,8 @@ func TestOnlyAChangeThatMayDisturbAServerRollsIt(t *testing.T) {
 	for want, all := range map[string][]inputs{
 		"": {
 			nil,
-			{"labels": inputs{"team": "x"}, "backups": true, "keepDisk": true, "publicIpv4": true, "firewallIds": []string{}},
+			{"labels": inputs{"team": "x"}, "backups": true, "keepDisk": true},
+			{"publicIpv4": true, "firewallIds": []string{}},
 			{"image": " Debian-13 ", "location": "FSN1", "sshKeys": []string{"second", "first", "first"}},
 			{"nodes": []inputs{{"name": "C"}, {"name": "a", "privateIp": "10.0.1.2"}, {"name": "b"}}},
 		},
@@ -245,6 +249,7 @@ func TestAChangeThatIsNotKnownYetOnlyWarnsOfTheLimits(t *testing.T) {
 func TestASecretScriptHidesNoWordOfAMessage(t *testing.T) {
 	t.Parallel()
 	script := plantest.Secret("install debain 13")
-	report := newSite(t).preview(inputs{"image": "debain-13", "userData": script, "nodes": nodes(inputs{"userData": script})})
+	scripted := inputs{"userData": script}
+	report := newSite(t).preview(plantest.Merged(scripted, inputs{"image": "debain-13", "nodes": nodes(scripted)}))
 	assert.ErrorContains(t, report.Err(), `no image "debain-13"`)
 }

@@ -38,7 +38,9 @@ type drainStep = custom.Step[DrainInputs, DrainState]
 // DrainInputs returns the inputs of the group's [Drain], once every node has its server.
 func (r *Roll) DrainInputs() DrainInputs {
 	ids := input.Flatten(r.Args.LoadBalancerIDs)
-	in := DrainInputs{Places: input.Of([]spec.Place{}, ids.Mark), Option: r.Options.BlockingOption(), Deletion: r.Deletion()}
+	in := DrainInputs{
+		Places: input.Of([]spec.Place{}, ids.Mark), Option: r.Options.BlockingOption(), Deletion: r.Deletion(),
+	}
 	for _, n := range r.Nodes {
 		in.Places.Mark = input.Join(in.Places.Mark, n.serverID.Mark, input.Mark{Unknown: r.Project == nil})
 		for _, lb := range r.loadBalancers {

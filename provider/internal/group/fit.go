@@ -73,7 +73,12 @@ func (f *plannedLoadBalancer) follow(planned plan.Plan) {
 	f.name, f.kind, f.targets = planned.Spec.Name.Value, planned.Capacity.Type, planned.Capacity.Need.Targets
 	f.networkID = input.Of(subnet.NetworkID, planned.Spec.SubnetID.Mark)
 	f.selectors = append(f.selectors, without(selectorsAmong(planned.Declared.Value), f.selectors)...)
-	f.ports = input.Of(slice.Map(planned.Declared.Value.Where(spec.Part.IsService), spec.Part.Port), planned.Declared.Mark)
+	services := planned.Declared.Value.Where(spec.Part.IsService)
+	f.ports = input.Of(slice.Map(services, spec.Part.Port), planned.Declared.Mark)
+}
+
+func (f *plannedLoadBalancer) lacks(n *Node) bool {
+	return f.live == nil || !hasTarget(f.live, n.Stored.ID)
 }
 
 func selectorsAmong(parts spec.Parts) []string {
@@ -89,7 +94,7 @@ func (c check) loadBalancerFit() {
 		c.selectors(f)
 		for _, n := range c.Nodes {
 			leavesSubnet := !n.SubnetID.Set && len(n.stored.Networks) > 0
-			if n.needsServer() || n.change.Disturbs() || leavesSubnet || f.live == nil || !hasTarget(f.live, n.Stored.ID) {
+			if n.needsServer() || n.change.Disturbs() || leavesSubnet || f.lacks(n) {
 				c.reach(f, n)
 			}
 		}
@@ -106,7 +111,7 @@ func (c check) loadBalancerFit() {
 func (c check) room(f plannedLoadBalancer) {
 	newcomers := 0
 	for _, n := range c.Nodes {
-		if !n.rests() && (f.live == nil || !hasTarget(f.live, n.Stored.ID)) {
+		if !n.rests() && f.lacks(n) {
 			newcomers = c.Shared.Nodes.CountNewcomer(f.name, c.URNs[0]+resource.URN(n.Suffix()))
 		}
 	}
@@ -115,7 +120,8 @@ func (c check) room(f plannedLoadBalancer) {
 	}
 	remedy := "Give it a larger type."
 	if len(c.removed) > 0 {
-		remedy = "New nodes join before old ones leave. Give it a larger type, or remove the old nodes in an earlier run."
+		remedy = "New nodes join before old ones leave. " +
+			"Give it a larger type, or remove the old nodes in an earlier run."
 	}
 	c.Refuse(c.Args.Nodes.Meta, "load balancer %q would have %d targets, and its type %s allows %d. "+remedy,
 		f.name, f.targets+newcomers, f.kind.Name, f.kind.MaxTargets)

@@ -83,8 +83,9 @@ func (r *Roll) findLoadBalancers(ctx context.Context, report *input.Report) erro
 		if err != nil && !errors.Is(err, cloud.ErrGone) {
 			return err
 		}
-		if live != nil && slices.ContainsFunc(r.storedServerIDs(), func(id string) bool { return hasTarget(live, id) }) {
-			r.loadBalancers = append(r.loadBalancers, r.survey(live, r.Args.LoadBalancerIDs.Meta, r.membershipOfFormer(id)))
+		if live != nil && r.isBehind(live) {
+			former := r.survey(live, r.Args.LoadBalancerIDs.Meta, r.membershipOfFormer(id))
+			r.loadBalancers = append(r.loadBalancers, former)
 		}
 	}
 	return nil
@@ -109,13 +110,19 @@ func (r *Roll) formerLoadBalancerIDs() []int64 {
 	return without(slices.Compact(ids), r.knownLoadBalancerIDs())
 }
 
-// membershipOfFormer errs towards keeping the targets, since a component that has not been constructed yet may still come.
+// membershipOfFormer errs towards keeping the targets, since a component that has not been constructed yet may still
+// come.
 func (r *Roll) membershipOfFormer(id int64) membership {
 	mayBeLeaving := slices.ContainsFunc(r.State.Of(id), stack.Resource.IsOurs) && !r.Shared.Announcements.Has(id)
 	if mayBeLeaving || r.Options.Retained || input.Flatten(r.Args.LoadBalancerIDs).Unknown {
 		return lingering
 	}
 	return dropped
+}
+
+// isBehind reports whether any of the group's servers is a target of a load balancer.
+func (r *Roll) isBehind(live *hcloud.LoadBalancer) bool {
+	return slices.ContainsFunc(r.storedServerIDs(), func(id string) bool { return hasTarget(live, id) })
 }
 
 func (r *Roll) storedServerIDs() []string {

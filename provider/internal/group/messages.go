@@ -59,8 +59,8 @@ func (r *Roll) describe(report *input.Report, rolling []*Node, isReplaced func(*
 			}
 			return n.id() + " (changed in place)"
 		})
-		report.Note(input.Meta{}, fmt.Sprintf("rolls %d of %d nodes, %d at a time: %%s.", len(rolling), len(r.Nodes), width),
-			input.Enumerate(steps))
+		summary := fmt.Sprintf("rolls %d of %d nodes, %d at a time", len(rolling), len(r.Nodes), width)
+		report.Note(input.Meta{}, summary+": %s.", input.Enumerate(steps))
 	}
 	if resting := r.inOrder(func(n *Node) bool { return n.rests() && n.isAnyTarget() }); len(resting) > 0 {
 		report.Note(input.Meta{}, "drains these nodes and keeps them out of service: %s.", input.Enumerate(resting))
@@ -100,7 +100,8 @@ func (c check) refuse(o *Objection, lbs loadBalancersByID) {
 		c.Refuse(args.LoadBalancerIDs.Meta, shortage(o)+" Keep its ID in the list until it has other targets, "+
 			"or set waitForHealthy to {minTargets: 0} on that load balancer.", leaving)
 	case len(o.Out) > 0:
-		c.Refuse(args.Nodes.Meta, shortage(o)+" These are out already: %s. "+c.remedyForOut(o.Out)+downtime, leaving, out)
+		c.Refuse(args.Nodes.Meta, shortage(o)+" These are out already: %s. "+c.remedyForOut(o.Out)+downtime,
+			leaving, out)
 	case o.ForGood:
 		c.Refuse(args.Nodes.Meta, shortage(o)+" Remove fewer nodes in one run."+downtime, leaving)
 	case o.Needed > 1:
@@ -130,8 +131,8 @@ func (n *Node) explainWait(lb *loadBalancer, err error) error {
 	case !lb.wait.serves:
 		otherwise = `If no node is meant to be healthy yet, set timeout to "0s"`
 	case len(lb.wait.ports) > 1 && !lb.wait.onAnyPort:
-		otherwise = fmt.Sprintf("If the nodes need not all answer on each of the ports %s, set ports to those that they "+
-			"must answer on", input.Enumerate(lb.wait.ports))
+		otherwise = fmt.Sprintf("If the nodes need not all answer on each of the ports %s, "+
+			"set ports to those that they must answer on", input.Enumerate(lb.wait.ports))
 	}
 	return fmt.Errorf("%w\nThe roll stops here, and the next `pulumi up` waits again. "+
 		"Revert the change, or correct the server or the health check. %s", err, otherwise)

@@ -139,7 +139,8 @@ func (r *Roll) findNodes() {
 // findRemoved lists the group's servers that are no longer declared.
 func (r *Roll) findRemoved(report *input.Report) {
 	for _, server := range r.State.Where(stack.OfKind("Server")) {
-		// A server that a killed run has made has the label and no place. One whose labels are ignored has only a place.
+		// A server that a killed run has made has the label and no place. One whose labels are ignored has only a
+		// place.
 		name := strings.ToLower(server.Name)
 		isOwn := spec.Owns(r.Owner.Value, ServerOf(server.Outputs).Labels) || r.places[name].ServerID == server.ID
 		isDeclared := slices.ContainsFunc(r.Nodes, func(n *Node) bool { return n.Stored.URN == server.URN })

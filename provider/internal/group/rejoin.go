@@ -22,8 +22,8 @@ func (r *Roll) mustRejoin() bool {
 	return slices.ContainsFunc(r.joined(), func(lb *loadBalancer) bool {
 		announced, inProgram := r.Shared.Announcements.Get(lb.live.ID)
 		newPorts := announced.Declared.Value.Where(spec.Part.IsService).Without(announced.Existing)
-		hasNone := !slices.ContainsFunc(r.storedServerIDs(), func(id string) bool { return hasTarget(lb.live, id) })
-		return hasNone || inProgram && (announced.Reshapes() || len(newPorts) > 0 || len(announced.Replacing) > 0)
+		isChanged := inProgram && (announced.Reshapes() || len(newPorts) > 0 || len(announced.Replacing) > 0)
+		return isChanged || !r.isBehind(lb.live)
 	})
 }
 

@@ -81,11 +81,12 @@ type Objection struct {
 // Schedule orders the nodes, and returns the first objection that the run would meet if every node came back healthy.
 func (v View) Schedule() (Schedule, *Objection) {
 	isOut := func(n NodeView) bool { return !n.New && !v.isHealthy(n) }
-	// A node that an earlier run has left sick comes before all others, so that each run stops at the same one. One that
-	// Hetzner reports as healthy may well be, so it comes after the dead.
+	// A node that an earlier run has left sick comes before all others, so that each run stops at the same one. One
+	// that Hetzner reports as healthy may well be, so it comes after the dead.
 	isRepaired := func(n NodeView) bool { return isOut(n) && n.Changes }
 	stalled := v.names(func(n NodeView) bool { return isRepaired(n) && n.Unproven && !v.isReportedHealthy(n) })
-	// Once etcd has lost its majority, the survivor is unhealthy too. It has the only data, so stopped servers go first.
+	// Once etcd has lost its majority, the survivor is unhealthy too. It has the only data, so stopped servers go
+	// first.
 	stopped := v.names(func(n NodeView) bool { return isRepaired(n) && !n.Unproven && n.Stopped })
 	dead := v.names(func(n NodeView) bool { return isRepaired(n) && !n.Unproven && !n.Stopped })
 	doubtful := v.names(func(n NodeView) bool { return isRepaired(n) && v.isReportedHealthy(n) })

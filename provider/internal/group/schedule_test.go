@@ -105,7 +105,9 @@ func TestTheOrderAndTheLimitsOfARun(t *testing.T) {
 
 func TestAllowDowntimeLiftsTheLimitsAndKeepsThePace(t *testing.T) {
 	t.Parallel()
-	for nodes, want := range map[string]string{"hc": "a/1", "hc hc x": "c/1 ab/1", "hd hd hd": "", "hr hr hr": "abc/1"} {
+	for nodes, want := range map[string]string{
+		"hc": "a/1", "hc hc x": "c/1 ab/1", "hd hd hd": "", "hr hr hr": "abc/1",
+	} {
 		v := view(nodes, controlPlanes, 1)
 		v.AllowDowntime = true
 		assert.Equal(t, want, outcome(v), nodes)

@@ -94,8 +94,8 @@ func (n *Node) IsLetGo() bool { return n.letGo }
 
 // Drain takes a node that has been let go off its load balancers, once.
 func (n *Node) Drain(ctx context.Context) error {
-	// The engine is about to delete the server, which would fail. MayBeReplaced cannot refuse for that, since the engine
-	// also asks there about a server that an earlier run has deleted itself.
+	// The engine is about to delete the server, which would fail. MayBeReplaced cannot refuse for that, since the
+	// engine also asks there about a server that an earlier run has deleted itself.
 	if n.isGone && n.replaced {
 		return n.goneError()
 	}

@@ -92,8 +92,8 @@ func (r *Roll) port(lb *loadBalancer, live *hcloud.LoadBalancer, number int, nam
 	return port
 }
 
-// removedAndDrained returns the removed nodes that the run drains. A retained server stays where it is, and so does one that another
-// group or a NodeTarget has taken over.
+// removedAndDrained returns the removed nodes that the run drains. A retained server stays where it is, and so does one
+// that another group or a NodeTarget has taken over.
 func (r *Roll) removedAndDrained() []removedNode {
 	return slices.DeleteFunc(slices.Clone(r.removed), func(l removedNode) bool {
 		return r.storedOption == retainOption || slices.ContainsFunc(r.loadBalancers, func(lb *loadBalancer) bool {

@@ -30,7 +30,8 @@ func (Resource) Delete(ctx context.Context, step step) error {
 // isTakenOver reports whether the load balancer's component, a NodeGroup or another NodeTarget declares a place by now.
 func isTakenOver(step step, place spec.Place) bool {
 	declarer, declared := step.Run.Declarer(place)
-	return declared && (declarer == "" || step.URN != resource.CreateURN(declarer.Name()+Suffix, Token, declarer, "", ""))
+	isOwn := declarer != "" && step.URN == resource.CreateURN(declarer.Name()+Suffix, Token, declarer, "", "")
+	return declared && !isOwn
 }
 
 func mayBeDeleted(ctx context.Context, step step, places []spec.Place) ([]Permit, error) {

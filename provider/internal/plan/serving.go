@@ -45,7 +45,8 @@ func (p *Plan) Baselines(leaving spec.Parts) map[int]health.Baseline {
 func (p *Plan) TrialsOf(service spec.Service) []spec.Service {
 	lb, port := p.Own.LoadBalancer, service.ListenPort.Value
 	getsOtherTargets := len(p.Declared.Value.Where(spec.Part.IsTarget).Without(spec.PartsOf(lb))) > 0
-	if lb == nil || p.SurvivingLoadBalancer() == nil && getsOtherTargets || !p.Spec.KeepsServing() || !slices.Contains(p.Serving, port) {
+	canTry := p.SurvivingLoadBalancer() != nil || lb != nil && !getsOtherTargets
+	if !canTry || !p.Spec.KeepsServing() || !slices.Contains(p.Serving, port) {
 		return nil
 	}
 	return service.Trials(spec.ServiceOf(*cloud.ServiceOn(lb, port)), slices.Concat(p.Declared.Value, spec.PartsOf(lb)))

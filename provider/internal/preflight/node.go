@@ -58,8 +58,8 @@ func (c check) nodeHolder(lb *hcloud.LoadBalancer, target input.Field[spec.Targe
 	announced, _ := c.run.Announcements.Get(lb.ID)
 	switch {
 	case !c.run.Nodes.Declared.Claim(spec.Place{LoadBalancerID: lb.ID, Target: part}, c.component()):
-		c.Refuse(target.Meta, "a NodeGroup or another NodeTarget in this stack puts %s behind load balancer %d too. Remove one.",
-			part, lb.ID)
+		c.Refuse(target.Meta, "a NodeGroup or another NodeTarget in this stack puts %s behind load balancer %d too. "+
+			"Remove one.", part, lb.ID)
 	case announced.Declared.Value.Has(part):
 		c.Refuse(target.Meta, taken+"that component's own inputs. Remove it from those, or remove this NodeTarget.",
 			part, lb.ID)

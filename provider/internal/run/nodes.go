@@ -98,8 +98,8 @@ func (n *Nodes) CountNewcomer(loadBalancer string, node resource.URN) (count int
 	return count
 }
 
-// LockLoadBalancers waits until no other NodeGroup is rolling behind any of the load balancers. Two that rolled at once would
-// each refuse to go on while the other has a node out.
+// LockLoadBalancers waits until no other NodeGroup is rolling behind any of the load balancers. Two that rolled at once
+// would each refuse to go on while the other has a node out.
 func (n *Nodes) LockLoadBalancers(loadBalancerIDs []int64) (done func()) {
 	var held []*sync.Mutex
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(loadBalancerIDs))) {

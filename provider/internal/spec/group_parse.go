@@ -66,6 +66,8 @@ func withoutUserData(inputs property.Map) property.Map {
 var serverName = matching(`^(?i:[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)*)$`,
 	"is not a valid server name. Use a host name: letters, digits, '-' and '.', with a letter or digit at each end.")
 
+var sshKey = matching(`.`, "is empty. Give the name or ID of an SSH key, or remove it.")
+
 func (n *NodeGroupNode) clean(c cleaner, group ServerArgs) {
 	if c.text(&n.Name, serverName); !n.Name.Set {
 		c.Reject(&n.Name.Meta, `is required. Set it to the server's name, such as "cp-1".`)
@@ -102,7 +104,7 @@ func (a *ServerArgs) clean(c cleaner) {
 	c.text(&a.SubnetID, wholeSubnetID)
 	c.text(&a.PlacementGroupID, hetznerID)
 	c.labels(&a.Labels)
-	c.overridingSet(&a.SSHKeys, maxAttached, matching(`.`, "is empty. Give the name or ID of an SSH key, or remove it."))
+	c.overridingSet(&a.SSHKeys, maxAttached, sshKey)
 	c.overridingSet(&a.FirewallIDs, maxFirewalls, hetznerID)
 	if size := len(a.UserData.Value); size > maxUserDataBytes {
 		c.Reject(&a.UserData.Meta, "has %d bytes, and Hetzner's limit is %d. "+

@@ -13,7 +13,8 @@ func TestASelectorMatchesIfEveryTermHolds(t *testing.T) {
 	labels := map[string]string{"role": "worker", "spare": ""}
 	for selector, want := range map[string]bool{
 		"role": true, "zone": false, "!zone": true, "!spare": false,
-		"role=worker": true, "role == worker": true, "role=db": false, "zone=": false, "role!=db": true, "zone!=a": true,
+		"role=worker": true, "role == worker": true, "role=db": false, "zone=": false,
+		"role!=db": true, "zone!=a": true,
 		"role in (db, worker)": true, "zone in (a)": false, "role notin (db,worker)": false, "zone notin (a)": true,
 		"role in (db,worker), spare": true, "role=worker,!spare": false,
 	} {

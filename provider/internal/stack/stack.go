@@ -19,7 +19,8 @@ import (
 type Resource struct {
 	URN resource.URN
 	ID  string `pulumi:"id"`
-	// Name is read from certificates and servers, Type from load balancers, Protocol from services, and Zone from record sets.
+	// Name is read from certificates and servers, Type from load balancers, Protocol from services, and Zone from
+	// record sets.
 	Name     string        `pulumi:"name"`
 	Type     string        `pulumi:"loadBalancerType"`
 	Protocol spec.Protocol `pulumi:"protocol"`
