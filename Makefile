@@ -17,7 +17,7 @@ PLUGINS := bin/pulumi-language-yaml bin/pulumi-language-java bin/pulumi-resource
 ENGINE := bin/pulumi-resource-hcloud $(if $(shell scripts/has-pulumi $(call pulumi-in,tools/engine) && echo yes),,$(CLI))
 
 # These packages hold the tests of every wait for health.
-WAIT_TESTS := $(addprefix ./tests/,health node dns)
+WAIT_TESTS := $(addprefix ./tests/,health node group dns)
 HARSH_TESTS := $(WAIT_TESTS) $(addprefix ./tests/,adoption create)
 NEWEST_TESTS := $(addprefix ./tests/,engine protection upgrade reliance)
 # A pattern that picks among the tests of the waits in test-harsh and test-newest.

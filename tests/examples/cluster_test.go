@@ -60,6 +60,18 @@ func TestIngressIsLeftToTheCloudController(t *testing.T) {
 	s.destroy()
 }
 
+func TestTheProgramOfTheReadmePutsThreeServersBehindTheAPI(t *testing.T) {
+	t.Parallel()
+	s := exampleStack(t, "node-group", "index.ts")
+	_, subnet := s.addNetwork()
+	s.config("subnetId", subnet)
+	s.deploy()
+
+	servers := targetServers(s.loadBalancer().Targets)
+	require.Len(t, servers, 3)
+	assert.Equal(t, "#!/bin/sh\ninstall-node --join https://10.0.1.254:6443", s.cloud.UserData(servers[0]))
+}
+
 func TestHTTPSGetsACertificateAndRecords(t *testing.T) {
 	t.Parallel()
 	s := exampleStack(t, "https", "index.ts")
