@@ -18,9 +18,10 @@ type Args struct {
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no
 	// private address and reaches its targets over their public addresses.
 	SubnetID input.Field[string] `pulumi:"subnetId"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is
-	// already in, else the one with the most targets, else the only one that can hold the load balancer. With
-	// `privateIp`, it is the subnet that contains that address.
+	// The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It
+	// prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both,
+	// the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that
+	// contains that address.
 	Network input.Field[string] `pulumi:"network"`
 	// A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free
 	// address.
@@ -28,9 +29,9 @@ type Args struct {
 	// Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes.
 	// At most 2,000.
 	ExcludeIPs input.List[string] `pulumi:"excludeIps"`
-	// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the
-	// one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the
-	// load balancer.
+	// The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps
+	// it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the
+	// first one in the subnet's network zone. Changing it replaces the load balancer.
 	Location input.Field[string] `pulumi:"location" pool:"no"`
 	// The Hetzner load balancer type. Defaults to `lb11`.
 	Type input.Field[string] `pulumi:"type"`
@@ -44,19 +45,21 @@ type Args struct {
 	// The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces
 	// the load balancer.
 	PrimaryIPv6ID input.Field[string] `pulumi:"primaryIpv6Id" pool:"no"`
-	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+	// The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can
+	// override those. At most 200.
 	Labels input.Field[map[string]input.Field[string]] `pulumi:"labels"`
 	// Whether to refuse deletion, in Pulumi and in Hetzner. Defaults to true for a load balancer that is adopted or
 	// `cloudControllerManaged`, and otherwise to false.
 	DeleteProtection input.Field[bool] `pulumi:"deleteProtection"`
-	// Listeners, merged into the role's default services by `listenPort`. At most 100.
+	// The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default
+	// service changes that service. At most 100.
 	Services input.List[Service] `pulumi:"services"`
 	// Whether to include the role's default services: 6443 and the distribution's other ports for `control-plane`,
 	// 80 and 443 for `ingress`, and all of those for `combined`.
 	DefaultServices input.Field[bool] `pulumi:"defaultServices" default:"true"`
 	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or
-	// target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker`
-	// for `ingress`, and both for `combined`.
+	// target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role
+	// `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
 	LabelSelectors input.List[string] `pulumi:"labelSelectors"`
 	// IDs of servers that become targets. At most 500.
 	ServerIDs input.List[string] `pulumi:"serverIds"`
@@ -66,9 +69,10 @@ type Args struct {
 	// `NodeTarget`s provide the servers. Defaults to true.
 	DefaultTargets input.Field[bool] `pulumi:"defaultTargets"`
 	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there
-	// is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+	// is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts
+	// traffic.
 	PrivateTargets input.Field[bool] `pulumi:"privateTargets"`
-	// Whether control planes take ingress traffic too. Not for the role `control-plane`.
+	// Whether control planes take ingress traffic too. It does not apply to the role `control-plane`.
 	IncludeControlPlanes input.Field[bool] `pulumi:"includeControlPlanes" default:"false"`
 	// Ingress only: whether hcloud-cloud-controller-manager owns the services and targets. Put `serviceAnnotations` on
 	// the Kubernetes Service.
@@ -127,8 +131,8 @@ type HealthCheck struct {
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services
 	// and when an HTTP field is set, and otherwise to `tcp`.
 	Protocol input.Field[Protocol] `pulumi:"protocol"`
-	// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health
-	// check by default.
+	// The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes
+	// API's health check by default.
 	Port input.Field[int] `pulumi:"port"`
 	// Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
 	Interval input.Field[int] `pulumi:"interval"`

@@ -11,13 +11,16 @@ import (
 type GroupArgs struct {
 	// The group's nodes, in any order. The list may be empty. A node may override any of the group's server inputs.
 	Nodes input.List[NodeGroupNode] `pulumi:"nodes" required:"true"`
-	// The IDs of the load balancers that every node goes behind, such as all of a pool's.
+	// The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its
+	// load balancers.
 	LoadBalancerIDs input.List[string] `pulumi:"loadBalancerIds" required:"true"`
-	// How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing.
-	// The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
+	// How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has
+	// `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or
+	// etcd would lose its majority. Defaults to 1.
 	MaxUnavailable input.Field[int] `pulumi:"maxUnavailable"`
-	// True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its
-	// majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+	// Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or
+	// costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on
+	// purpose. Defaults to false.
 	AllowDowntime input.Field[bool] `pulumi:"allowDowntime"`
 	// The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to
 	// `30s`.
@@ -33,7 +36,8 @@ type GroupArgs struct {
 
 // NodeGroupNode is one node of a NodeGroup. A server input that it leaves out has the group's value.
 type NodeGroupNode struct {
-	// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+	// The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and
+	// removes the old one.
 	Name input.Field[string] `pulumi:"name" required:"true"`
 	// The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
 	PrivateIP input.Field[string] `pulumi:"privateIp"`
@@ -53,16 +57,18 @@ type ServerArgs struct {
 	Image input.Field[string] `pulumi:"image"`
 	// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
 	Location input.Field[string] `pulumi:"location"`
-	// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+	// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
 	UserData input.Field[input.Verbatim] `pulumi:"userData"`
 	// The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the
 	// server over that network.
 	SubnetID input.Field[string] `pulumi:"subnetId"`
 	// The names or IDs of SSH keys for the user root. Changing them replaces the server.
 	SSHKeys input.List[string] `pulumi:"sshKeys"`
-	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+	// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud
+	// provider does not remove its last firewall.
 	FirewallIDs input.List[string] `pulumi:"firewallIds"`
-	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+	// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change
+	// this, also change the node's `generation` to replace the server.
 	PlacementGroupID input.Field[string] `pulumi:"placementGroupId"`
 	// The server's labels. A node's labels are added to the group's, and win where the keys are the same.
 	Labels input.Field[map[string]input.Field[string]] `pulumi:"labels"`

@@ -19,14 +19,15 @@ type NodeArgs struct {
 	ServerID input.Field[string] `pulumi:"serverId"`
 	// The address of a dedicated server: public, or in the network's vSwitch subnet. Give this or `serverId`.
 	IP input.Field[string] `pulumi:"ip"`
-	// Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+	// Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a
+	// network, unless the server is already a target at its public address.
 	UsePrivateIP input.Field[bool] `pulumi:"usePrivateIp"`
 	// The time between removing the target and letting the server be deleted, such as `0s` or `2m`. Defaults to `30s`.
 	DrainTime input.Field[string] `pulumi:"drainTime"`
-	// How many other targets must be healthy on each of this server's ports before it may be drained. The default is
-	// one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to
-	// false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A
-	// server that is itself unhealthy may always be drained.
+	// How many other targets must be healthy on each of this server's ports before it may be drained. By default one is
+	// enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the
+	// server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this
+	// number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
 	MinOthers input.Field[int] `pulumi:"minOthers"`
 	// False drains the server and keeps it out, for maintenance. Defaults to true.
 	InService input.Field[bool] `pulumi:"inService"`

@@ -20,10 +20,12 @@ type Outputs struct {
 	// If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`,
 	// else the public IPv4 address, else the private address.
 	Endpoint input.Field[string] `pulumi:"endpoint"`
-	// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
+	// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private
+	// address if that is not set. Empty without a subnet.
 	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`
-	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of
-	// `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the
+	// API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role
+	// `ingress`.
 	JoinEndpoint input.Field[string] `pulumi:"joinEndpoint"`
 	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
 	NetworkID input.Field[string] `pulumi:"networkId"`
@@ -32,6 +34,7 @@ type Outputs struct {
 	// With `cloudControllerManaged`: the annotations that make a Kubernetes Service take this load balancer.
 	ServiceAnnotations input.Field[map[string]string] `pulumi:"serviceAnnotations"`
 	// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or
-	// none with `includeControlPlanes`.
+	// no label if `includeControlPlanes` is true. Put them on the control planes' Node objects, so that the cloud
+	// controller follows that input.
 	ControlPlaneNodeLabels input.Field[map[string]string] `pulumi:"controlPlaneNodeLabels"`
 }

@@ -32,11 +32,12 @@ type PoolOutputs struct {
 	// The URL for clients. Without `hostname`, it is the URL of the alphabetically first location that is not on
 	// standby.
 	Endpoint input.Field[string] `pulumi:"endpoint"`
-	// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty
-	// without a subnet.
+	// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname` or a private
+	// address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
 	PrivateEndpoint input.Field[string] `pulumi:"privateEndpoint"`
-	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of
-	// `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the
+	// API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role
+	// `ingress`.
 	JoinEndpoint input.Field[string] `pulumi:"joinEndpoint"`
 	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
 	NetworkID input.Field[string] `pulumi:"networkId"`
