@@ -48,7 +48,11 @@ func TestShrinkingBelowEtcdsMajorityTakesAllowDowntime(t *testing.T) {
 	UnderBothReadings(t, func(t *testing.T, reading SceneOption) {
 		f := servingFleet(t, 5, reading)
 		f.nodes = f.nodes[:3]
-		f.losingNothing(func() { assert.Contains(t, notesOf(f.up()), "no longer declared: cp-4, cp-5.") })
+		f.losingNothing(func() {
+			up := f.up()
+			assert.Contains(t, notesOf(up), "no longer declared: cp-4, cp-5.")
+			AssertWarnings(t, up, "remove these from etcd's members")
+		})
 		assert.Len(t, f.serverIDs(), 3)
 
 		f.nodes = f.nodes[:1]

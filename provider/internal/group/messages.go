@@ -67,6 +67,11 @@ func (r *Roll) describe(report *input.Report, rolling []*Node, isReplaced func(*
 	}
 	if names := slice.Map(r.removedAndDrained(), func(l removedNode) string { return l.name }); len(names) > 0 {
 		report.Note(input.Meta{}, "drains these nodes, which are no longer declared: %s.", input.Enumerate(names))
+		if r.start.MayServeAPI && len(r.Nodes) > 0 {
+			report.Warn(r.Args.Nodes.Meta, "remove these from etcd's members before you change another control plane: "+
+				"%s. Until then etcd counts them as down, and the next roll could cost it its majority.",
+				input.Enumerate(names))
+		}
 	}
 	for _, lb := range r.loadBalancers {
 		if lb.membership == dropped {
