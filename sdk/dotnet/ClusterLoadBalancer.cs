@@ -25,7 +25,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<ImmutableArray<string>> CertSans { get; private set; } = null!;
 
         /// <summary>
-        /// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
+        /// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or no label if `includeControlPlanes` is true. Put them on the control planes' Node objects, so that the cloud controller follows that input.
         /// </summary>
         [Output("controlPlaneNodeLabels")]
         public Output<ImmutableDictionary<string, string>> ControlPlaneNodeLabels { get; private set; } = null!;
@@ -49,7 +49,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<string> Ipv6 { get; private set; } = null!;
 
         /// <summary>
-        /// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        /// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
         /// </summary>
         [Output("joinEndpoint")]
         public Output<string> JoinEndpoint { get; private set; } = null!;
@@ -79,7 +79,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<string> NetworkId { get; private set; } = null!;
 
         /// <summary>
-        /// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
+        /// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private address if that is not set. Empty without a subnet.
         /// </summary>
         [Output("privateEndpoint")]
         public Output<string> PrivateEndpoint { get; private set; } = null!;
@@ -222,7 +222,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Hostname { get; set; }
 
         /// <summary>
-        /// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        /// Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
         /// </summary>
         [Input("includeControlPlanes")]
         public Input<bool>? IncludeControlPlanes { get; set; }
@@ -231,7 +231,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _labelSelectors;
 
         /// <summary>
-        /// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+        /// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
         /// </summary>
         public InputList<string> LabelSelectors
         {
@@ -243,7 +243,7 @@ namespace Pulumihcloudx.HCloudX
         private InputMap<string>? _labels;
 
         /// <summary>
-        /// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+        /// The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
         /// </summary>
         public InputMap<string> Labels
         {
@@ -252,7 +252,7 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
-        /// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
+        /// The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the first one in the subnet's network zone. Changing it replaces the load balancer.
         /// </summary>
         [Input("location")]
         public Input<string>? Location { get; set; }
@@ -264,7 +264,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Name { get; set; }
 
         /// <summary>
-        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+        /// The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
         /// </summary>
         [Input("network")]
         public Input<string>? Network { get; set; }
@@ -300,7 +300,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? PrivateIp { get; set; }
 
         /// <summary>
-        /// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        /// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         /// </summary>
         [Input("privateTargets")]
         public Input<bool>? PrivateTargets { get; set; }
@@ -333,7 +333,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<Inputs.ServiceArgs>? _services;
 
         /// <summary>
-        /// Listeners, merged into the role's default services by `listenPort`. At most 100.
+        /// The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         /// </summary>
         public InputList<Inputs.ServiceArgs> Services
         {

@@ -41,7 +41,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<ImmutableDictionary<string, string>> Ipv6s { get; private set; } = null!;
 
         /// <summary>
-        /// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        /// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
         /// </summary>
         [Output("joinEndpoint")]
         public Output<string> JoinEndpoint { get; private set; } = null!;
@@ -59,7 +59,7 @@ namespace Pulumihcloudx.HCloudX
         public Output<string> NetworkId { get; private set; } = null!;
 
         /// <summary>
-        /// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
+        /// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname` or a private address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
         /// </summary>
         [Output("privateEndpoint")]
         public Output<string> PrivateEndpoint { get; private set; } = null!;
@@ -184,7 +184,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Hostname { get; set; }
 
         /// <summary>
-        /// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        /// Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
         /// </summary>
         [Input("includeControlPlanes")]
         public Input<bool>? IncludeControlPlanes { get; set; }
@@ -193,7 +193,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _labelSelectors;
 
         /// <summary>
-        /// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+        /// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
         /// </summary>
         public InputList<string> LabelSelectors
         {
@@ -205,7 +205,7 @@ namespace Pulumihcloudx.HCloudX
         private InputMap<string>? _labels;
 
         /// <summary>
-        /// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+        /// The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
         /// </summary>
         public InputMap<string> Labels
         {
@@ -232,7 +232,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Name { get; set; }
 
         /// <summary>
-        /// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+        /// The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
         /// </summary>
         [Input("network")]
         public Input<string>? Network { get; set; }
@@ -250,7 +250,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? PrivateHostname { get; set; }
 
         /// <summary>
-        /// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        /// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         /// </summary>
         [Input("privateTargets")]
         public Input<bool>? PrivateTargets { get; set; }
@@ -283,7 +283,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<Inputs.ServiceArgs>? _services;
 
         /// <summary>
-        /// Listeners, merged into the role's default services by `listenPort`. At most 100.
+        /// The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         /// </summary>
         public InputList<Inputs.ServiceArgs> Services
         {

@@ -70,7 +70,7 @@ namespace Pulumihcloudx.HCloudX
     public sealed class NodeGroupArgs : global::Pulumi.ResourceArgs
     {
         /// <summary>
-        /// True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+        /// Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
         /// </summary>
         [Input("allowDowntime")]
         public Input<bool>? AllowDowntime { get; set; }
@@ -91,7 +91,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _firewallIds;
 
         /// <summary>
-        /// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        /// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
         /// </summary>
         public InputList<string> FirewallIds
         {
@@ -127,7 +127,7 @@ namespace Pulumihcloudx.HCloudX
         private InputList<string>? _loadBalancerIds;
 
         /// <summary>
-        /// The IDs of the load balancers that every node goes behind, such as all of a pool's.
+        /// The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
         /// </summary>
         public InputList<string> LoadBalancerIds
         {
@@ -142,7 +142,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Location { get; set; }
 
         /// <summary>
-        /// How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
+        /// How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
         /// </summary>
         [Input("maxUnavailable")]
         public Input<int>? MaxUnavailable { get; set; }
@@ -160,7 +160,7 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
-        /// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        /// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
         /// </summary>
         [Input("placementGroupId")]
         public Input<string>? PlacementGroupId { get; set; }
@@ -220,7 +220,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string>? Timeout { get; set; }
 
         /// <summary>
-        /// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        /// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
         /// </summary>
         [Input("userData")]
         public Input<string>? UserData { get; set; }

@@ -76,7 +76,7 @@ namespace Pulumihcloudx.HCloudX
         public Input<string> LoadBalancerId { get; set; } = null!;
 
         /// <summary>
-        /// How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+        /// How many other targets must be healthy on each of this server's ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
         /// </summary>
         [Input("minOthers")]
         public Input<int>? MinOthers { get; set; }
@@ -118,7 +118,7 @@ namespace Pulumihcloudx.HCloudX
         }
 
         /// <summary>
-        /// Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+        /// Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
         /// </summary>
         [Input("usePrivateIp")]
         public Input<bool>? UsePrivateIp { get; set; }

@@ -51,7 +51,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly certSans: pulumi.Output<string[]>;
     /**
-     * Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
+     * Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or no label if `includeControlPlanes` is true. Put them on the control planes' Node objects, so that the cloud controller follows that input.
      */
     declare public /*out*/ readonly controlPlaneNodeLabels: pulumi.Output<{[key: string]: string}>;
     /**
@@ -67,7 +67,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly ipv6: pulumi.Output<string>;
     /**
-     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
      */
     declare public /*out*/ readonly joinEndpoint: pulumi.Output<string>;
     /**
@@ -87,7 +87,7 @@ export class ClusterLoadBalancer extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly networkId: pulumi.Output<string>;
     /**
-     * The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
+     * The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private address if that is not set. Empty without a subnet.
      */
     declare public /*out*/ readonly privateEndpoint: pulumi.Output<string>;
     /**
@@ -238,19 +238,19 @@ export interface ClusterLoadBalancerArgs {
      */
     hostname?: pulumi.Input<string | undefined>;
     /**
-     * Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+     * Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
      */
     includeControlPlanes?: pulumi.Input<boolean | undefined>;
     /**
-     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
      */
     labelSelectors?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+     * The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
+     * The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the first one in the subnet's network zone. Changing it replaces the load balancer.
      */
     location?: pulumi.Input<string | undefined>;
     /**
@@ -258,7 +258,7 @@ export interface ClusterLoadBalancerArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+     * The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
      */
     network?: pulumi.Input<string | undefined>;
     /**
@@ -282,7 +282,7 @@ export interface ClusterLoadBalancerArgs {
      */
     privateIp?: pulumi.Input<string | undefined>;
     /**
-     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
      */
     privateTargets?: pulumi.Input<boolean | undefined>;
     /**
@@ -298,7 +298,7 @@ export interface ClusterLoadBalancerArgs {
      */
     serverIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Listeners, merged into the role's default services by `listenPort`. At most 100.
+     * The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
      */
     services?: pulumi.Input<pulumi.Input<inputs.ServiceArgs>[] | undefined>;
     /**

@@ -42,7 +42,7 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly ipv6s: pulumi.Output<{[key: string]: string}>;
     /**
-     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
      */
     declare public /*out*/ readonly joinEndpoint: pulumi.Output<string>;
     /**
@@ -54,7 +54,7 @@ export class ClusterLoadBalancerPool extends pulumi.ComponentResource {
      */
     declare public /*out*/ readonly networkId: pulumi.Output<string>;
     /**
-     * The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
+     * The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname` or a private address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
      */
     declare public /*out*/ readonly privateEndpoint: pulumi.Output<string>;
     /**
@@ -187,15 +187,15 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     hostname?: pulumi.Input<string | undefined>;
     /**
-     * Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+     * Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
      */
     includeControlPlanes?: pulumi.Input<boolean | undefined>;
     /**
-     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
      */
     labelSelectors?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+     * The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
@@ -207,7 +207,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     name?: pulumi.Input<string | undefined>;
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+     * The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
      */
     network?: pulumi.Input<string | undefined>;
     /**
@@ -219,7 +219,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     privateHostname?: pulumi.Input<string | undefined>;
     /**
-     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
      */
     privateTargets?: pulumi.Input<boolean | undefined>;
     /**
@@ -235,7 +235,7 @@ export interface ClusterLoadBalancerPoolArgs {
      */
     serverIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
-     * Listeners, merged into the role's default services by `listenPort`. At most 100.
+     * The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
      */
     services?: pulumi.Input<pulumi.Input<inputs.ServiceArgs>[] | undefined>;
     /**

@@ -99,7 +99,7 @@ export class NodeGroup extends pulumi.ComponentResource {
  */
 export interface NodeGroupArgs {
     /**
-     * True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+     * Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
      */
     allowDowntime?: pulumi.Input<boolean | undefined>;
     /**
@@ -111,7 +111,7 @@ export interface NodeGroupArgs {
      */
     drainTime?: pulumi.Input<string | undefined>;
     /**
-     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+     * The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
      */
     firewallIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -127,7 +127,7 @@ export interface NodeGroupArgs {
      */
     labels?: pulumi.Input<{[key: string]: pulumi.Input<string>} | undefined>;
     /**
-     * The IDs of the load balancers that every node goes behind, such as all of a pool's.
+     * The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
      */
     loadBalancerIds: pulumi.Input<pulumi.Input<string>[]>;
     /**
@@ -135,7 +135,7 @@ export interface NodeGroupArgs {
      */
     location?: pulumi.Input<string | undefined>;
     /**
-     * How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
+     * How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
      */
     maxUnavailable?: pulumi.Input<number | undefined>;
     /**
@@ -143,7 +143,7 @@ export interface NodeGroupArgs {
      */
     nodes: pulumi.Input<pulumi.Input<inputs.NodeGroupNodeArgs>[]>;
     /**
-     * The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+     * The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
      */
     placementGroupId?: pulumi.Input<string | undefined>;
     /**
@@ -175,7 +175,7 @@ export interface NodeGroupArgs {
      */
     timeout?: pulumi.Input<string | undefined>;
     /**
-     * What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+     * The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
      */
     userData?: pulumi.Input<string | undefined>;
 }

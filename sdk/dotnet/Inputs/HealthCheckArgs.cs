@@ -35,7 +35,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         public Input<string>? Path { get; set; }
 
         /// <summary>
-        /// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+        /// The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
         /// </summary>
         [Input("port")]
         public Input<int>? Port { get; set; }

@@ -26,7 +26,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         private InputList<string>? _firewallIds;
 
         /// <summary>
-        /// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        /// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
         /// </summary>
         public InputList<string> FirewallIds
         {
@@ -77,13 +77,13 @@ namespace Pulumihcloudx.HCloudX.Inputs
         public Input<string>? Location { get; set; }
 
         /// <summary>
-        /// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+        /// The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
         /// </summary>
         [Input("name", required: true)]
         public Input<string> Name { get; set; } = null!;
 
         /// <summary>
-        /// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        /// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
         /// </summary>
         [Input("placementGroupId")]
         public Input<string>? PlacementGroupId { get; set; }
@@ -131,7 +131,7 @@ namespace Pulumihcloudx.HCloudX.Inputs
         public Input<string>? SubnetId { get; set; }
 
         /// <summary>
-        /// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        /// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
         /// </summary>
         [Input("userData")]
         public Input<string>? UserData { get; set; }

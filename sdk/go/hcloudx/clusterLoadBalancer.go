@@ -65,7 +65,7 @@ type ClusterLoadBalancer struct {
 
 	// Every name and address of the load balancer, for the API server's certificate. For k0s, wildcards are left out.
 	CertSans pulumi.StringArrayOutput `pulumi:"certSans"`
-	// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
+	// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or no label if `includeControlPlanes` is true. Put them on the control planes' Node objects, so that the cloud controller follows that input.
 	ControlPlaneNodeLabels pulumi.StringMapOutput `pulumi:"controlPlaneNodeLabels"`
 	// The URL for clients: `https://<host>:6443` for the Kubernetes API, and `https://<host>` for the role `ingress`. If the load balancer has no service on that port, the URL has a port that it does serve. The host is `hostname`, else the public IPv4 address, else the private address.
 	Endpoint pulumi.StringOutput `pulumi:"endpoint"`
@@ -73,7 +73,7 @@ type ClusterLoadBalancer struct {
 	Ipv4 pulumi.StringOutput `pulumi:"ipv4"`
 	// The public IPv6 address. Empty while `publicInterface` is false.
 	Ipv6 pulumi.StringOutput `pulumi:"ipv6"`
-	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
 	JoinEndpoint pulumi.StringOutput `pulumi:"joinEndpoint"`
 	// The load balancer's ID in Hetzner.
 	LoadBalancerId pulumi.StringOutput `pulumi:"loadBalancerId"`
@@ -83,7 +83,7 @@ type ClusterLoadBalancer struct {
 	Name pulumi.StringOutput `pulumi:"name"`
 	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
 	NetworkId pulumi.StringOutput `pulumi:"networkId"`
-	// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
+	// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private address if that is not set. Empty without a subnet.
 	PrivateEndpoint pulumi.StringOutput `pulumi:"privateEndpoint"`
 	// The private address. Empty without a subnet.
 	PrivateIp pulumi.StringOutput `pulumi:"privateIp"`
@@ -151,17 +151,17 @@ type clusterLoadBalancerArgs struct {
 	ExcludeIps []string `pulumi:"excludeIps"`
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname *string `pulumi:"hostname"`
-	// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+	// Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
 	IncludeControlPlanes *bool `pulumi:"includeControlPlanes"`
-	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
 	LabelSelectors []string `pulumi:"labelSelectors"`
-	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+	// The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
 	Labels map[string]string `pulumi:"labels"`
-	// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
+	// The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the first one in the subnet's network zone. Changing it replaces the load balancer.
 	Location *string `pulumi:"location"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+	// The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
 	Network *string `pulumi:"network"`
 	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
@@ -173,7 +173,7 @@ type clusterLoadBalancerArgs struct {
 	PrivateHostname *string `pulumi:"privateHostname"`
 	// A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
 	PrivateIp *string `pulumi:"privateIp"`
-	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
 	PrivateTargets *bool `pulumi:"privateTargets"`
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface *bool `pulumi:"publicInterface"`
@@ -181,7 +181,7 @@ type clusterLoadBalancerArgs struct {
 	Role *string `pulumi:"role"`
 	// IDs of servers that become targets. At most 500.
 	ServerIds []string `pulumi:"serverIds"`
-	// Listeners, merged into the role's default services by `listenPort`. At most 100.
+	// The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
 	Services []Service `pulumi:"services"`
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId *string `pulumi:"subnetId"`
@@ -223,17 +223,17 @@ type ClusterLoadBalancerArgs struct {
 	ExcludeIps pulumi.StringArrayInput
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname pulumi.StringPtrInput
-	// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+	// Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
 	IncludeControlPlanes pulumi.BoolPtrInput
-	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
 	LabelSelectors pulumi.StringArrayInput
-	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+	// The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
 	Labels pulumi.StringMapInput
-	// The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
+	// The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the first one in the subnet's network zone. Changing it replaces the load balancer.
 	Location pulumi.StringPtrInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+	// The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
 	Network pulumi.StringPtrInput
 	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns pulumi.BoolPtrInput
@@ -245,7 +245,7 @@ type ClusterLoadBalancerArgs struct {
 	PrivateHostname pulumi.StringPtrInput
 	// A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
 	PrivateIp pulumi.StringPtrInput
-	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
 	PrivateTargets pulumi.BoolPtrInput
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface pulumi.BoolPtrInput
@@ -253,7 +253,7 @@ type ClusterLoadBalancerArgs struct {
 	Role pulumi.StringPtrInput
 	// IDs of servers that become targets. At most 500.
 	ServerIds pulumi.StringArrayInput
-	// Listeners, merged into the role's default services by `listenPort`. At most 100.
+	// The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
 	Services ServiceArrayInput
 	// The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
 	SubnetId pulumi.StringPtrInput
@@ -307,7 +307,7 @@ func (o ClusterLoadBalancerOutput) CertSans() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringArrayOutput { return v.CertSans }).(pulumi.StringArrayOutput)
 }
 
-// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
+// Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or no label if `includeControlPlanes` is true. Put them on the control planes' Node objects, so that the cloud controller follows that input.
 func (o ClusterLoadBalancerOutput) ControlPlaneNodeLabels() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringMapOutput { return v.ControlPlaneNodeLabels }).(pulumi.StringMapOutput)
 }
@@ -327,7 +327,7 @@ func (o ClusterLoadBalancerOutput) Ipv6() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.Ipv6 }).(pulumi.StringOutput)
 }
 
-// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
 func (o ClusterLoadBalancerOutput) JoinEndpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.JoinEndpoint }).(pulumi.StringOutput)
 }
@@ -352,7 +352,7 @@ func (o ClusterLoadBalancerOutput) NetworkId() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.NetworkId }).(pulumi.StringOutput)
 }
 
-// The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
+// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private address if that is not set. Empty without a subnet.
 func (o ClusterLoadBalancerOutput) PrivateEndpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancer) pulumi.StringOutput { return v.PrivateEndpoint }).(pulumi.StringOutput)
 }

@@ -24,13 +24,13 @@ type ClusterLoadBalancerPool struct {
 	Ipv4s pulumi.StringMapOutput `pulumi:"ipv4s"`
 	// The public IPv6 addresses, by location. They are empty while `publicInterface` is false.
 	Ipv6s pulumi.StringMapOutput `pulumi:"ipv6s"`
-	// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+	// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
 	JoinEndpoint pulumi.StringOutput `pulumi:"joinEndpoint"`
 	// The load balancers' IDs in Hetzner, by location.
 	LoadBalancerIds pulumi.StringMapOutput `pulumi:"loadBalancerIds"`
 	// The network's ID, for the cloud controller's `HCLOUD_NETWORK`. Empty without a subnet.
 	NetworkId pulumi.StringOutput `pulumi:"networkId"`
-	// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
+	// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname` or a private address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
 	PrivateEndpoint pulumi.StringOutput `pulumi:"privateEndpoint"`
 	// The private addresses, by location. They are empty without a subnet.
 	PrivateIps pulumi.StringMapOutput `pulumi:"privateIps"`
@@ -92,23 +92,23 @@ type clusterLoadBalancerPoolArgs struct {
 	ExcludeIps []string `pulumi:"excludeIps"`
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname *string `pulumi:"hostname"`
-	// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+	// Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
 	IncludeControlPlanes *bool `pulumi:"includeControlPlanes"`
-	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
 	LabelSelectors []string `pulumi:"labelSelectors"`
-	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+	// The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
 	Labels map[string]string `pulumi:"labels"`
 	// The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
 	Locations []string `pulumi:"locations"`
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name *string `pulumi:"name"`
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+	// The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
 	Network *string `pulumi:"network"`
 	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns *bool `pulumi:"overwriteDns"`
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname *string `pulumi:"privateHostname"`
-	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
 	PrivateTargets *bool `pulumi:"privateTargets"`
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface *bool `pulumi:"publicInterface"`
@@ -116,7 +116,7 @@ type clusterLoadBalancerPoolArgs struct {
 	Role *string `pulumi:"role"`
 	// IDs of servers that become targets. At most 500.
 	ServerIds []string `pulumi:"serverIds"`
-	// Listeners, merged into the role's default services by `listenPort`. At most 100.
+	// The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
 	Services []Service `pulumi:"services"`
 	// Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
 	StandbyLocations []string `pulumi:"standbyLocations"`
@@ -156,23 +156,23 @@ type ClusterLoadBalancerPoolArgs struct {
 	ExcludeIps pulumi.StringArrayInput
 	// The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
 	Hostname pulumi.StringPtrInput
-	// Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+	// Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
 	IncludeControlPlanes pulumi.BoolPtrInput
-	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+	// Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
 	LabelSelectors pulumi.StringArrayInput
-	// Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+	// The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
 	Labels pulumi.StringMapInput
 	// The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
 	Locations pulumi.StringArrayInput
 	// The name in Hetzner. Defaults to `<clusterName>-<role>`.
 	Name pulumi.StringPtrInput
-	// The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+	// The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
 	Network pulumi.StringPtrInput
 	// Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
 	OverwriteDns pulumi.BoolPtrInput
 	// A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
 	PrivateHostname pulumi.StringPtrInput
-	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+	// Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
 	PrivateTargets pulumi.BoolPtrInput
 	// Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
 	PublicInterface pulumi.BoolPtrInput
@@ -180,7 +180,7 @@ type ClusterLoadBalancerPoolArgs struct {
 	Role pulumi.StringPtrInput
 	// IDs of servers that become targets. At most 500.
 	ServerIds pulumi.StringArrayInput
-	// Listeners, merged into the role's default services by `listenPort`. At most 100.
+	// The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
 	Services ServiceArrayInput
 	// Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
 	StandbyLocations pulumi.StringArrayInput
@@ -251,7 +251,7 @@ func (o ClusterLoadBalancerPoolOutput) Ipv6s() pulumi.StringMapOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringMapOutput { return v.Ipv6s }).(pulumi.StringMapOutput)
 }
 
-// Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+// The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
 func (o ClusterLoadBalancerPoolOutput) JoinEndpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.JoinEndpoint }).(pulumi.StringOutput)
 }
@@ -266,7 +266,7 @@ func (o ClusterLoadBalancerPoolOutput) NetworkId() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.NetworkId }).(pulumi.StringOutput)
 }
 
-// The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
+// The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname` or a private address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
 func (o ClusterLoadBalancerPoolOutput) PrivateEndpoint() pulumi.StringOutput {
 	return o.ApplyT(func(v *ClusterLoadBalancerPool) pulumi.StringOutput { return v.PrivateEndpoint }).(pulumi.StringOutput)
 }

@@ -49,13 +49,13 @@ func NewNodeGroup(ctx *pulumi.Context,
 }
 
 type nodeGroupArgs struct {
-	// True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+	// Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
 	AllowDowntime *bool `pulumi:"allowDowntime"`
 	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
 	Backups *bool `pulumi:"backups"`
 	// The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
 	DrainTime *string `pulumi:"drainTime"`
-	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+	// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
 	FirewallIds []string `pulumi:"firewallIds"`
 	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
 	Image *string `pulumi:"image"`
@@ -63,15 +63,15 @@ type nodeGroupArgs struct {
 	KeepDisk *bool `pulumi:"keepDisk"`
 	// The server's labels. A node's labels are added to the group's, and win where the keys are the same.
 	Labels map[string]string `pulumi:"labels"`
-	// The IDs of the load balancers that every node goes behind, such as all of a pool's.
+	// The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
 	LoadBalancerIds []string `pulumi:"loadBalancerIds"`
 	// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
 	Location *string `pulumi:"location"`
-	// How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
+	// How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
 	MaxUnavailable *int `pulumi:"maxUnavailable"`
 	// The group's nodes, in any order. The list may be empty. A node may override any of the group's server inputs.
 	Nodes []NodeGroupNode `pulumi:"nodes"`
-	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+	// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
 	PlacementGroupId *string `pulumi:"placementGroupId"`
 	// The listen ports on which a node must be healthy. Defaults to those on which any of the group's nodes is healthy when the run begins.
 	Ports []int `pulumi:"ports"`
@@ -87,19 +87,19 @@ type nodeGroupArgs struct {
 	SubnetId *string `pulumi:"subnetId"`
 	// How long to wait for a node to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
 	Timeout *string `pulumi:"timeout"`
-	// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+	// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
 	UserData *string `pulumi:"userData"`
 }
 
 // The set of arguments for constructing a NodeGroup resource.
 type NodeGroupArgs struct {
-	// True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+	// Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
 	AllowDowntime pulumi.BoolPtrInput
 	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
 	Backups pulumi.BoolPtrInput
 	// The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
 	DrainTime pulumi.StringPtrInput
-	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+	// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
 	FirewallIds pulumi.StringArrayInput
 	// The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
 	Image pulumi.StringPtrInput
@@ -107,15 +107,15 @@ type NodeGroupArgs struct {
 	KeepDisk pulumi.BoolPtrInput
 	// The server's labels. A node's labels are added to the group's, and win where the keys are the same.
 	Labels pulumi.StringMapInput
-	// The IDs of the load balancers that every node goes behind, such as all of a pool's.
+	// The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
 	LoadBalancerIds pulumi.StringArrayInput
 	// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
 	Location pulumi.StringPtrInput
-	// How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
+	// How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
 	MaxUnavailable pulumi.IntPtrInput
 	// The group's nodes, in any order. The list may be empty. A node may override any of the group's server inputs.
 	Nodes NodeGroupNodeArrayInput
-	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+	// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
 	PlacementGroupId pulumi.StringPtrInput
 	// The listen ports on which a node must be healthy. Defaults to those on which any of the group's nodes is healthy when the run begins.
 	Ports pulumi.IntArrayInput
@@ -131,7 +131,7 @@ type NodeGroupArgs struct {
 	SubnetId pulumi.StringPtrInput
 	// How long to wait for a node to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
 	Timeout pulumi.StringPtrInput
-	// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+	// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
 	UserData pulumi.StringPtrInput
 }
 

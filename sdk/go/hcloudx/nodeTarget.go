@@ -48,7 +48,7 @@ type nodeTargetArgs struct {
 	Ip *string `pulumi:"ip"`
 	// The ID of any load balancer in the project.
 	LoadBalancerId string `pulumi:"loadBalancerId"`
-	// How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+	// How many other targets must be healthy on each of this server's ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
 	MinOthers *int `pulumi:"minOthers"`
 	// The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
 	Ports []int `pulumi:"ports"`
@@ -58,7 +58,7 @@ type nodeTargetArgs struct {
 	Timeout *string `pulumi:"timeout"`
 	// Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
 	Triggers []string `pulumi:"triggers"`
-	// Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+	// Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
 	UsePrivateIp *bool `pulumi:"usePrivateIp"`
 }
 
@@ -72,7 +72,7 @@ type NodeTargetArgs struct {
 	Ip pulumi.StringPtrInput
 	// The ID of any load balancer in the project.
 	LoadBalancerId pulumi.StringInput
-	// How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+	// How many other targets must be healthy on each of this server's ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
 	MinOthers pulumi.IntPtrInput
 	// The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
 	Ports pulumi.IntArrayInput
@@ -82,7 +82,7 @@ type NodeTargetArgs struct {
 	Timeout pulumi.StringPtrInput
 	// Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
 	Triggers pulumi.StringArrayInput
-	// Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+	// Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
 	UsePrivateIp pulumi.BoolPtrInput
 }
 

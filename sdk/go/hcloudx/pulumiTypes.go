@@ -21,7 +21,7 @@ type HealthCheck struct {
 	Interval *int `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path *string `pulumi:"path"`
-	// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+	// The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
 	Port *int `pulumi:"port"`
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
 	Protocol *string `pulumi:"protocol"`
@@ -56,7 +56,7 @@ type HealthCheckArgs struct {
 	Interval pulumi.IntPtrInput `pulumi:"interval"`
 	// The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
 	Path pulumi.StringPtrInput `pulumi:"path"`
-	// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+	// The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
 	Port pulumi.IntPtrInput `pulumi:"port"`
 	// The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
 	Protocol pulumi.StringPtrInput `pulumi:"protocol"`
@@ -165,7 +165,7 @@ func (o HealthCheckOutput) Path() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *string { return v.Path }).(pulumi.StringPtrOutput)
 }
 
-// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+// The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
 func (o HealthCheckOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v HealthCheck) *int { return v.Port }).(pulumi.IntPtrOutput)
 }
@@ -254,7 +254,7 @@ func (o HealthCheckPtrOutput) Path() pulumi.StringPtrOutput {
 	}).(pulumi.StringPtrOutput)
 }
 
-// The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+// The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
 func (o HealthCheckPtrOutput) Port() pulumi.IntPtrOutput {
 	return o.ApplyT(func(v *HealthCheck) *int {
 		if v == nil {
@@ -544,7 +544,7 @@ func (o HttpSettingsPtrOutput) TimeoutIdle() pulumi.IntPtrOutput {
 type NodeGroupNode struct {
 	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
 	Backups *bool `pulumi:"backups"`
-	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+	// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
 	FirewallIds []string `pulumi:"firewallIds"`
 	// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
 	Generation *int `pulumi:"generation"`
@@ -558,9 +558,9 @@ type NodeGroupNode struct {
 	Labels map[string]string `pulumi:"labels"`
 	// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
 	Location *string `pulumi:"location"`
-	// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+	// The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
 	Name string `pulumi:"name"`
-	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+	// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
 	PlacementGroupId *string `pulumi:"placementGroupId"`
 	// The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
 	PrivateIp *string `pulumi:"privateIp"`
@@ -574,7 +574,7 @@ type NodeGroupNode struct {
 	SshKeys []string `pulumi:"sshKeys"`
 	// The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
 	SubnetId *string `pulumi:"subnetId"`
-	// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+	// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
 	UserData *string `pulumi:"userData"`
 }
 
@@ -593,7 +593,7 @@ type NodeGroupNodeInput interface {
 type NodeGroupNodeArgs struct {
 	// Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
 	Backups pulumi.BoolPtrInput `pulumi:"backups"`
-	// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+	// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
 	FirewallIds pulumi.StringArrayInput `pulumi:"firewallIds"`
 	// A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
 	Generation pulumi.IntPtrInput `pulumi:"generation"`
@@ -607,9 +607,9 @@ type NodeGroupNodeArgs struct {
 	Labels pulumi.StringMapInput `pulumi:"labels"`
 	// The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
 	Location pulumi.StringPtrInput `pulumi:"location"`
-	// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+	// The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
 	Name pulumi.StringInput `pulumi:"name"`
-	// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+	// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
 	PlacementGroupId pulumi.StringPtrInput `pulumi:"placementGroupId"`
 	// The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
 	PrivateIp pulumi.StringPtrInput `pulumi:"privateIp"`
@@ -623,7 +623,7 @@ type NodeGroupNodeArgs struct {
 	SshKeys pulumi.StringArrayInput `pulumi:"sshKeys"`
 	// The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
 	SubnetId pulumi.StringPtrInput `pulumi:"subnetId"`
-	// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+	// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
 	UserData pulumi.StringPtrInput `pulumi:"userData"`
 }
 
@@ -684,7 +684,7 @@ func (o NodeGroupNodeOutput) Backups() pulumi.BoolPtrOutput {
 	return o.ApplyT(func(v NodeGroupNode) *bool { return v.Backups }).(pulumi.BoolPtrOutput)
 }
 
-// The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+// The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
 func (o NodeGroupNodeOutput) FirewallIds() pulumi.StringArrayOutput {
 	return o.ApplyT(func(v NodeGroupNode) []string { return v.FirewallIds }).(pulumi.StringArrayOutput)
 }
@@ -719,12 +719,12 @@ func (o NodeGroupNodeOutput) Location() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v NodeGroupNode) *string { return v.Location }).(pulumi.StringPtrOutput)
 }
 
-// The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+// The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
 func (o NodeGroupNodeOutput) Name() pulumi.StringOutput {
 	return o.ApplyT(func(v NodeGroupNode) string { return v.Name }).(pulumi.StringOutput)
 }
 
-// The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+// The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
 func (o NodeGroupNodeOutput) PlacementGroupId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v NodeGroupNode) *string { return v.PlacementGroupId }).(pulumi.StringPtrOutput)
 }
@@ -759,7 +759,7 @@ func (o NodeGroupNodeOutput) SubnetId() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v NodeGroupNode) *string { return v.SubnetId }).(pulumi.StringPtrOutput)
 }
 
-// What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+// The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
 func (o NodeGroupNodeOutput) UserData() pulumi.StringPtrOutput {
 	return o.ApplyT(func(v NodeGroupNode) *string { return v.UserData }).(pulumi.StringPtrOutput)
 }

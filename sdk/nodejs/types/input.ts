@@ -23,7 +23,7 @@ export interface HealthCheckArgs {
      */
     path?: pulumi.Input<string | undefined>;
     /**
-     * The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+     * The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
      */
     port?: pulumi.Input<number | undefined>;
     /**
@@ -87,7 +87,7 @@ export interface NodeGroupNodeArgs {
      */
     backups?: pulumi.Input<boolean | undefined>;
     /**
-     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+     * The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
      */
     firewallIds?: pulumi.Input<pulumi.Input<string>[] | undefined>;
     /**
@@ -115,11 +115,11 @@ export interface NodeGroupNodeArgs {
      */
     location?: pulumi.Input<string | undefined>;
     /**
-     * The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+     * The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
      */
     name: pulumi.Input<string>;
     /**
-     * The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+     * The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
      */
     placementGroupId?: pulumi.Input<string | undefined>;
     /**
@@ -147,7 +147,7 @@ export interface NodeGroupNodeArgs {
      */
     subnetId?: pulumi.Input<string | undefined>;
     /**
-     * What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+     * The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
      */
     userData?: pulumi.Input<string | undefined>;
 }

@@ -46,7 +46,7 @@ class HealthCheckArgsDict(TypedDict):
     """
     port: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
-    The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+    The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
     """
     protocol: NotRequired[pulumi.Input[Optional[Union[_builtins.str, 'Protocol']]]]
     """
@@ -92,7 +92,7 @@ class HealthCheckArgs:
         :param pulumi.Input[_builtins.str] domain: The Host header to send. By default there is none.
         :param pulumi.Input[_builtins.int] interval: Seconds between probes, from 3 to 60. Defaults to 5, or to `timeout` if that is longer.
         :param pulumi.Input[_builtins.str] path: The path to request. Defaults to `/readyz` for the Kubernetes API, and otherwise to `/`.
-        :param pulumi.Input[_builtins.int] port: The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+        :param pulumi.Input[_builtins.int] port: The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
         :param pulumi.Input[Union[_builtins.str, 'Protocol']] protocol: The probe's protocol; `https` is `http` with `tls`. Defaults to `http` for the Kubernetes API, for HTTP services and when an HTTP field is set, and otherwise to `tcp`. One of `tcp`, `http`, `https`.
         :param pulumi.Input[_builtins.str] response: Text that the response body must contain.
         :param pulumi.Input[_builtins.int] retries: How many probes in a row change a target's health, from 1 to 5. Defaults to 3.
@@ -161,7 +161,7 @@ class HealthCheckArgs:
     @pulumi.getter
     def port(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        The port to probe. Defaults to the service's `destinationPort`. rke2's port 9345 uses the Kubernetes API's health check by default.
+        The port to probe. Defaults to the service's `destinationPort`, except that rke2's port 9345 uses the Kubernetes API's health check by default.
         """
         return pulumi.get(self, "port")
 
@@ -362,7 +362,7 @@ class NodeGroupNodeArgsDict(TypedDict):
     """
     name: pulumi.Input[_builtins.str]
     """
-    The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+    The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
     """
     backups: NotRequired[pulumi.Input[Optional[_builtins.bool]]]
     """
@@ -370,7 +370,7 @@ class NodeGroupNodeArgsDict(TypedDict):
     """
     firewall_ids: NotRequired[pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]]
     """
-    The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+    The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
     """
     generation: NotRequired[pulumi.Input[Optional[_builtins.int]]]
     """
@@ -398,7 +398,7 @@ class NodeGroupNodeArgsDict(TypedDict):
     """
     placement_group_id: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+    The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
     """
     private_ip: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
@@ -426,7 +426,7 @@ class NodeGroupNodeArgsDict(TypedDict):
     """
     user_data: NotRequired[pulumi.Input[Optional[_builtins.str]]]
     """
-    What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+    The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
     """
 
 @pulumi.input_type
@@ -452,23 +452,23 @@ class NodeGroupNodeArgs:
         """
         One node of a NodeGroup. A server input that it leaves out has the group's value.
 
-        :param pulumi.Input[_builtins.str] name: The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+        :param pulumi.Input[_builtins.str] name: The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
         :param pulumi.Input[_builtins.bool] backups: Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
         :param pulumi.Input[_builtins.int] generation: A number that replaces the server when it changes. Raise it to replace a server that has died. Defaults to 0.
         :param pulumi.Input[_builtins.str] image: The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
         :param pulumi.Input[_builtins.bool] in_service: False drains the node and keeps it off the load balancers, for maintenance. Defaults to true.
         :param pulumi.Input[_builtins.bool] keep_disk: True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The server's labels. A node's labels are added to the group's, and win where the keys are the same.
         :param pulumi.Input[_builtins.str] location: The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
-        :param pulumi.Input[_builtins.str] placement_group_id: The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        :param pulumi.Input[_builtins.str] placement_group_id: The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
         :param pulumi.Input[_builtins.str] private_ip: The server's address in `subnetId`. Without it, Hetzner picks one for each new server.
         :param pulumi.Input[_builtins.bool] public_ipv4: Whether the server has a public IPv4 address. Defaults to true.
         :param pulumi.Input[_builtins.bool] public_ipv6: Whether the server has public IPv6 addresses. Defaults to true.
         :param pulumi.Input[_builtins.str] server_type: The server type, such as `cpx22`. The group or the node must have one. Changing it resizes the server.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ssh_keys: The names or IDs of SSH keys for the user root. Changing them replaces the server.
         :param pulumi.Input[_builtins.str] subnet_id: The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
-        :param pulumi.Input[_builtins.str] user_data: What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        :param pulumi.Input[_builtins.str] user_data: The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
         """
         pulumi.set(__self__, "name", name)
         if backups is not None:
@@ -508,7 +508,7 @@ class NodeGroupNodeArgs:
     @pulumi.getter
     def name(self) -> pulumi.Input[_builtins.str]:
         """
-        The server's name in Hetzner, which is also how the group knows the node. Another name is another node.
+        The server's name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
         """
         return pulumi.get(self, "name")
 
@@ -532,7 +532,7 @@ class NodeGroupNodeArgs:
     @pulumi.getter(name="firewallIds")
     def firewall_ids(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
         """
         return pulumi.get(self, "firewall_ids")
 
@@ -616,7 +616,7 @@ class NodeGroupNodeArgs:
     @pulumi.getter(name="placementGroupId")
     def placement_group_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
         """
         return pulumi.get(self, "placement_group_id")
 
@@ -700,7 +700,7 @@ class NodeGroupNodeArgs:
     @pulumi.getter(name="userData")
     def user_data(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
         """
         return pulumi.get(self, "user_data")
 

@@ -72,22 +72,22 @@ class ClusterLoadBalancerArgs:
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
-        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
+        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the first one in the subnet's network zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
-        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
-        :param pulumi.Input[Sequence[pulumi.Input['ServiceArgs']]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
+        :param pulumi.Input[Sequence[pulumi.Input['ServiceArgs']]] services: The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
@@ -341,7 +341,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="includeControlPlanes")
     def include_control_planes(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
         """
         return pulumi.get(self, "include_control_planes")
 
@@ -353,7 +353,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="labelSelectors")
     def label_selectors(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
         """
         return pulumi.get(self, "label_selectors")
 
@@ -365,7 +365,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+        The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
         """
         return pulumi.get(self, "labels")
 
@@ -377,7 +377,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def location(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
+        The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the first one in the subnet's network zone. Changing it replaces the load balancer.
         """
         return pulumi.get(self, "location")
 
@@ -401,7 +401,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def network(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+        The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
         """
         return pulumi.get(self, "network")
 
@@ -473,7 +473,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter(name="privateTargets")
     def private_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         """
         return pulumi.get(self, "private_targets")
 
@@ -521,7 +521,7 @@ class ClusterLoadBalancerArgs:
     @pulumi.getter
     def services(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['ServiceArgs']]]]:
         """
-        Listeners, merged into the role's default services by `listenPort`. At most 100.
+        The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         """
         return pulumi.get(self, "services")
 
@@ -661,22 +661,22 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
-        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster's servers, else the first in the subnet's network zone. Changing it replaces the load balancer.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
+        :param pulumi.Input[_builtins.str] location: The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster's servers, and then the first one in the subnet's network zone. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         :param pulumi.Input[_builtins.str] primary_ipv4_id: The ID of an unassigned Primary IPv4, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] primary_ipv6_id: The ID of an unassigned Primary IPv6, so that the public address outlives the load balancer. Changing it replaces the load balancer.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
         :param pulumi.Input[_builtins.str] private_ip: A fixed private address. The run fails if the load balancer cannot have it. Defaults to the subnet's highest free address.
-        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
-        :param pulumi.Input[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]] services: The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
         :param pulumi.Input[_builtins.str] type: The Hetzner load balancer type. Defaults to `lb11`.
@@ -847,7 +847,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     @pulumi.getter(name="controlPlaneNodeLabels")
     def control_plane_node_labels(self) -> pulumi.Output[Mapping[str, _builtins.str]]:
         """
-        Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or none with `includeControlPlanes`.
+        Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: "true"`, or no label if `includeControlPlanes` is true. Put them on the control planes' Node objects, so that the cloud controller follows that input.
         """
         return pulumi.get(self, "control_plane_node_labels")
 
@@ -879,7 +879,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     @pulumi.getter(name="joinEndpoint")
     def join_endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
         """
         return pulumi.get(self, "join_endpoint")
 
@@ -919,7 +919,7 @@ class ClusterLoadBalancer(pulumi.ComponentResource):
     @pulumi.getter(name="privateEndpoint")
     def private_endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        The same URL on `privateHostname`, else on the private address, for the cluster's nodes. Empty without a subnet.
+        The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private address if that is not set. Empty without a subnet.
         """
         return pulumi.get(self, "private_endpoint")
 

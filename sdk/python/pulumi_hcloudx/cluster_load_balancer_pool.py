@@ -67,18 +67,18 @@ class ClusterLoadBalancerPoolArgs:
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
-        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
-        :param pulumi.Input[Sequence[pulumi.Input['ServiceArgs']]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
+        :param pulumi.Input[Sequence[pulumi.Input['ServiceArgs']]] services: The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] standby_locations: Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
@@ -310,7 +310,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="includeControlPlanes")
     def include_control_planes(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+        Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
         """
         return pulumi.get(self, "include_control_planes")
 
@@ -322,7 +322,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="labelSelectors")
     def label_selectors(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+        Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
         """
         return pulumi.get(self, "label_selectors")
 
@@ -334,7 +334,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter
     def labels(self) -> pulumi.Input[Optional[Mapping[str, pulumi.Input[_builtins.str]]]]:
         """
-        Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+        The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
         """
         return pulumi.get(self, "labels")
 
@@ -358,7 +358,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter
     def network(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+        The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
         """
         return pulumi.get(self, "network")
 
@@ -394,7 +394,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter(name="privateTargets")
     def private_targets(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         """
         return pulumi.get(self, "private_targets")
 
@@ -442,7 +442,7 @@ class ClusterLoadBalancerPoolArgs:
     @pulumi.getter
     def services(self) -> pulumi.Input[Optional[Sequence[pulumi.Input['ServiceArgs']]]]:
         """
-        Listeners, merged into the role's default services by `listenPort`. At most 100.
+        The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         """
         return pulumi.get(self, "services")
 
@@ -566,19 +566,19 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.str] dns_zone: The name or ID of a Hetzner DNS zone in which to keep the A and AAAA records of `hostname`, `additionalHostnames` and `privateHostname`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] exclude_ips: Addresses, CIDRs and `a-b` ranges to avoid when the private address is chosen, such as room for future nodes. At most 2,000.
         :param pulumi.Input[_builtins.str] hostname: The load balancer's DNS name, used in `endpoint`, `certSans` and reverse DNS.
-        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=<clusterName>,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
-        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: Hetzner labels, merged over the component's `cluster` and `role`. At most 200.
+        :param pulumi.Input[_builtins.bool] include_control_planes: Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] label_selectors: Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=<clusterName>,role=control-plane` for the role `control-plane`, and `cluster=<clusterName>,role=worker` for `ingress`. The role `combined` has both.
+        :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The load balancer's labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] locations: The Hetzner locations, such as `fsn1`, in any order. Each gets a load balancer called `<name>-<location>`. At most 10.
         :param pulumi.Input[_builtins.str] name: The name in Hetzner. Defaults to `<clusterName>-<role>`.
-        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+        :param pulumi.Input[_builtins.str] network: The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
         :param pulumi.Input[_builtins.bool] overwrite_dns: Whether to overwrite a DNS name that points elsewhere, once the load balancer is healthy. Defaults to false, which refuses such a name. If another stack's component owns the name, set `adoptFrom` too.
         :param pulumi.Input[_builtins.str] private_hostname: A DNS name for the private address, used in `privateEndpoint`, `joinEndpoint` and `certSans`. With `dnsZone` it gets an A record.
-        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+        :param pulumi.Input[_builtins.bool] private_targets: Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
         :param pulumi.Input[_builtins.bool] public_interface: Whether the load balancer answers on its public addresses. Defaults to true; false needs `subnetId` or `network`.
         :param pulumi.Input[Union[_builtins.str, 'Role']] role: What the load balancer is for. It picks the default name, services and selector. One of `control-plane`, `ingress`, `combined`. Defaults to `control-plane`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] server_ids: IDs of servers that become targets. At most 500.
-        :param pulumi.Input[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]] services: Listeners, merged into the role's default services by `listenPort`. At most 100.
+        :param pulumi.Input[Sequence[pulumi.Input[Union['ServiceArgs', 'ServiceArgsDict']]]] services: The ports to listen on, in addition to the role's default services. An entry with the `listenPort` of a default service changes that service. At most 100.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] standby_locations: Entries of `locations` that keep their load balancer and its addresses, but are left out of DNS. No run waits for them to be healthy.
         :param pulumi.Input[_builtins.str] subnet_id: The ID of an `hcloud.NetworkSubnet`, `<network>-<cidr>`. Without this or `network`, the load balancer has no private address and reaches its targets over their public addresses.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] target_ips: Addresses of dedicated servers that become targets: public, or in the network's vSwitch subnet. At most 500.
@@ -743,7 +743,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
     @pulumi.getter(name="joinEndpoint")
     def join_endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API's. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+        The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
         """
         return pulumi.get(self, "join_endpoint")
 
@@ -767,7 +767,7 @@ class ClusterLoadBalancerPool(pulumi.ComponentResource):
     @pulumi.getter(name="privateEndpoint")
     def private_endpoint(self) -> pulumi.Output[_builtins.str]:
         """
-        The same URL for the cluster's nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
+        The URL for the cluster's own nodes. It is like `endpoint`, but its host is `privateHostname` or a private address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
         """
         return pulumi.get(self, "private_endpoint")
 

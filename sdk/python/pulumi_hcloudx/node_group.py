@@ -43,18 +43,18 @@ class NodeGroupArgs:
         """
         The set of arguments for constructing a NodeGroup resource.
 
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] load_balancer_ids: The IDs of the load balancers that every node goes behind, such as all of a pool's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] load_balancer_ids: The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
         :param pulumi.Input[Sequence[pulumi.Input['NodeGroupNodeArgs']]] nodes: The group's nodes, in any order. The list may be empty. A node may override any of the group's server inputs.
-        :param pulumi.Input[_builtins.bool] allow_downtime: True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+        :param pulumi.Input[_builtins.bool] allow_downtime: Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
         :param pulumi.Input[_builtins.bool] backups: Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
         :param pulumi.Input[_builtins.str] drain_time: The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
         :param pulumi.Input[_builtins.str] image: The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
         :param pulumi.Input[_builtins.bool] keep_disk: True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The server's labels. A node's labels are added to the group's, and win where the keys are the same.
         :param pulumi.Input[_builtins.str] location: The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
-        :param pulumi.Input[_builtins.int] max_unavailable: How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
-        :param pulumi.Input[_builtins.str] placement_group_id: The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        :param pulumi.Input[_builtins.int] max_unavailable: How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
+        :param pulumi.Input[_builtins.str] placement_group_id: The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports on which a node must be healthy. Defaults to those on which any of the group's nodes is healthy when the run begins.
         :param pulumi.Input[_builtins.bool] public_ipv4: Whether the server has a public IPv4 address. Defaults to true.
         :param pulumi.Input[_builtins.bool] public_ipv6: Whether the server has public IPv6 addresses. Defaults to true.
@@ -62,7 +62,7 @@ class NodeGroupArgs:
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ssh_keys: The names or IDs of SSH keys for the user root. Changing them replaces the server.
         :param pulumi.Input[_builtins.str] subnet_id: The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
         :param pulumi.Input[_builtins.str] timeout: How long to wait for a node to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
-        :param pulumi.Input[_builtins.str] user_data: What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        :param pulumi.Input[_builtins.str] user_data: The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
         """
         pulumi.set(__self__, "load_balancer_ids", load_balancer_ids)
         pulumi.set(__self__, "nodes", nodes)
@@ -107,7 +107,7 @@ class NodeGroupArgs:
     @pulumi.getter(name="loadBalancerIds")
     def load_balancer_ids(self) -> pulumi.Input[Sequence[pulumi.Input[_builtins.str]]]:
         """
-        The IDs of the load balancers that every node goes behind, such as all of a pool's.
+        The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
         """
         return pulumi.get(self, "load_balancer_ids")
 
@@ -131,7 +131,7 @@ class NodeGroupArgs:
     @pulumi.getter(name="allowDowntime")
     def allow_downtime(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+        Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
         """
         return pulumi.get(self, "allow_downtime")
 
@@ -167,7 +167,7 @@ class NodeGroupArgs:
     @pulumi.getter(name="firewallIds")
     def firewall_ids(self) -> pulumi.Input[Optional[Sequence[pulumi.Input[_builtins.str]]]]:
         """
-        The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
         """
         return pulumi.get(self, "firewall_ids")
 
@@ -227,7 +227,7 @@ class NodeGroupArgs:
     @pulumi.getter(name="maxUnavailable")
     def max_unavailable(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
+        How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
         """
         return pulumi.get(self, "max_unavailable")
 
@@ -239,7 +239,7 @@ class NodeGroupArgs:
     @pulumi.getter(name="placementGroupId")
     def placement_group_id(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
         """
         return pulumi.get(self, "placement_group_id")
 
@@ -335,7 +335,7 @@ class NodeGroupArgs:
     @pulumi.getter(name="userData")
     def user_data(self) -> pulumi.Input[Optional[_builtins.str]]:
         """
-        What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
         """
         return pulumi.get(self, "user_data")
 
@@ -377,18 +377,18 @@ class NodeGroup(pulumi.ComponentResource):
 
         :param str resource_name: The name of the resource.
         :param pulumi.ResourceOptions opts: Options for the resource.
-        :param pulumi.Input[_builtins.bool] allow_downtime: True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+        :param pulumi.Input[_builtins.bool] allow_downtime: Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
         :param pulumi.Input[_builtins.bool] backups: Whether Hetzner makes daily backups of the server, which cost extra. Defaults to false.
         :param pulumi.Input[_builtins.str] drain_time: The time between taking a node off the load balancers and changing its server, such as `0s` or `2m`. Defaults to `30s`.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] firewall_ids: The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
         :param pulumi.Input[_builtins.str] image: The name or ID of an image, such as `ubuntu-24.04`. The group or the node must have one. Changing it replaces the server.
         :param pulumi.Input[_builtins.bool] keep_disk: True keeps the disk's size in a resize, so that the server can go back to a smaller type. Defaults to false.
         :param pulumi.Input[Mapping[str, pulumi.Input[_builtins.str]]] labels: The server's labels. A node's labels are added to the group's, and win where the keys are the same.
-        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] load_balancer_ids: The IDs of the load balancers that every node goes behind, such as all of a pool's.
+        :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] load_balancer_ids: The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
         :param pulumi.Input[_builtins.str] location: The location, such as `fsn1`. Changing it replaces the server. Without it, Hetzner picks one.
-        :param pulumi.Input[_builtins.int] max_unavailable: How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd's majority, could not spare that many. Defaults to 1.
+        :param pulumi.Input[_builtins.int] max_unavailable: How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
         :param pulumi.Input[Sequence[pulumi.Input[Union['NodeGroupNodeArgs', 'NodeGroupNodeArgsDict']]]] nodes: The group's nodes, in any order. The list may be empty. A node may override any of the group's server inputs.
-        :param pulumi.Input[_builtins.str] placement_group_id: The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+        :param pulumi.Input[_builtins.str] placement_group_id: The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node's `generation` to replace the server.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports on which a node must be healthy. Defaults to those on which any of the group's nodes is healthy when the run begins.
         :param pulumi.Input[_builtins.bool] public_ipv4: Whether the server has a public IPv4 address. Defaults to true.
         :param pulumi.Input[_builtins.bool] public_ipv6: Whether the server has public IPv6 addresses. Defaults to true.
@@ -396,7 +396,7 @@ class NodeGroup(pulumi.ComponentResource):
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] ssh_keys: The names or IDs of SSH keys for the user root. Changing them replaces the server.
         :param pulumi.Input[_builtins.str] subnet_id: The `id` output of an `hcloud.NetworkSubnet` in the load balancers' network. The load balancers then reach the server over that network.
         :param pulumi.Input[_builtins.str] timeout: How long to wait for a node to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
-        :param pulumi.Input[_builtins.str] user_data: What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+        :param pulumi.Input[_builtins.str] user_data: The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
         """
         ...
     @overload

@@ -36,12 +36,12 @@ class NodeTargetArgs:
         :param pulumi.Input[_builtins.str] drain_time: The time between removing the target and letting the server be deleted, such as `0s` or `2m`. Defaults to `30s`.
         :param pulumi.Input[_builtins.bool] in_service: False drains the server and keeps it out, for maintenance. Defaults to true.
         :param pulumi.Input[_builtins.str] ip: The address of a dedicated server: public, or in the network's vSwitch subnet. Give this or `serverId`.
-        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy on each of this server's ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
         :param pulumi.Input[_builtins.str] server_id: The ID of a cloud server. Give this or `ip`.
         :param pulumi.Input[_builtins.str] timeout: How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
-        :param pulumi.Input[_builtins.bool] use_private_ip: Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+        :param pulumi.Input[_builtins.bool] use_private_ip: Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
         """
         pulumi.set(__self__, "load_balancer_id", load_balancer_id)
         if drain_time is not None:
@@ -115,7 +115,7 @@ class NodeTargetArgs:
     @pulumi.getter(name="minOthers")
     def min_others(self) -> pulumi.Input[Optional[_builtins.int]]:
         """
-        How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+        How many other targets must be healthy on each of this server's ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
         """
         return pulumi.get(self, "min_others")
 
@@ -175,7 +175,7 @@ class NodeTargetArgs:
     @pulumi.getter(name="usePrivateIp")
     def use_private_ip(self) -> pulumi.Input[Optional[_builtins.bool]]:
         """
-        Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+        Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
         """
         return pulumi.get(self, "use_private_ip")
 
@@ -211,12 +211,12 @@ class NodeTarget(pulumi.ComponentResource):
         :param pulumi.Input[_builtins.bool] in_service: False drains the server and keeps it out, for maintenance. Defaults to true.
         :param pulumi.Input[_builtins.str] ip: The address of a dedicated server: public, or in the network's vSwitch subnet. Give this or `serverId`.
         :param pulumi.Input[_builtins.str] load_balancer_id: The ID of any load balancer in the project.
-        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy on each of this server's ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+        :param pulumi.Input[_builtins.int] min_others: How many other targets must be healthy on each of this server's ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.int]]] ports: The listen ports on which the server must be healthy. Defaults to all of the load balancer's.
         :param pulumi.Input[_builtins.str] server_id: The ID of a cloud server. Give this or `ip`.
         :param pulumi.Input[_builtins.str] timeout: How long to wait for the server to be healthy, as a duration such as `90s` or `10m`. `0s` does not wait. Defaults to `5m`.
         :param pulumi.Input[Sequence[pulumi.Input[_builtins.str]]] triggers: Arbitrary strings. When they change, the NodeTarget waits again, and accepts only health checks made after the change. It also does so without a trigger when the server or its attachment to a network changes.
-        :param pulumi.Input[_builtins.bool] use_private_ip: Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+        :param pulumi.Input[_builtins.bool] use_private_ip: Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
         """
         ...
     @overload

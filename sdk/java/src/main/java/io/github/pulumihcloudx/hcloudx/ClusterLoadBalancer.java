@@ -37,14 +37,14 @@ public class ClusterLoadBalancer extends com.pulumi.resources.ComponentResource 
         return this.certSans;
     }
     /**
-     * Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: &#34;true&#34;`, or none with `includeControlPlanes`.
+     * Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: &#34;true&#34;`, or no label if `includeControlPlanes` is true. Put them on the control planes&#39; Node objects, so that the cloud controller follows that input.
      * 
      */
     @Export(name="controlPlaneNodeLabels", refs={Map.class,String.class}, tree="[0,1,1]")
     private Output<Map<String,String>> controlPlaneNodeLabels;
 
     /**
-     * @return Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: &#34;true&#34;`, or none with `includeControlPlanes`.
+     * @return Kubernetes labels for control plane nodes: `node.kubernetes.io/exclude-from-external-load-balancers: &#34;true&#34;`, or no label if `includeControlPlanes` is true. Put them on the control planes&#39; Node objects, so that the cloud controller follows that input.
      * 
      */
     public Output<Map<String,String>> controlPlaneNodeLabels() {
@@ -93,14 +93,14 @@ public class ClusterLoadBalancer extends com.pulumi.resources.ComponentResource 
         return this.ipv6;
     }
     /**
-     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
      * 
      */
     @Export(name="joinEndpoint", refs={String.class}, tree="[0]")
     private Output<String> joinEndpoint;
 
     /**
-     * @return Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * @return The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
      * 
      */
     public Output<String> joinEndpoint() {
@@ -163,14 +163,14 @@ public class ClusterLoadBalancer extends com.pulumi.resources.ComponentResource 
         return this.networkId;
     }
     /**
-     * The same URL on `privateHostname`, else on the private address, for the cluster&#39;s nodes. Empty without a subnet.
+     * The URL for the cluster&#39;s own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private address if that is not set. Empty without a subnet.
      * 
      */
     @Export(name="privateEndpoint", refs={String.class}, tree="[0]")
     private Output<String> privateEndpoint;
 
     /**
-     * @return The same URL on `privateHostname`, else on the private address, for the cluster&#39;s nodes. Empty without a subnet.
+     * @return The URL for the cluster&#39;s own nodes. It is like `endpoint`, but its host is `privateHostname`, or the private address if that is not set. Empty without a subnet.
      * 
      */
     public Output<String> privateEndpoint() {

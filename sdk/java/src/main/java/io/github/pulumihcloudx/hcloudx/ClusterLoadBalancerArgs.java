@@ -238,14 +238,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+     * Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
      * 
      */
     @Import(name="includeControlPlanes")
     private @Nullable Output<Boolean> includeControlPlanes;
 
     /**
-     * @return Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+     * @return Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
      * 
      */
     public Optional<Output<Boolean>> includeControlPlanes() {
@@ -253,14 +253,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
      * 
      */
     @Import(name="labelSelectors")
     private @Nullable Output<List<String>> labelSelectors;
 
     /**
-     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
      * 
      */
     public Optional<Output<List<String>>> labelSelectors() {
@@ -268,14 +268,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+     * The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
      * 
      */
     @Import(name="labels")
     private @Nullable Output<Map<String,String>> labels;
 
     /**
-     * @return Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+     * @return The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
      * 
      */
     public Optional<Output<Map<String,String>>> labels() {
@@ -283,14 +283,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
+     * The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster&#39;s servers, and then the first one in the subnet&#39;s network zone. Changing it replaces the load balancer.
      * 
      */
     @Import(name="location")
     private @Nullable Output<String> location;
 
     /**
-     * @return The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
+     * @return The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster&#39;s servers, and then the first one in the subnet&#39;s network zone. Changing it replaces the load balancer.
      * 
      */
     public Optional<Output<String>> location() {
@@ -313,14 +313,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+     * The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
      * 
      */
     @Import(name="network")
     private @Nullable Output<String> network;
 
     /**
-     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+     * @return The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
      * 
      */
     public Optional<Output<String>> network() {
@@ -403,14 +403,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
      * 
      */
     @Import(name="privateTargets")
     private @Nullable Output<Boolean> privateTargets;
 
     /**
-     * @return Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+     * @return Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
      * 
      */
     public Optional<Output<Boolean>> privateTargets() {
@@ -463,14 +463,14 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
     }
 
     /**
-     * Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+     * The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
      * 
      */
     @Import(name="services")
     private @Nullable Output<List<ServiceArgs>> services;
 
     /**
-     * @return Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+     * @return The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
      * 
      */
     public Optional<Output<List<ServiceArgs>>> services() {
@@ -949,7 +949,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -960,7 +960,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -970,7 +970,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
          * 
          * @return builder
          * 
@@ -981,7 +981,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
          * 
          * @return builder
          * 
@@ -991,7 +991,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
          * 
          * @return builder
          * 
@@ -1001,7 +1001,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labels Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+         * @param labels The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
          * 
          * @return builder
          * 
@@ -1012,7 +1012,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param labels Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+         * @param labels The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
          * 
          * @return builder
          * 
@@ -1022,7 +1022,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param location The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
+         * @param location The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster&#39;s servers, and then the first one in the subnet&#39;s network zone. Changing it replaces the load balancer.
          * 
          * @return builder
          * 
@@ -1033,7 +1033,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param location The Hetzner location, such as `fsn1`. By default it is chosen once: the location with the most targets, else the one with most of the cluster&#39;s servers, else the first in the subnet&#39;s network zone. Changing it replaces the load balancer.
+         * @param location The Hetzner location, such as `fsn1`. By default the component picks a location on the first deploy, and keeps it. It prefers the location with the most targets, then the one with most of the cluster&#39;s servers, and then the first one in the subnet&#39;s network zone. Changing it replaces the load balancer.
          * 
          * @return builder
          * 
@@ -1064,7 +1064,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+         * @param network The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
          * 
          * @return builder
          * 
@@ -1075,7 +1075,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer. With `privateIp`, it is the subnet that contains that address.
+         * @param network The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer. With `privateIp`, it is the subnet that contains that address.
          * 
          * @return builder
          * 
@@ -1190,7 +1190,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
          * 
          * @return builder
          * 
@@ -1201,7 +1201,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
          * 
          * @return builder
          * 
@@ -1304,7 +1304,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param services Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+         * @param services The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
          * 
          * @return builder
          * 
@@ -1315,7 +1315,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param services Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+         * @param services The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
          * 
          * @return builder
          * 
@@ -1325,7 +1325,7 @@ public final class ClusterLoadBalancerArgs extends com.pulumi.resources.Resource
         }
 
         /**
-         * @param services Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+         * @param services The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
          * 
          * @return builder
          * 

@@ -77,14 +77,14 @@ public class ClusterLoadBalancerPool extends com.pulumi.resources.ComponentResou
         return this.ipv6s;
     }
     /**
-     * Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
      * 
      */
     @Export(name="joinEndpoint", refs={String.class}, tree="[0]")
     private Output<String> joinEndpoint;
 
     /**
-     * @return Where new nodes register: port 9345 for rke2, 9443 for k0s, and otherwise the API&#39;s. The host is that of `privateEndpoint`, else that of `endpoint`. Empty for the role `ingress`.
+     * @return The URL at which new nodes join the cluster. Its port is 9345 for rke2, 9443 for k0s, and otherwise that of the API. Its host is that of `privateEndpoint`, or that of `endpoint` if there is no subnet. Empty for the role `ingress`.
      * 
      */
     public Output<String> joinEndpoint() {
@@ -119,14 +119,14 @@ public class ClusterLoadBalancerPool extends com.pulumi.resources.ComponentResou
         return this.networkId;
     }
     /**
-     * The same URL for the cluster&#39;s nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
+     * The URL for the cluster&#39;s own nodes. It is like `endpoint`, but its host is `privateHostname` or a private address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
      * 
      */
     @Export(name="privateEndpoint", refs={String.class}, tree="[0]")
     private Output<String> privateEndpoint;
 
     /**
-     * @return The same URL for the cluster&#39;s nodes. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
+     * @return The URL for the cluster&#39;s own nodes. It is like `endpoint`, but its host is `privateHostname` or a private address. Set `privateHostname` to keep it the same when `locations` changes. Empty without a subnet.
      * 
      */
     public Output<String> privateEndpoint() {

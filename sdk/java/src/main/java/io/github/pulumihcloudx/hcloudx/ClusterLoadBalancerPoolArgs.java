@@ -208,14 +208,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+     * Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
      * 
      */
     @Import(name="includeControlPlanes")
     private @Nullable Output<Boolean> includeControlPlanes;
 
     /**
-     * @return Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+     * @return Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
      * 
      */
     public Optional<Output<Boolean>> includeControlPlanes() {
@@ -223,14 +223,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+     * Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
      * 
      */
     @Import(name="labelSelectors")
     private @Nullable Output<List<String>> labelSelectors;
 
     /**
-     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+     * @return Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
      * 
      */
     public Optional<Output<List<String>>> labelSelectors() {
@@ -238,14 +238,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+     * The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
      * 
      */
     @Import(name="labels")
     private @Nullable Output<Map<String,String>> labels;
 
     /**
-     * @return Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+     * @return The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
      * 
      */
     public Optional<Output<Map<String,String>>> labels() {
@@ -283,14 +283,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+     * The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
      * 
      */
     @Import(name="network")
     private @Nullable Output<String> network;
 
     /**
-     * @return The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+     * @return The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
      * 
      */
     public Optional<Output<String>> network() {
@@ -328,14 +328,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+     * Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
      * 
      */
     @Import(name="privateTargets")
     private @Nullable Output<Boolean> privateTargets;
 
     /**
-     * @return Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+     * @return Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
      * 
      */
     public Optional<Output<Boolean>> privateTargets() {
@@ -388,14 +388,14 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
     }
 
     /**
-     * Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+     * The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
      * 
      */
     @Import(name="services")
     private @Nullable Output<List<ServiceArgs>> services;
 
     /**
-     * @return Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+     * @return The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
      * 
      */
     public Optional<Output<List<ServiceArgs>>> services() {
@@ -843,7 +843,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -854,7 +854,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param includeControlPlanes Whether control planes take ingress traffic too. Not for the role `control-plane`. Defaults to false.
+         * @param includeControlPlanes Whether control planes take ingress traffic too. It does not apply to the role `control-plane`. Defaults to false.
          * 
          * @return builder
          * 
@@ -864,7 +864,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
          * 
          * @return builder
          * 
@@ -875,7 +875,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
          * 
          * @return builder
          * 
@@ -885,7 +885,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP replaces the default selector: `cluster=&lt;clusterName&gt;,role=control-plane`, the same with `role=worker` for `ingress`, and both for `combined`.
+         * @param labelSelectors Selectors over Hetzner server labels whose servers become targets. At most 500. Giving any selector, server ID or target IP turns the default selector off. That is `cluster=&lt;clusterName&gt;,role=control-plane` for the role `control-plane`, and `cluster=&lt;clusterName&gt;,role=worker` for `ingress`. The role `combined` has both.
          * 
          * @return builder
          * 
@@ -895,7 +895,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labels Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+         * @param labels The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
          * 
          * @return builder
          * 
@@ -906,7 +906,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param labels Hetzner labels, merged over the component&#39;s `cluster` and `role`. At most 200.
+         * @param labels The load balancer&#39;s labels in Hetzner. They are added to the default labels `cluster` and `role`, and can override those. At most 200.
          * 
          * @return builder
          * 
@@ -968,7 +968,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+         * @param network The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
          * 
          * @return builder
          * 
@@ -979,7 +979,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param network The name or ID of a network, in place of `subnetId`. The subnet is picked once: the one that the load balancer is already in, else the one with the most targets, else the only one that can hold the load balancer.
+         * @param network The name or ID of a network, in place of `subnetId`. The component picks a subnet once, and then stays in it. It prefers the subnet that the load balancer is already in, and then the one with the most targets. Failing both, the network must have only one subnet that can hold a load balancer.
          * 
          * @return builder
          * 
@@ -1031,7 +1031,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
          * 
          * @return builder
          * 
@@ -1042,7 +1042,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the route that it had. Changing the route interrupts traffic.
+         * @param privateTargets Whether servers are reached over the private network instead of their public addresses. Defaults to true if there is a subnet, except that an adopted target keeps the kind of address that it had. Changing this interrupts traffic.
          * 
          * @return builder
          * 
@@ -1145,7 +1145,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param services Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+         * @param services The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
          * 
          * @return builder
          * 
@@ -1156,7 +1156,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param services Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+         * @param services The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
          * 
          * @return builder
          * 
@@ -1166,7 +1166,7 @@ public final class ClusterLoadBalancerPoolArgs extends com.pulumi.resources.Reso
         }
 
         /**
-         * @param services Listeners, merged into the role&#39;s default services by `listenPort`. At most 100.
+         * @param services The ports to listen on, in addition to the role&#39;s default services. An entry with the `listenPort` of a default service changes that service. At most 100.
          * 
          * @return builder
          * 

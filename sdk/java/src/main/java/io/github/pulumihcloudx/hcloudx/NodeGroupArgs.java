@@ -22,14 +22,14 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
     public static final NodeGroupArgs Empty = new NodeGroupArgs();
 
     /**
-     * True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+     * Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
      * 
      */
     @Import(name="allowDowntime")
     private @Nullable Output<Boolean> allowDowntime;
 
     /**
-     * @return True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+     * @return Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
      * 
      */
     public Optional<Output<Boolean>> allowDowntime() {
@@ -67,14 +67,14 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+     * The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
      * 
      */
     @Import(name="firewallIds")
     private @Nullable Output<List<String>> firewallIds;
 
     /**
-     * @return The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+     * @return The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
      * 
      */
     public Optional<Output<List<String>>> firewallIds() {
@@ -127,14 +127,14 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The IDs of the load balancers that every node goes behind, such as all of a pool&#39;s.
+     * The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
      * 
      */
     @Import(name="loadBalancerIds", required=true)
     private Output<List<String>> loadBalancerIds;
 
     /**
-     * @return The IDs of the load balancers that every node goes behind, such as all of a pool&#39;s.
+     * @return The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
      * 
      */
     public Output<List<String>> loadBalancerIds() {
@@ -157,14 +157,14 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd&#39;s majority, could not spare that many. Defaults to 1.
+     * How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
      * 
      */
     @Import(name="maxUnavailable")
     private @Nullable Output<Integer> maxUnavailable;
 
     /**
-     * @return How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd&#39;s majority, could not spare that many. Defaults to 1.
+     * @return How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
      * 
      */
     public Optional<Output<Integer>> maxUnavailable() {
@@ -187,14 +187,14 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+     * The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
      * 
      */
     @Import(name="placementGroupId")
     private @Nullable Output<String> placementGroupId;
 
     /**
-     * @return The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+     * @return The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
      * 
      */
     public Optional<Output<String>> placementGroupId() {
@@ -307,14 +307,14 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+     * The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
      * 
      */
     @Import(name="userData")
     private @Nullable Output<String> userData;
 
     /**
-     * @return What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+     * @return The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
      * 
      */
     public Optional<Output<String>> userData() {
@@ -365,7 +365,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param allowDowntime True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+         * @param allowDowntime Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
          * 
          * @return builder
          * 
@@ -376,7 +376,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param allowDowntime True lets a node leave even if too many are out, a port loses its last healthy target, or etcd loses its majority. It is for a cluster of one node, or one that is shut down on purpose. Defaults to false.
+         * @param allowDowntime Whether a node may be taken out even if that exceeds `maxUnavailable`, leaves a port with no healthy target, or costs etcd its majority. Set it for a cluster with one or two control planes, or one that you shut down on purpose. Defaults to false.
          * 
          * @return builder
          * 
@@ -428,7 +428,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+         * @param firewallIds The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
          * 
          * @return builder
          * 
@@ -439,7 +439,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+         * @param firewallIds The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
          * 
          * @return builder
          * 
@@ -449,7 +449,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+         * @param firewallIds The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
          * 
          * @return builder
          * 
@@ -522,7 +522,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param loadBalancerIds The IDs of the load balancers that every node goes behind, such as all of a pool&#39;s.
+         * @param loadBalancerIds The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
          * 
          * @return builder
          * 
@@ -533,7 +533,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param loadBalancerIds The IDs of the load balancers that every node goes behind, such as all of a pool&#39;s.
+         * @param loadBalancerIds The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
          * 
          * @return builder
          * 
@@ -543,7 +543,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param loadBalancerIds The IDs of the load balancers that every node goes behind, such as all of a pool&#39;s.
+         * @param loadBalancerIds The IDs of the load balancers to which every node is added as a target. For a pool, give the IDs of all of its load balancers.
          * 
          * @return builder
          * 
@@ -574,7 +574,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param maxUnavailable How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd&#39;s majority, could not spare that many. Defaults to 1.
+         * @param maxUnavailable How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
          * 
          * @return builder
          * 
@@ -585,7 +585,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param maxUnavailable How many nodes may be out at once. A node is out while it is draining, booting, resting, unhealthy or missing. The group takes fewer out if a port, or etcd&#39;s majority, could not spare that many. Defaults to 1.
+         * @param maxUnavailable How many nodes may be out at once. A node is out while it is draining, booting, unhealthy or missing, or has `inService` set to false. The group takes fewer nodes out if a port would otherwise have no healthy target, or etcd would lose its majority. Defaults to 1.
          * 
          * @return builder
          * 
@@ -626,7 +626,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
          * 
          * @return builder
          * 
@@ -637,7 +637,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
          * 
          * @return builder
          * 
@@ -814,7 +814,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param userData What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+         * @param userData The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
          * 
          * @return builder
          * 
@@ -825,7 +825,7 @@ public final class NodeGroupArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param userData What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+         * @param userData The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
          * 
          * @return builder
          * 

@@ -80,14 +80,14 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+     * How many other targets must be healthy on each of this server&#39;s ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
      * 
      */
     @Import(name="minOthers")
     private @Nullable Output<Integer> minOthers;
 
     /**
-     * @return How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+     * @return How many other targets must be healthy on each of this server&#39;s ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
      * 
      */
     public Optional<Output<Integer>> minOthers() {
@@ -155,14 +155,14 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+     * Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
      * 
      */
     @Import(name="usePrivateIp")
     private @Nullable Output<Boolean> usePrivateIp;
 
     /**
-     * @return Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+     * @return Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
      * 
      */
     public Optional<Output<Boolean>> usePrivateIp() {
@@ -287,7 +287,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param minOthers How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+         * @param minOthers How many other targets must be healthy on each of this server&#39;s ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
          * 
          * @return builder
          * 
@@ -298,7 +298,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param minOthers How many other targets must be healthy on each of this server&#39;s ports before it may be drained. The default is one; on a port of the Kubernetes API it is two, and a majority. To replace the server or set `inService` to false, all other targets must also be healthy by default. Setting this number replaces all of those rules. A server that is itself unhealthy may always be drained.
+         * @param minOthers How many other targets must be healthy on each of this server&#39;s ports before it may be drained. By default one is enough, but a port of the Kubernetes API needs at least two, which must also be a majority of its targets. If the server is being replaced, or `inService` is set to false, all other targets must be healthy too. If you set this number, it replaces all of those default rules. A server that is itself unhealthy may always be drained.
          * 
          * @return builder
          * 
@@ -412,7 +412,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param usePrivateIp Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+         * @param usePrivateIp Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
          * 
          * @return builder
          * 
@@ -423,7 +423,7 @@ public final class NodeTargetArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param usePrivateIp Whether a cloud server is reached over the network. Defaults to true if the load balancer is in one.
+         * @param usePrivateIp Whether a cloud server is reached over the private network. Defaults to true if the load balancer is in a network, unless the server is already a target at its public address.
          * 
          * @return builder
          * 

@@ -70,14 +70,14 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The port to probe. Defaults to the service&#39;s `destinationPort`. rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
+     * The port to probe. Defaults to the service&#39;s `destinationPort`, except that rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
      * 
      */
     @Import(name="port")
     private @Nullable Output<Integer> port;
 
     /**
-     * @return The port to probe. Defaults to the service&#39;s `destinationPort`. rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
+     * @return The port to probe. Defaults to the service&#39;s `destinationPort`, except that rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
      * 
      */
     public Optional<Output<Integer>> port() {
@@ -271,7 +271,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`. rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
+         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`, except that rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
          * 
          * @return builder
          * 
@@ -282,7 +282,7 @@ public final class HealthCheckArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`. rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
+         * @param port The port to probe. Defaults to the service&#39;s `destinationPort`, except that rke2&#39;s port 9345 uses the Kubernetes API&#39;s health check by default.
          * 
          * @return builder
          * 

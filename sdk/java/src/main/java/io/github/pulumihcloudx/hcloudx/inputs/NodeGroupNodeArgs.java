@@ -40,14 +40,14 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+     * The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
      * 
      */
     @Import(name="firewallIds")
     private @Nullable Output<List<String>> firewallIds;
 
     /**
-     * @return The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+     * @return The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
      * 
      */
     public Optional<Output<List<String>>> firewallIds() {
@@ -145,14 +145,14 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The server&#39;s name in Hetzner, which is also how the group knows the node. Another name is another node.
+     * The server&#39;s name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
      * 
      */
     @Import(name="name", required=true)
     private Output<String> name;
 
     /**
-     * @return The server&#39;s name in Hetzner, which is also how the group knows the node. Another name is another node.
+     * @return The server&#39;s name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
      * 
      */
     public Output<String> name() {
@@ -160,14 +160,14 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+     * The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
      * 
      */
     @Import(name="placementGroupId")
     private @Nullable Output<String> placementGroupId;
 
     /**
-     * @return The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+     * @return The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
      * 
      */
     public Optional<Output<String>> placementGroupId() {
@@ -265,14 +265,14 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
     }
 
     /**
-     * What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+     * The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
      * 
      */
     @Import(name="userData")
     private @Nullable Output<String> userData;
 
     /**
-     * @return What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+     * @return The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
      * 
      */
     public Optional<Output<String>> userData() {
@@ -341,7 +341,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+         * @param firewallIds The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
          * 
          * @return builder
          * 
@@ -352,7 +352,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+         * @param firewallIds The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
          * 
          * @return builder
          * 
@@ -362,7 +362,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param firewallIds The IDs of up to five firewalls. The hcloud provider does not take the last one off a running server.
+         * @param firewallIds The IDs of up to five firewalls. Emptying this list has no effect on an existing server, because the hcloud provider does not remove its last firewall.
          * 
          * @return builder
          * 
@@ -498,7 +498,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param name The server&#39;s name in Hetzner, which is also how the group knows the node. Another name is another node.
+         * @param name The server&#39;s name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
          * 
          * @return builder
          * 
@@ -509,7 +509,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param name The server&#39;s name in Hetzner, which is also how the group knows the node. Another name is another node.
+         * @param name The server&#39;s name in Hetzner, which also identifies the node. If you change it, the group adds a new node and removes the old one.
          * 
          * @return builder
          * 
@@ -519,7 +519,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
          * 
          * @return builder
          * 
@@ -530,7 +530,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another, so change `generation` with it.
+         * @param placementGroupId The ID of a placement group. Hetzner cannot move a running server to another placement group, so when you change this, also change the node&#39;s `generation` to replace the server.
          * 
          * @return builder
          * 
@@ -676,7 +676,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param userData What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+         * @param userData The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
          * 
          * @return builder
          * 
@@ -687,7 +687,7 @@ public final class NodeGroupNodeArgs extends com.pulumi.resources.ResourceArgs {
         }
 
         /**
-         * @param userData What cloud-init gets at the first boot, up to 32 KiB. Changing it replaces the server.
+         * @param userData The user data that cloud-init runs at the first boot, up to 32 KiB. Changing it replaces the server.
          * 
          * @return builder
          * 
