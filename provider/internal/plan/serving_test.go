@@ -86,7 +86,7 @@ func TestWhichChangesOfAServiceGetATrial(t *testing.T) {
 		"the check's port and the destination": {
 			on8080(inputs{"destinationPort": 80, "healthCheck": inputs{"port": 81}}), []int{81, 80},
 		},
-		"the destination, on a new load balancer": {plantest.Merged(redirected, inputs{"location": "nbg1"}), nil},
+		"the destination and the location": {plantest.Merged(redirected, inputs{"location": "nbg1"}), []int{80}},
 		"the destination, when traffic may stop": {
 			plantest.Merged(redirected, inputs{"waitForHealthy": inputs{"minTargets": 0}}), nil,
 		},
