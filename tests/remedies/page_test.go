@@ -58,7 +58,7 @@ var remediesFollowedElsewhere = map[string][]string{
 	"has no room for the temporary service": {"TestAChangeWithNoRoomForItsTrialIsRefused"},
 
 	"other targets must be healthy":          {"TestARollIsRefusedWhileAnotherNodeIsDown", "TestNodesThatAreNotChainedNeverLeaveTogether"},
-	"removing these NodeTargets would leave": {"TestWorkersGoDownToOneAndTheLastGoesOnlyWithMinTargetsZero"},
+	"removing … would leave load balancer":   {"TestWorkersGoDownToOneAndTheLastGoesOnlyWithMinTargetsZero"},
 	"when the other roll has ended":          {"TestTheSecondOfTwoStacksThatRollAtOnceIsRefused"},
 	"is a target of load balancer … already": {"TestAHandWrittenTargetAndGateBecomeANodeTargetWithNoWrite", "TestNodeTargetsAndServerIDsTakeEachOthersPlace"},
 	"has no room for …: … allows":            {"TestANodeWithNoRoomIsRefusedUntilTheTypeIsLarger"},
