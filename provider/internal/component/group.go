@@ -37,8 +37,9 @@ func constructGroup(c *component) (property.Map, error) {
 	if err != nil {
 		return property.Map{}, err
 	}
-	roll, err := group.Plan(c.ctx.Context(), c.groupRequest(args, owner), report)
+	roll := group.NewRoll(c.groupRequest(args, owner), report)
 	defer roll.Close()
+	err = roll.Plan(c.ctx.Context(), report)
 	if err == nil && !c.ctx.DryRun() {
 		roll.Announce(report)
 	}

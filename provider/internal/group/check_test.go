@@ -99,11 +99,11 @@ func (s *site) preview(changes inputs) *input.Report {
 	}, changes)
 	args, report := spec.ParseGroup(properties(in))
 	s.ClearRequests()
-	roll, err := group.Plan(s.t.Context(), group.Request{
+	roll := group.NewRoll(group.Request{
 		Args: args, URNs: stack.Component{groupURN}, Owner: input.Of(owner), State: s.state, Preview: true,
 		Shared: run.New(nil), Project: s.Open(), SourcesOf: func(string) []resource.URN { return nil },
 	}, report)
-	require.NoError(s.t, err)
+	require.NoError(s.t, roll.Plan(s.t.Context(), report))
 	assert.Empty(s.t, s.Writes())
 	roll.Announce(report)
 	return report

@@ -1,4 +1,4 @@
-// Package group changes the servers of a NodeGroup a few at a time. Start at [Plan], and then read [Roll.Run].
+// Package group changes the servers of a NodeGroup a few at a time. Start at [Roll.Plan], and then read [Roll.Run].
 //
 // The engine decides whether a server is replaced, changed in place or left alone, since only it sees transforms and
 // --replace. The group decides when, by registering the servers in the order of a [Schedule]. It hears of a change just

@@ -71,17 +71,22 @@ type Roll struct {
 // A removedNode is a node that is no longer declared.
 type removedNode struct{ name, serverID string }
 
-// Plan compares a group with the stack's state and the cloud. It adds to report every reason why the run would fail,
-// and returns an error only if the cloud cannot be read. Call [Roll.Close] when the group is constructed.
-func Plan(ctx context.Context, request Request, report *input.Report) (*Roll, error) {
+// NewRoll compares a group with the stack's state. Call [Roll.Close] when the group is constructed.
+func NewRoll(request Request, report *input.Report) *Roll {
 	r := &Roll{Request: request, ignored: ignoredInputs(request.Options.IgnoreChanges, report), unlock: func() {}}
 	r.readChildren()
 	r.findNodes()
 	r.findRemoved(report)
 	r.schedule = Schedule{{slice.Map(r.Nodes, (*Node).id), len(r.Nodes)}}
 	r.Shared.Rolls.Put(r.Owner.Value, r)
+	return r
+}
+
+// Plan compares the group with the cloud, and decides the order of its nodes. It adds to report every reason why the
+// run would fail, and returns an error only if the cloud cannot be read.
+func (r *Roll) Plan(ctx context.Context, report *input.Report) error {
 	if r.Project == nil {
-		return r, nil
+		return nil
 	}
 	if !r.Preview && slices.ContainsFunc(r.Nodes, func(n *Node) bool { return n.change.Disturbs() }) {
 		r.unlock = r.Shared.Nodes.LockLoadBalancers(r.knownLoadBalancerIDs())
@@ -97,7 +102,7 @@ func Plan(ctx context.Context, request Request, report *input.Report) (*Roll, er
 		found, err = r.surveyAndCheck(ctx, report)
 	}
 	report.Merge(found)
-	return r, err
+	return err
 }
 
 // Close lets other groups roll behind the same load balancers.

@@ -37,7 +37,7 @@ func ParseGroup(inputs property.Map) (GroupArgs, *input.Report) {
 	c.ports(&group.Ports)
 	group.MaxUnavailable, group.AllowDowntime = group.MaxUnavailable.Or(1), group.AllowDowntime.Or(false)
 	group.DrainTime, group.Timeout = group.DrainTime.Or(defaultDrainTime), group.Timeout.Or(defaultTimeout.String())
-	group.ServerArgs.clean(c)
+	group.clean(c)
 
 	if !group.Nodes.Set {
 		c.Reject(&group.Nodes.Meta, `is required. List the nodes, such as [{name: "cp-1"}], or give an empty list.`)
