@@ -38,6 +38,7 @@ func TestAFirstDeployWaitsForNoBootAndADestroyDrainsAllAtOnce(t *testing.T) {
 		assert.Equal(t, slices.Repeat([]string{"remove_target"}, 6), effects[:6])
 		assert.NotRegexp(t, "NodePlace.*may still be answering", destroy.Output)
 		assert.Regexp(t, "GroupDrain.*may still be answering", destroy.Output)
+		assert.NotContains(t, WarningsOf(destroy), "is still there")
 		assert.Empty(t, c.Servers())
 		assert.Empty(t, c.LoadBalancers())
 	})

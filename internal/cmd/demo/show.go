@@ -42,7 +42,9 @@ func (d *demo) showResult(result sandbox.Result) error {
 		}
 	}
 	for _, diagnostic := range result.Diagnostics {
-		d.printf("\n  %s: %s\n", diagnostic.Severity, diagnostic.Message)
+		if diagnostic.Message != "" { // An empty one only clears a line of progress.
+			d.printf("\n  %s: %s\n", diagnostic.Severity, diagnostic.Message)
+		}
 	}
 	return nil
 }

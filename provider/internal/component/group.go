@@ -23,6 +23,8 @@ import (
 type nodeGroup struct {
 	*component
 	roll *group.Roll
+	// afterIdentity makes a server go before the identity in a destroy, which then names the servers that are left.
+	afterIdentity pulumi.ResourceOption
 	// servers has each node's server once the engine has dealt with it.
 	servers run.Table[*group.Node, pulumi.Resource]
 }
@@ -47,7 +49,7 @@ func constructGroup(c *component) (property.Map, error) {
 		return property.Map{}, err
 	}
 
-	g := &nodeGroup{component: c, roll: roll}
+	g := &nodeGroup{component: c, roll: roll, afterIdentity: c.afterChildren()}
 	if err := inOrder(g.addNodes, g.review, g.addDrain, c.awaitChildren); err != nil {
 		return property.Map{}, err
 	}

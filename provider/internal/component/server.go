@@ -24,7 +24,8 @@ func (g *nodeGroup) AddServer(n *group.Node) (id input.Field[string], server gro
 			return n.BeforeUpdate(g.ctx.Context(), of(update.OldInputs), of(update.OldOutputs), of(update.NewInputs))
 		},
 	})
-	registered, err := hcloud.NewServer(g.ctx, ch.name, serverArgs(n), g.options(ch, serverOptions(n)...))
+	options := g.options(ch, append(serverOptions(n), g.afterIdentity)...)
+	registered, err := hcloud.NewServer(g.ctx, ch.name, serverArgs(n), options)
 	if err := g.add(ch, registered, err); err != nil {
 		return id, server, err
 	}
